@@ -1,0 +1,51 @@
+/* The untyped halves of the macros in array.h. */
+#include "base/array.h"
+
+#include <string.h>
+
+void *samp_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
+{
+    const size_t most = SAMP_MIN(SIZE_MAX / 2 / item_size, (size_t)INT32_MAX);
+
+    if (wanted > most)
+        return items;
+    size_t room = SAMP_MAX(wanted, SAMP_MIN(*capacity + *capacity / 2 + 8, most));
+    void *grown = realloc(items, room * item_size);
+    if (!grown)
+        return items;
+    *capacity = room;
+    return grown;
+}
+
+void samp_array_zero(void *items, size_t *count, size_t wanted, size_t item_size)
+{
+    if (wanted <= *count)
+        return;
+    memset((char *)items + *count * item_size, 0, (wanted - *count) * item_size);
+    *count = wanted;
+}
+
+void samp_sort(void *items, size_t count, size_t item_size,
+               int (*compare)(const void *, const void *))
+{
+    /* qsort may not be given the NULL of an empty array. */
+    if (count > 1)
+        qsort(items, count, item_size, compare);
+}
+
+size_t samp_rank(const void *items, size_t count, size_t item_size, uint64_t key)
+{
+    size_t low = 0;
+
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        uint64_t found;
+
+        memcpy(&found, (const char *)items + middle * item_size, sizeof found);
+        if (found <= key)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}

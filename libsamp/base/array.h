@@ -1,0 +1,65 @@
+/* Growable arrays. A zeroed one is empty, and free(array.at) releases it. */
+#ifndef SAMP_BASE_ARRAY_H
+#define SAMP_BASE_ARRAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+/* The index that stands for no element. */
+#define SAMP_NONE UINT32_MAX
+
+#define SAMP_COUNT(table) (sizeof(table) / sizeof *(table))
+#define SAMP_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define SAMP_MAX(a, b) ((a) > (b) ? (a) : (b))
+/* Negative, zero or positive, for qsort. */
+#define SAMP_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+#define SAMP_ARRAY(type)                                                                 \
+    struct {                                                                             \
+        type *at;                                                                        \
+        size_t count, capacity;                                                          \
+    }
+
+typedef SAMP_ARRAY(uint32_t) samp_indexes;
+
+/* The three that allocate are false when memory runs out, and then change nothing. */
+#define SAMP_RESERVE(array, wanted)                                                      \
+    ((wanted) <= (array)->capacity ||                                                    \
+     ((array)->at = samp_array_grow((array)->at, &(array)->capacity, (wanted),           \
+                                    sizeof *(array)->at),                                \
+      (wanted) <= (array)->capacity))
+
+#define SAMP_PUSH(array, value)                                                          \
+    (SAMP_RESERVE(array, (array)->count + 1) &&                                          \
+     ((array)->at[(array)->count] = (value), (array)->count++, true))
+
+/* Adds zeroed elements until there are at least `wanted`. */
+#define SAMP_EXTEND(array, wanted)                                                       \
+    (SAMP_RESERVE(array, wanted) &&                                                      \
+     (samp_array_zero((array)->at, &(array)->count, (wanted), sizeof *(array)->at),      \
+      true))
+
+#define SAMP_SORT(array, compare)                                                        \
+    samp_sort((array)->at, (array)->count, sizeof *(array)->at, compare)
+
+/* How many elements have a key <= `key`, in an array sorted by the uint64_t that each
+ * element starts with. */
+#define SAMP_RANK(array, key)                                                            \
+    samp_rank((array)->at, (array)->count, sizeof *(array)->at, key)
+
+/* On failure, returns `items` and leaves the capacity alone. */
+void *samp_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
+void samp_array_zero(void *items, size_t *count, size_t wanted, size_t item_size);
+void samp_sort(void *items, size_t count, size_t item_size,
+               int (*compare)(const void *, const void *));
+size_t samp_rank(const void *items, size_t count, size_t item_size, uint64_t key);
+
+/* calloc, but NULL always means failure, even for no elements. */
+static inline void *samp_zeroed(size_t count, size_t item_size)
+{
+    return calloc(count ? count : 1, item_size);
+}
+
+#endif

@@ -1,0 +1,42 @@
+/* Open addressing with linear probing. */
+#include "base/hash.h"
+
+/* A sparse table makes the first probe nearly always right, which the branch predictor
+ * rewards. Big tables wait for memory anyway, so they are allowed to fill up more. */
+static bool is_crowded(const struct samp_hash *hash)
+{
+    return hash->count >=
+           (hash->capacity < 1U << 18 ? hash->capacity / 4 : hash->capacity / 2);
+}
+
+static bool grow(struct samp_hash *hash)
+{
+    struct samp_hash grown = {NULL, hash->count,
+                              hash->capacity ? hash->capacity * 2 : 32};
+
+    grown.slots = calloc(grown.capacity, sizeof *grown.slots);
+    if (!grown.slots)
+        return false;
+    for (size_t i = 0; i < hash->capacity; i++)
+        if (hash->slots[i].value_plus_one)
+            *samp_hash_probe(&grown, hash->slots[i].key) = hash->slots[i];
+    free(hash->slots);
+    *hash = grown;
+    return true;
+}
+
+bool samp_hash_put(struct samp_hash *hash, uint64_t key, uint32_t value)
+{
+    if (is_crowded(hash) && !grow(hash))
+        return false;
+    struct samp_hash_slot *slot = samp_hash_probe(hash, key);
+    hash->count += !slot->value_plus_one;
+    *slot = (struct samp_hash_slot){key, value + 1};
+    return true;
+}
+
+void samp_hash_free(struct samp_hash *hash)
+{
+    free(hash->slots);
+    *hash = (struct samp_hash){0};
+}

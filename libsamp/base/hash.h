@@ -1,0 +1,52 @@
+/* A hash table from 64-bit keys to indexes. A zeroed one is empty. */
+#ifndef SAMP_BASE_HASH_H
+#define SAMP_BASE_HASH_H
+
+#include "base/array.h"
+
+struct samp_hash_slot {
+    uint64_t key;
+    uint32_t value_plus_one; /* 0 in a free slot */
+};
+
+struct samp_hash {
+    struct samp_hash_slot *slots;
+    size_t count, capacity; /* the capacity is a power of two */
+};
+
+/* Spreads the bits of `key` over the result. */
+static inline uint32_t samp_hash_mix(uint64_t key)
+{
+    return (uint32_t)(((key ^ key >> 29) * 0x9E3779B97F4A7C15U) >> 32);
+}
+
+/* The slot that holds `key`, or the free one where it belongs. */
+static inline struct samp_hash_slot *samp_hash_probe(const struct samp_hash *hash,
+                                                     uint64_t key)
+{
+    size_t mask = hash->capacity - 1;
+    size_t i = samp_hash_mix(key) & mask;
+
+    while (hash->slots[i].key != key && hash->slots[i].value_plus_one)
+        i = (i + 1) & mask;
+    return &hash->slots[i];
+}
+
+/* The value under `key`, or SAMP_NONE. */
+static inline uint32_t samp_hash_get(const struct samp_hash *hash, uint64_t key)
+{
+    return hash->count ? samp_hash_probe(hash, key)->value_plus_one - 1 : SAMP_NONE;
+}
+
+static inline uint64_t samp_pair_key(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+/* Adds or replaces; `value` is not SAMP_NONE. False when memory runs out. */
+bool samp_hash_put(struct samp_hash *hash, uint64_t key, uint32_t value);
+
+/* Leaves the table empty and usable. */
+void samp_hash_free(struct samp_hash *hash);
+
+#endif

@@ -1,0 +1,58 @@
+/* Reading an input: look ahead through a cursor, then skip what was used. */
+#ifndef SAMP_BASE_INPUT_H
+#define SAMP_BASE_INPUT_H
+
+#include "base/cursor.h"
+#include "base/options.h"
+
+#include <samp/io.h>
+
+/* The name for messages, and the path, which is NULL for standard input and memory. */
+const char *samp_input_name(const samp_input *input);
+const char *samp_input_path(const samp_input *input);
+
+/* Goes to the first byte, opening the file if need be. Every job starts with this. */
+samp_status samp_input_start(samp_input *input, const samp_options *options,
+                             samp_error *err);
+
+/* Lets a started, unread pipe be started again later, by copying it to a scratch file. */
+samp_status samp_input_keep(samp_input *input, samp_error *err);
+
+/* Gives back the descriptor and buffers of a file until the next start. */
+void samp_input_rest(samp_input *input);
+
+/* A cursor over the next `count` bytes, fewer only at the end. It is valid until the
+ * next peek. Data that a cut or corrupt gzip stream did yield comes first; the failure
+ * comes with the peek that needs more. */
+samp_status samp_input_peek(samp_input *input, size_t count, struct samp_cursor *out,
+                            samp_error *err);
+
+/* The same, but damaged compression just ends the data. */
+samp_status samp_input_glance(samp_input *input, size_t count, struct samp_cursor *out,
+                              samp_error *err);
+
+/* All that is left, up to SAMP_MAX_WHOLE_INPUT. */
+samp_status samp_input_whole(samp_input *input, struct samp_cursor *out, samp_error *err);
+
+/* Consumes bytes that were peeked at. */
+void samp_input_skip(samp_input *input, size_t count);
+uint64_t samp_input_offset(const samp_input *input);
+
+/* The last 8 bytes of a plain file or memory; false if they are out of reach. */
+bool samp_input_tail(const samp_input *input, struct samp_cursor *out);
+
+/* Reads an input as lines ending in LF or CRLF. */
+struct samp_lines {
+    samp_input *input;
+    struct samp_span text; /* without its ending; valid until the next line */
+    uint64_t number;
+    bool unterminated; /* the input ended before the line did */
+    bool at_end;       /* there was no further line */
+};
+
+samp_status samp_lines_next(struct samp_lines *lines, samp_error *err);
+
+/* The text without the byte order mark that Windows editors put first. */
+struct samp_span samp_without_bom(struct samp_span text);
+
+#endif

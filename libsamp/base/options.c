@@ -1,0 +1,228 @@
+/* One table says what each option is called and how its value is read, so the three
+ * tools and the library's users all get the same syntax. */
+#include "base/options.h"
+
+enum option_type {
+    SWITCH,
+    TEXT,
+    LIST,
+    CHOICE,
+    COUNT,
+    FREQUENCY,
+    SHARE
+};
+
+struct option_rule {
+    const char *name;
+    enum option_type type;
+    size_t field;
+    const char *expected; /* for a CHOICE, its words */
+};
+
+#define FIELD(name) offsetof(samp_options, name)
+
+static const struct option_rule rules[] = {
+    {"salvage", SWITCH, FIELD(salvage), NULL},
+    {"no-symbols", SWITCH, FIELD(no_symbols), NULL},
+    {"keep-order", SWITCH, FIELD(keep_order), NULL},
+    {"symbols", LIST, FIELD(symbols), "a file, a folder or IMAGE=FILE"},
+    {"names", CHOICE, FIELD(names), "short|full|raw"},
+    {"tick-rate", FREQUENCY, FIELD(tick_rate),
+     "ticks per second, such as 1000 or 2.4GHz"},
+    {"counter", TEXT, FIELD(counter), "a counter's name"},
+    {"thread", LIST, FIELD(threads), "a thread's number or name"},
+    {"image", LIST, FIELD(images), "an image's name"},
+    {"focus", LIST, FIELD(focus), "a pattern"},
+    {"ignore", LIST, FIELD(ignore), "a pattern"},
+    {"from", TEXT, FIELD(from), "a time or a mark's text"},
+    {"to", TEXT, FIELD(to), "a time or a mark's text"},
+    {"byte-order", CHOICE, FIELD(byte_order), "little|big"},
+    {"smp-version", CHOICE, FIELD(smp_minor), "2.1|2.2"},
+    {"kprf-bits", CHOICE, FIELD(kprf_bits), "32|64"},
+    {"strict", SWITCH, FIELD(strict), NULL},
+    {"force", SWITCH, FIELD(force), NULL},
+    {"by", CHOICE, FIELD(by), "function|image|module|file|line|address|thread"},
+    {"sort", CHOICE, FIELD(sort),
+     "self|self-avg|self-min|self-max|total|total-avg|total-min|total-max|calls|"
+     "calls-made|name"},
+    {"invert", SWITCH, FIELD(invert), NULL},
+    {"top", COUNT, FIELD(top), "a number of rows, or 0 for all"},
+    {"slices", COUNT, FIELD(slices), "a number of slices"},
+    {"function", TEXT, FIELD(function), "a function's name"},
+    {"source", LIST, FIELD(sources), "a folder"},
+    {"fail-above", SHARE, FIELD(fail_above), "a percentage, such as 5%"},
+};
+
+static const samp_options defaults = {.fail_above = -1};
+
+samp_status samp_options_new(samp_options **out, samp_error *err)
+{
+    *out = malloc(sizeof **out);
+    if (!*out)
+        return samp_no_memory(err);
+    **out = defaults;
+    return SAMP_OK;
+}
+
+void samp_options_free(samp_options *options)
+{
+    if (!options)
+        return;
+    for (size_t i = 0; i < SAMP_COUNT(rules); i++)
+        if (rules[i].type == LIST)
+            free(((samp_texts *)(void *)((char *)options + rules[i].field))->at);
+    samp_pool_free(&options->strings);
+    free(options);
+}
+
+static bool parse_choice(struct samp_span value, const char *words, unsigned *out)
+{
+    struct samp_span rest = samp_span_of(words);
+
+    for (unsigned choice = 1; rest.size; choice++) {
+        if (samp_span_equal_nocase(samp_span_until(&rest, '|'), value)) {
+            *out = choice;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_count(struct samp_span value, unsigned *out)
+{
+    uint64_t number;
+
+    if (!samp_span_is_number(value, 10, &number) || number > INT32_MAX)
+        return false;
+    *out = (unsigned)number;
+    return true;
+}
+
+static bool parse_frequency(struct samp_span value, double *out)
+{
+    double hertz;
+    unsigned prefix = 0;
+
+    if (!samp_span_real(&value, &hertz))
+        return false;
+    value = samp_span_trim(value);
+    if (samp_span_ends_nocase(value, "hz"))
+        value.size -= 2;
+    if (value.size && !parse_choice(value, "k|M|G", &prefix))
+        return false;
+    for (; prefix > 0; prefix--)
+        hertz *= 1000;
+    if (hertz < 1e-3 || hertz > 1e15)
+        return false;
+    *out = hertz;
+    return true;
+}
+
+static bool parse_share(struct samp_span value, double *out)
+{
+    double percent;
+
+    if (!samp_span_real(&value, &percent) || (value.size && !samp_span_is(value, "%")))
+        return false;
+    *out = percent / 100;
+    return true;
+}
+
+static bool parse(const struct option_rule *rule, struct samp_span value, void *field)
+{
+    switch (rule->type) {
+    case CHOICE:
+        return parse_choice(value, rule->expected, field);
+    case COUNT:
+        return parse_count(value, field);
+    case FREQUENCY:
+        return parse_frequency(value, field);
+    case SHARE:
+        return parse_share(value, field);
+    default:
+        return value.size > 0;
+    }
+}
+
+static samp_status apply(samp_options *options, const struct option_rule *rule,
+                         const char *value, samp_error *err)
+{
+    void *field = (char *)options + rule->field;
+
+    if (rule->type == SWITCH) {
+        if (value)
+            return samp_fail(err, SAMP_E_USAGE, "--%s takes no value", rule->name);
+        *(bool *)field = true;
+        return SAMP_OK;
+    }
+    if (!value || !parse(rule, samp_span_of(value), field))
+        return samp_fail(err, SAMP_E_USAGE, "--%s takes %s, not '%s'", rule->name,
+                         rule->expected, value ? value : "");
+    if (rule->type != TEXT && rule->type != LIST)
+        return SAMP_OK;
+    const char *copy = samp_intern_text(&options->strings, value);
+    if (options->strings.failed)
+        return samp_no_memory(err);
+    if (rule->type == LIST)
+        return samp_allocated(SAMP_PUSH((samp_texts *)field, copy), err);
+    *(const char **)field = copy;
+    return SAMP_OK;
+}
+
+samp_status samp_options_set(samp_options *options, const char *name, const char *value,
+                             samp_error *err)
+{
+    for (size_t i = 0; i < SAMP_COUNT(rules); i++)
+        if (strcmp(rules[i].name, name) == 0)
+            return apply(options, &rules[i], value, err);
+    return samp_fail(err, SAMP_E_USAGE, "there is no option '%s'", name);
+}
+
+void samp_options_on_note(samp_options *options, samp_note_fn *callback, void *context)
+{
+    options->on_note = callback;
+    options->note_context = context;
+}
+
+void samp_options_on_progress(samp_options *options, samp_progress_fn *callback,
+                              void *context)
+{
+    options->on_progress = callback;
+    options->progress_context = context;
+}
+
+const samp_options *samp_options_or_default(const samp_options *options)
+{
+    return options ? options : &defaults;
+}
+
+bool samp_options_filter(const samp_options *options)
+{
+    return options->threads.count || options->images.count || options->focus.count ||
+           options->ignore.count || options->from || options->to;
+}
+
+void samp_pass_note(const samp_options *options, const samp_error *note)
+{
+    if (options->on_note)
+        options->on_note(options->note_context, note);
+}
+
+void samp_note(const samp_options *options, const char *file, const char *format, ...)
+{
+    samp_error note;
+    va_list args;
+
+    va_start(args, format);
+    samp_vdescribe(&note, SAMP_OK, SAMP_NO_OFFSET, 0, format, args);
+    va_end(args);
+    snprintf(note.file, sizeof note.file, "%s", file ? file : "");
+    samp_pass_note(options, &note);
+}
+
+void samp_report_progress(const samp_options *options, const char *file, uint64_t done,
+                          uint64_t total)
+{
+    if (options && options->on_progress)
+        options->on_progress(options->progress_context, file, done, total);
+}

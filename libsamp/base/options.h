@@ -1,0 +1,102 @@
+/* The options as the library's own code sees them. Zero is every default. */
+#ifndef SAMP_BASE_OPTIONS_H
+#define SAMP_BASE_OPTIONS_H
+
+#include "base/pool.h"
+
+#include <samp/options.h>
+
+typedef SAMP_ARRAY(const char *) samp_texts;
+
+/* Choices count from 1, in the order of their words in options.c; 0 is "not given". */
+enum samp_name_style {
+    SAMP_NAMES_SHORT = 1,
+    SAMP_NAMES_FULL,
+    SAMP_NAMES_RAW
+};
+enum samp_byte_order {
+    SAMP_ORDER_LITTLE = 1,
+    SAMP_ORDER_BIG
+};
+enum samp_kprf_choice {
+    SAMP_KPRF_32 = 1,
+    SAMP_KPRF_64
+};
+
+enum samp_grouping {
+    SAMP_BY_FUNCTION = 1,
+    SAMP_BY_IMAGE,
+    SAMP_BY_MODULE,
+    SAMP_BY_FILE,
+    SAMP_BY_LINE,
+    SAMP_BY_ADDRESS,
+    SAMP_BY_THREAD
+};
+
+enum samp_sort_key {
+    SAMP_SORT_SELF = 1,
+    SAMP_SORT_SELF_AVG,
+    SAMP_SORT_SELF_MIN,
+    SAMP_SORT_SELF_MAX,
+    SAMP_SORT_TOTAL,
+    SAMP_SORT_TOTAL_AVG,
+    SAMP_SORT_TOTAL_MIN,
+    SAMP_SORT_TOTAL_MAX,
+    SAMP_SORT_CALLS,
+    SAMP_SORT_CALLS_MADE,
+    SAMP_SORT_NAME
+};
+
+struct samp_options {
+    samp_note_fn *on_note;
+    void *note_context;
+    samp_progress_fn *on_progress;
+    void *progress_context;
+    struct samp_pool strings;
+
+    /* Reading */
+    bool salvage;
+    bool no_symbols;
+    bool keep_order;
+    samp_texts symbols;
+    unsigned names;
+    double tick_rate; /* per second */
+    const char *counter;
+
+    /* Filters */
+    samp_texts threads, images, focus, ignore;
+    const char *from, *to;
+
+    /* Writing and merging */
+    unsigned byte_order;
+    unsigned smp_minor;
+    unsigned kprf_bits;
+    bool strict;
+    bool force;
+
+    /* Reports */
+    unsigned by;
+    unsigned sort;
+    bool invert;
+    unsigned top; /* rows; 0 for all */
+    unsigned slices;
+    const char *function;
+    samp_texts sources;
+    double fail_above; /* a share, or negative if not given */
+};
+
+/* `options`, or the defaults if it is NULL. */
+const samp_options *samp_options_or_default(const samp_options *options);
+
+bool samp_options_filter(const samp_options *options);
+
+/* Tells the caller something that is no failure. `file` may be NULL. */
+void samp_note(const samp_options *options, const char *file, const char *format, ...)
+    SAMP_PRINTF(3, 4);
+void samp_pass_note(const samp_options *options, const samp_error *note);
+
+/* `options` may be NULL. */
+void samp_report_progress(const samp_options *options, const char *file, uint64_t done,
+                          uint64_t total);
+
+#endif

@@ -1,0 +1,37 @@
+/* Writing to an output. A failure sticks and makes later writes do nothing, so writers
+ * check samp_output_status() once per large step. */
+#ifndef SAMP_BASE_OUTPUT_H
+#define SAMP_BASE_OUTPUT_H
+
+#include "base/buffer.h"
+#include "base/options.h"
+
+#include <samp/io.h>
+
+/* The path as it was given; NULL for standard output, devices and memory. */
+const char *samp_output_path(const samp_output *output);
+
+/* These three come before the first write. */
+void samp_output_watch(samp_output *output, const samp_options *options);
+/* Compresses whatever the name, favouring speed. */
+void samp_output_compress(samp_output *output);
+/* Makes samp_output_patch() possible, through a scratch file if need be. */
+void samp_output_allow_patches(samp_output *output);
+
+void samp_write(samp_output *output, const void *data, size_t size);
+void samp_write_text(samp_output *output, const char *text);
+void samp_write_number(samp_output *output, uint64_t value);
+void samp_write_buffer(samp_output *output, const struct samp_buffer *buffer);
+void samp_printf(samp_output *output, const char *format, ...) SAMP_PRINTF(2, 3);
+
+/* Changes bytes that were written earlier. */
+void samp_output_patch(samp_output *output, uint64_t offset, const void *data,
+                       size_t size);
+
+/* Opens a second file that is committed and closed together with `output`. */
+samp_status samp_output_companion(samp_output *output, const char *path,
+                                  samp_output **out, samp_error *err);
+
+samp_status samp_output_status(const samp_output *output, samp_error *err);
+
+#endif

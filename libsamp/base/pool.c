@@ -1,0 +1,179 @@
+/* Items are packed into chunks, each as its number, its bytes and a NUL. */
+#include "base/pool.h"
+
+#include "base/escape.h"
+#include "base/hash.h"
+
+enum {
+    CHUNK_SIZE = 16384
+};
+
+static uint32_t hash_bytes(const uint8_t *data, size_t size)
+{
+    uint64_t hash = size;
+
+    for (size_t i = 0; i < size; i += 8) {
+        uint64_t word = 0;
+
+        memcpy(&word, data + i, SAMP_MIN(size - i, sizeof word));
+        hash = (hash ^ hash >> 31 ^ word) * 0xD6E8FEB86659FD93U;
+    }
+    return samp_hash_mix(hash);
+}
+
+static uint64_t *probe(const struct samp_pool *pool, uint32_t hash, struct samp_span item)
+{
+    size_t mask = pool->slot_count - 1;
+
+    for (size_t i = hash & mask;; i = (i + 1) & mask) {
+        uint64_t slot = pool->slots[i];
+
+        if (!slot || (slot >> 32 == hash &&
+                      samp_span_equal(pool->items.at[(uint32_t)slot - 1], item)))
+            return &pool->slots[i];
+    }
+}
+
+static bool grow_slots(struct samp_pool *pool)
+{
+    size_t count = pool->slot_count ? pool->slot_count * 2 : 64;
+    uint64_t *slots = calloc(count, sizeof *slots);
+
+    if (!slots)
+        return false;
+    for (size_t old = 0; old < pool->slot_count; old++) {
+        size_t i = (size_t)(pool->slots[old] >> 32) & (count - 1);
+
+        while (pool->slots[old] && slots[i])
+            i = (i + 1) & (count - 1);
+        slots[i] |= pool->slots[old];
+    }
+    free(pool->slots);
+    pool->slots = slots;
+    pool->slot_count = count;
+    return true;
+}
+
+static char *allocate(struct samp_pool *pool, size_t size)
+{
+    if (size > pool->free_size) {
+        size_t chunk_size = SAMP_MAX(size, (size_t)CHUNK_SIZE);
+        char *chunk = malloc(chunk_size);
+
+        if (!chunk || !SAMP_PUSH(&pool->chunks, chunk)) {
+            free(chunk);
+            return NULL;
+        }
+        pool->free_at = chunk;
+        pool->free_size = chunk_size;
+    }
+    pool->free_at += size;
+    pool->free_size -= size;
+    return pool->free_at - size;
+}
+
+static bool store(struct samp_pool *pool, struct samp_span item)
+{
+    uint32_t number = (uint32_t)pool->items.count;
+    char *copy = allocate(pool, sizeof number + item.size + 1);
+
+    if (!copy)
+        return false;
+    memcpy(copy, &number, sizeof number);
+    copy += sizeof number;
+    memcpy(copy, item.at, item.size);
+    copy[item.size] = '\0';
+    item.at = copy;
+    return SAMP_PUSH(&pool->items, item);
+}
+
+uint32_t samp_pool_add(struct samp_pool *pool, const void *data, size_t size)
+{
+    struct samp_span item = {data, size};
+    uint32_t hash = hash_bytes(data, size);
+
+    if (!pool->failed && (pool->items.count < pool->slot_count / 2 || grow_slots(pool))) {
+        uint64_t *slot = probe(pool, hash, item);
+
+        if (!*slot && store(pool, item))
+            *slot = samp_pair_key(hash, (uint32_t)pool->items.count);
+        if (*slot)
+            return (uint32_t)*slot - 1;
+    }
+    pool->failed = true;
+    return SAMP_NONE;
+}
+
+uint32_t samp_pool_find(const struct samp_pool *pool, const void *data, size_t size)
+{
+    if (!pool->slot_count)
+        return SAMP_NONE;
+    return (uint32_t)*probe(pool, hash_bytes(data, size),
+                            (struct samp_span){data, size}) -
+           1;
+}
+
+const char *samp_intern(struct samp_pool *pool, struct samp_span text)
+{
+    static const char stand_in[sizeof(uint32_t) + 1] = {0};
+    uint32_t number = samp_pool_add(pool, text.at, text.size);
+
+    return number == SAMP_NONE ? stand_in + sizeof number : pool->items.at[number].at;
+}
+
+const char *samp_intern_text(struct samp_pool *pool, const char *text)
+{
+    return samp_intern(pool, samp_span_of(text));
+}
+
+const char *samp_intern_buffer(struct samp_pool *pool, const struct samp_buffer *text)
+{
+    pool->failed |= text->failed;
+    return samp_intern(pool, samp_buffer_contents(text));
+}
+
+const char *samp_intern_escaped(struct samp_pool *pool, struct samp_span text)
+{
+    samp_buffer_cut(&pool->scratch, 0);
+    samp_buffer_escaped(&pool->scratch, text);
+    return samp_intern_buffer(pool, &pool->scratch);
+}
+
+const char *samp_intern_lower(struct samp_pool *pool, struct samp_span text)
+{
+    samp_buffer_cut(&pool->scratch, 0);
+    samp_buffer_span(&pool->scratch, text);
+    for (size_t i = 0; i < pool->scratch.count; i++)
+        pool->scratch.at[i] = samp_lower(pool->scratch.at[i]);
+    return samp_intern_buffer(pool, &pool->scratch);
+}
+
+const char *samp_intern_printf(struct samp_pool *pool, const char *format, ...)
+{
+    va_list args;
+
+    samp_buffer_cut(&pool->scratch, 0);
+    va_start(args, format);
+    samp_buffer_vprintf(&pool->scratch, format, args);
+    va_end(args);
+    return samp_intern_buffer(pool, &pool->scratch);
+}
+
+uint32_t samp_string_id(const char *interned)
+{
+    uint32_t number;
+
+    memcpy(&number, interned - sizeof number, sizeof number);
+    return number;
+}
+
+void samp_pool_free(struct samp_pool *pool)
+{
+    for (size_t i = 0; i < pool->chunks.count; i++)
+        free(pool->chunks.at[i]);
+    free(pool->chunks.at);
+    free(pool->items.at);
+    free(pool->slots);
+    free(pool->scratch.at);
+    *pool = (struct samp_pool){0};
+}

@@ -1,0 +1,66 @@
+/* Version, statuses and errors, and the conventions of every other header:
+ *
+ * - A function that can fail returns a samp_status and, if `err` is not NULL, describes
+ *   the failure there. A constructor that fails sets *out to NULL.
+ * - After a failure, an object is only good for releasing. Releasing NULL is allowed.
+ * - `options` may be NULL for the defaults. An object must not outlive the options,
+ *   input or output that it was opened with.
+ * - Structs marked "may grow" are only ever allocated by the library, and later
+ *   releases may add fields at their end. Enumerations may gain values. */
+#ifndef SAMP_BASE_H
+#define SAMP_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SAMP_VERSION "0.1.0"
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#define SAMP_API __attribute__((visibility("default")))
+#else
+#define SAMP_API
+#endif
+
+typedef enum samp_status {
+    SAMP_OK = 0,
+    SAMP_E_MEMORY,      /* an allocation failed */
+    SAMP_E_IO,          /* the system refused; see samp_error.system_error */
+    SAMP_E_FORMAT,      /* not a file of the expected kind */
+    SAMP_E_UNSUPPORTED, /* a newer version, or something the target cannot hold */
+    SAMP_E_DAMAGED,     /* the right kind of file, but cut or corrupt */
+    SAMP_E_LIMIT,       /* past one of the limits in libsamp(3) */
+    SAMP_E_CONFLICT,    /* the inputs, or an existing file, do not go together */
+    SAMP_E_NO_DATA,     /* the input does not have what was asked for */
+    SAMP_E_USAGE        /* a wrong argument, option or order of calls */
+} samp_status;
+
+#define SAMP_NO_OFFSET UINT64_MAX
+
+/* A failure, or a note. Both texts can quote the input: see samp_escape(). */
+typedef struct samp_error {
+    samp_status status;
+    int system_error;   /* errno, or 0 */
+    uint64_t offset;    /* in the uncompressed file, or SAMP_NO_OFFSET */
+    uint64_t line;      /* from 1 in a text file, else 0 */
+    char file[1024];    /* empty if no file is to blame */
+    char message[1024]; /* the cause, then what to try */
+} samp_error;
+
+/* The version of the library in use, in the form of SAMP_VERSION. */
+SAMP_API const char *samp_version(void);
+
+/* Makes text from a file fit to show: valid UTF-8 without control characters, all
+ * other bytes being spelled \xNN. Works like snprintf: stores at most `capacity` bytes,
+ * NUL included, and returns the full length, which is at most 4 * strlen(text). */
+SAMP_API size_t samp_escape(char *buffer, size_t capacity, const char *text);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,49 @@
+/* Whole-file jobs: recognising, checking, converting and merging. */
+#ifndef SAMP_CONVERT_H
+#define SAMP_CONVERT_H
+
+#include <samp/io.h>
+#include <samp/options.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* May grow. */
+typedef struct samp_format {
+    const char *name;      /* "smp", "kprf", ... */
+    const char *extension; /* with its dot */
+    const char *description;
+    bool can_read; /* all can be written */
+} samp_format;
+
+/* The formats, for `index` from 0; NULL past the last. They live for ever. */
+SAMP_API const samp_format *samp_format_at(size_t index);
+
+/* Recognises the input by its first bytes, without using it up. */
+SAMP_API samp_status samp_identify(samp_input *input, const samp_format **format,
+                                   samp_error *err);
+
+/* Reads all of the input, and passes each fault to the note callback. SAMP_OK with
+ * *faults 0 means that it is sound. A failure means that the check could not go on. */
+SAMP_API samp_status samp_check(samp_input *input, const samp_options *options,
+                                uint64_t *faults, samp_error *err);
+
+/* Writes the input in the format with the name `format`, as smpconv(1) describes. The
+ * output, which must be another file, is then ready to commit. */
+SAMP_API samp_status samp_convert(samp_input *input, const char *format,
+                                  samp_output *output, const samp_options *options,
+                                  samp_error *err);
+
+/* Merges `count` inputs, as smpmerge(1) describes. With a NULL `format`, the result is a
+ * data set if all inputs are, and else a sample file. The output may replace an input.
+ * Only one input file is open at a time. */
+SAMP_API samp_status samp_merge(samp_input *const *inputs, size_t count,
+                                const char *format, samp_output *output,
+                                const samp_options *options, samp_error *err);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

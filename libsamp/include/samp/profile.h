@@ -1,0 +1,40 @@
+/* A profile: what every format has in common, with names on the addresses. */
+#ifndef SAMP_PROFILE_H
+#define SAMP_PROFILE_H
+
+#include <samp/io.h>
+#include <samp/options.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct samp_profile samp_profile;
+
+/* What the profile is, and what its data allows. May grow. */
+typedef struct samp_profile_facts {
+    const char *program; /* fit to show */
+    const char *format;  /* the name of the format that it was read from */
+    const char
+        *unit;      /* of weights: "samples", "ticks", "nanoseconds", "bytes", "events" */
+    uint64_t total; /* the sum of all weights */
+    double seconds_per_unit; /* 0 if unknown, or if the weights are not time */
+    bool has_stacks, has_lines, has_order, has_calls;
+} samp_profile_facts;
+
+/* Reads an input of any format, finds its symbols and applies the filters. Options:
+ * "salvage", "symbols", "no-symbols", "names", "tick-rate", "counter", the filters, and
+ * "keep-order", which SAMP_REPORT_TIMELINE needs and which costs memory per sample. */
+SAMP_API samp_status samp_profile_read(samp_input *input, const samp_options *options,
+                                       samp_profile **out, samp_error *err);
+
+/* Valid until the profile is freed. */
+SAMP_API const samp_profile_facts *samp_profile_get_facts(const samp_profile *profile);
+
+SAMP_API void samp_profile_free(samp_profile *profile);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,77 @@
+/* Reports on a profile, as tables for the caller to print. smpdump(1) lists the tables
+ * and columns of each; later releases may add to them, so find them by name. */
+#ifndef SAMP_REPORT_H
+#define SAMP_REPORT_H
+
+#include <samp/profile.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum samp_report_kind {
+    SAMP_REPORT_TOP, /* options: "by", "sort", "top" */
+    SAMP_REPORT_SUMMARY,
+    SAMP_REPORT_TREE,     /* "invert", "top" */
+    SAMP_REPORT_CALLERS,  /* "function" */
+    SAMP_REPORT_ANNOTATE, /* "function", "source" */
+    SAMP_REPORT_TIMELINE  /* "slices", "top" */
+} samp_report_kind;
+
+typedef enum samp_cell_type {
+    SAMP_CELL_EMPTY, /* not known */
+    SAMP_CELL_TEXT,  /* `text`, fit to show */
+    SAMP_CELL_COUNT, /* `count` */
+    SAMP_CELL_FLAG,  /* `count` is 0 or 1 */
+    SAMP_CELL_REAL,  /* `real`, as are the next two */
+    SAMP_CELL_PERCENT,
+    SAMP_CELL_SECONDS
+} samp_cell_type;
+
+typedef struct samp_cell {
+    samp_cell_type type;
+    union {
+        const char *text;
+        uint64_t count;
+        double real;
+    } as;
+} samp_cell;
+
+/* May grow. */
+typedef struct samp_table {
+    const char *name;
+    const char *const *columns; /* their names */
+    size_t column_count, row_count;
+    const samp_cell *cells;        /* row by row */
+    const struct samp_table *next; /* in the same report, or NULL */
+} samp_table;
+
+typedef struct samp_report samp_report;
+
+/* SAMP_E_NO_DATA if the profile lacks what the report needs. Where it can make do with
+ * less, a note says so. The report must not outlive the profile. */
+SAMP_API samp_status samp_report_make(const samp_profile *profile, samp_report_kind kind,
+                                      const samp_options *options, samp_report **out,
+                                      samp_error *err);
+
+/* What changed from `base` to `profile`. Options: "by", "top", "fail-above". */
+SAMP_API samp_status samp_report_diff(const samp_profile *base,
+                                      const samp_profile *profile,
+                                      const samp_options *options, samp_report **out,
+                                      samp_error *err);
+
+/* The table called `name`, or NULL. With a NULL name, the first and main one. Valid
+ * until the report is freed. */
+SAMP_API const samp_table *samp_report_table(const samp_report *report, const char *name);
+
+/* The cell in the column called `column`; an empty one if there is no such cell. */
+SAMP_API const samp_cell *samp_table_cell(const samp_table *table, size_t row,
+                                          const char *column);
+
+SAMP_API void samp_report_free(samp_report *report);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,180 @@
+/* Sample files as a stream of blocks, with every byte kept. smp(5) has the format. */
+#ifndef SAMP_SMP_H
+#define SAMP_SMP_H
+
+#include <samp/io.h>
+#include <samp/options.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The most bytes in a block, its 8-byte prefix included. */
+#define SAMP_MAX_BLOCK 0xFE00
+
+/* As both `pop` and `push` of a samp_stack_change: this sample's stack is unknown. */
+#define SAMP_STACK_UNKNOWN 0xFFFF
+
+enum samp_kind {
+    SAMP_INFO,
+    SAMP_SAMPLES,
+    SAMP_MARK,
+    SAMP_OVL_LOAD,
+    SAMP_CODE_LOAD,
+    SAMP_ADDR_MAP,
+    SAMP_MAIN_LOAD,
+    SAMP_LAST,
+    SAMP_REMAP_SECTION,
+    SAMP_CALLGRAPH
+};
+
+typedef struct samp_address {
+    uint32_t offset;
+    uint16_t segment;
+} samp_address;
+
+/* How many blocks of one kind there are, and their bytes. */
+typedef struct samp_tally {
+    uint32_t blocks, bytes;
+} samp_tally;
+
+/* A link-time address, and where it was at run time. */
+typedef struct samp_address_pair {
+    samp_address map, actual;
+} samp_address_pair;
+
+/* An overlay section, and the segment that it was moved to. */
+typedef struct samp_remap {
+    uint16_t section, segment;
+} samp_remap;
+
+/* One CALLGRAPH entry: drop `pop` frames, then add `push`, given innermost first. */
+typedef struct samp_stack_change {
+    uint16_t pop, push;
+    uint16_t kept; /* how many of the thread's frames remain; not needed for writing */
+    const samp_address *frames;
+} samp_stack_change;
+
+/* The banner and the trailing header. */
+typedef struct samp_header {
+    const void *banner; /* all bytes before the first block; NULL writes the usual ones */
+    size_t banner_size;
+    uint8_t major, minor;
+    bool big_endian;
+} samp_header;
+
+typedef struct samp_info_body {
+    uint32_t microseconds; /* per tick */
+    /* From version 2.2 on. */
+    uint8_t cpu, fpu, os_major, os_minor, os, huge_shift;
+    uint16_t architecture;
+    const samp_tally *tallies; /* by kind */
+    size_t count;
+} samp_info_body;
+
+typedef struct samp_samples_body {
+    uint16_t thread;
+    const samp_address *addresses;
+    size_t count;
+} samp_samples_body;
+
+typedef struct samp_mark_body {
+    samp_address address;
+    uint16_t thread;
+    const char *text;
+} samp_mark_body;
+
+typedef struct samp_overlay_body {
+    uint16_t section; /* below 0x8000 */
+    bool by_return;
+    samp_address address;
+    const uint8_t *state; /* section n is resident if bit n - 1 is set */
+    size_t state_size;
+} samp_overlay_body;
+
+typedef struct samp_load_body {
+    uint32_t time_stamp;
+    samp_address overlay_table;
+    const char *path;
+} samp_load_body;
+
+typedef struct samp_map_body {
+    const samp_address_pair *pairs;
+    size_t count;
+} samp_map_body;
+
+typedef struct samp_remap_body {
+    const samp_remap *remaps;
+    size_t count;
+} samp_remap_body;
+
+typedef struct samp_callgraph_body {
+    uint16_t thread;
+    const samp_stack_change *changes;
+    size_t count;
+} samp_callgraph_body;
+
+/* To write a block of your own, zero one of these and fill in what its kind needs. */
+typedef struct samp_block {
+    uint64_t offset; /* in the file; not needed for writing */
+    uint32_t tick;
+    uint16_t length; /* prefix included; not needed for writing */
+    uint16_t kind;   /* an enum samp_kind, or one that is unknown */
+    union {
+        samp_info_body info;
+        samp_samples_body samples;
+        samp_mark_body mark;
+        samp_overlay_body overlay;
+        samp_load_body load; /* SAMP_MAIN_LOAD and SAMP_CODE_LOAD */
+        samp_map_body map;
+        samp_remap_body remap;
+        samp_callgraph_body callgraph;
+        uint64_t reserved[8];
+    } as;
+    /* What follows the known fields: padding, or the whole body of an unknown kind. */
+    const void *extra;
+    size_t extra_size;
+} samp_block;
+
+/* "SAMPLES" and so on; NULL for an unknown kind. */
+SAMP_API const char *samp_kind_name(unsigned kind);
+
+typedef struct samp_reader samp_reader;
+
+/* Reads the banner. With the "salvage" option the reader skips damage instead of
+ * failing, reports it in notes, and supplies a missing LAST block. */
+SAMP_API samp_status samp_reader_open(samp_input *input, const samp_options *options,
+                                      samp_reader **out, samp_error *err);
+
+/* Valid until the reader is closed. */
+SAMP_API const samp_header *samp_reader_header(const samp_reader *reader);
+
+/* The next block, valid with all that it points to until the next call. INFO comes
+ * first, LAST last, and then NULL. A CALLGRAPH block always matches the SAMPLES block
+ * before it. */
+SAMP_API samp_status samp_reader_next(samp_reader *reader, const samp_block **block,
+                                      samp_error *err);
+
+SAMP_API void samp_reader_close(samp_reader *reader);
+
+/* Writes blocks exactly as given. To make a recording, see <samp/recorder.h>. */
+typedef struct samp_writer samp_writer;
+
+/* Writes the banner. A NULL header means version 2.2, little endian. */
+SAMP_API samp_status samp_writer_open(samp_output *output, const samp_header *header,
+                                      samp_writer **out, samp_error *err);
+
+/* SAMP_E_LIMIT if the block exceeds SAMP_MAX_BLOCK, or its kind's 32-bit tally. */
+SAMP_API samp_status samp_writer_put(samp_writer *writer, const samp_block *block,
+                                     samp_error *err);
+
+/* Writes the trailing header. The output is then ready to commit. */
+SAMP_API samp_status samp_writer_finish(samp_writer *writer, samp_error *err);
+
+SAMP_API void samp_writer_close(samp_writer *writer);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
