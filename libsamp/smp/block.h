@@ -1,0 +1,71 @@
+/* The layout of blocks, and the way from their bytes to a samp_block. */
+#ifndef SAMP_SMP_BLOCK_H
+#define SAMP_SMP_BLOCK_H
+
+#include "base/cursor.h"
+
+#include <samp/smp.h>
+
+enum {
+    SAMP_KINDS = SAMP_CALLGRAPH + 1,
+    SAMP_SIGNATURE = 0xDEED,
+    SAMP_HEADER_SIZE = 8,
+    SAMP_PREFIX_SIZE = 8,
+    SAMP_ADDRESS_SIZE = 6,
+    SAMP_BY_RETURN = 0x8000,
+    SAMP_MAX_ADDRESSES = SAMP_MAX_BLOCK / SAMP_ADDRESS_SIZE
+};
+
+/* A block whose body has not been decoded. */
+struct samp_raw_block {
+    uint32_t tick;
+    uint16_t length, kind;
+    struct samp_cursor body; /* overrun if the file ends inside the block */
+};
+
+/* Room for the arrays of any block. Samples have their own, so that they outlive the
+ * decoding of their call graph. */
+struct samp_block_space {
+    samp_address addresses[SAMP_MAX_ADDRESSES];
+    samp_address frames[SAMP_MAX_ADDRESSES];
+    union {
+        samp_tally tallies[SAMP_MAX_BLOCK / 8];
+        samp_address_pair pairs[SAMP_MAX_ADDRESSES / 2];
+        samp_remap remaps[SAMP_MAX_BLOCK / 4];
+        samp_stack_change changes[SAMP_MAX_BLOCK / 4];
+    } as;
+};
+
+/* The block that starts at `offset` in `bytes`. */
+struct samp_raw_block samp_block_at(const struct samp_cursor *bytes, size_t offset);
+
+/* What is wrong with a whole block after INFO, taken by itself; NULL if nothing is. */
+const char *samp_block_fault(const struct samp_raw_block *raw);
+
+/* For INFO, or a block without fault. */
+void samp_block_decode(const struct samp_raw_block *raw, unsigned minor,
+                       struct samp_block_space *space, samp_block *block);
+
+/* The bytes of INFO's body before its tallies. */
+static inline size_t samp_info_fixed_size(unsigned minor)
+{
+    return minor >= 2 ? 12 : 4;
+}
+
+static inline bool samp_stack_is_unknown(const samp_stack_change *change)
+{
+    return change->pop == SAMP_STACK_UNKNOWN && change->push == SAMP_STACK_UNKNOWN;
+}
+
+static inline uint64_t samp_address_key(samp_address address)
+{
+    return (uint64_t)address.segment << 32 | address.offset;
+}
+
+/* Where a real-mode address is in memory. */
+static inline uint64_t samp_linear(samp_address address)
+{
+    return (uint64_t)address.segment * 16 + address.offset;
+}
+
+#endif

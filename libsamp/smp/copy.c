@@ -1,0 +1,134 @@
+/* Sample file to sample file. */
+#include "base/output.h"
+#include "smp/jobs.h"
+#include "smp/reader.h"
+#include "smp/writer.h"
+
+struct copier {
+    samp_reader *reader;
+    samp_writer *writer;
+    samp_header header; /* of the copy */
+    struct samp_buffer banner;
+    bool warned_of_unknown;
+
+    /* For salvaging */
+    bool has_image;
+    uint64_t end_tick;
+    uint64_t free_tick[UINT16_MAX + 1]; /* by thread */
+};
+
+static void choose_header(struct copier *c, const samp_options *options)
+{
+    c->header = c->reader->header;
+    if (options->byte_order)
+        c->header.big_endian = options->byte_order == SAMP_ORDER_BIG;
+    samp_buffer_add(&c->banner, c->header.banner, c->header.banner_size);
+    c->header.banner = c->banner.at;
+    if (!options->smp_minor || options->smp_minor == c->header.minor)
+        return;
+    c->header.minor = (uint8_t)options->smp_minor;
+    size_t version = samp_span_find(samp_buffer_contents(&c->banner), "V2.") + 3;
+    if (version < c->banner.count)
+        c->banner.at[version] = (char)('0' + c->header.minor);
+}
+
+/* Gives INFO the shape that samplers of the new version write. */
+static void change_version(const struct copier *c, samp_info_body *info,
+                           samp_tally *tallies)
+{
+    memcpy(tallies, info->tallies,
+           SAMP_MIN(info->count, (size_t)SAMP_KINDS) * sizeof *tallies);
+    info->tallies = tallies;
+    info->count = SAMP_KINDS;
+    if (c->header.minor == 2) {
+        info->huge_shift = 12;
+        info->architecture = 1;
+        return;
+    }
+    if (!tallies[SAMP_CALLGRAPH].blocks)
+        info->count--;
+    if (info->cpu || info->fpu || info->os_major || info->os_minor || info->os ||
+        info->architecture > 1)
+        samp_note(
+            c->reader->options, samp_input_name(c->reader->input),
+            "version 2.1 has no room for the machine's configuration; it is dropped");
+}
+
+/* Mends what samp_check() would object to. False if the block has to go. */
+static bool repair(struct copier *c, samp_block *block)
+{
+    c->has_image |= block->kind == SAMP_MAIN_LOAD || block->kind == SAMP_CODE_LOAD;
+    if (block->kind == SAMP_SAMPLES && block->as.samples.count) {
+        uint64_t *free_tick = &c->free_tick[block->as.samples.thread];
+
+        if (block->tick < *free_tick) {
+            samp_reader_fault(c->reader, block->offset,
+                              "moved overlapping samples later");
+            block->tick = (uint32_t)SAMP_MIN(*free_tick, UINT32_MAX);
+        }
+        *free_tick = (uint64_t)block->tick + block->as.samples.count;
+        c->end_tick = SAMP_MAX(c->end_tick, *free_tick);
+    }
+    if (block->kind < SAMP_KINDS)
+        c->end_tick = SAMP_MAX(c->end_tick, block->tick);
+    if (block->kind != SAMP_ADDR_MAP || c->has_image)
+        return true;
+    samp_reader_fault(c->reader, block->offset,
+                      "skipped an ADDR_MAP that follows no image");
+    return false;
+}
+
+static samp_status copy_block(struct copier *c, samp_block block, samp_error *err)
+{
+    const samp_header *original = &c->reader->header;
+    samp_tally tallies[SAMP_KINDS] = {{0}};
+
+    if (block.kind == SAMP_INFO && c->header.minor != original->minor)
+        change_version(c, &block.as.info, tallies);
+    if (block.kind >= SAMP_KINDS && c->header.big_endian != original->big_endian &&
+        !c->warned_of_unknown) {
+        samp_note(c->reader->options, samp_input_name(c->reader->input),
+                  "the bodies of blocks of unknown kinds keep their old byte order");
+        c->warned_of_unknown = true;
+    }
+    if (c->reader->salvage && !repair(c, &block))
+        return SAMP_OK;
+    return samp_writer_put(c->writer, &block, err);
+}
+
+static samp_status copy_all(struct copier *c, samp_output *output, samp_error *err)
+{
+    const samp_block *block;
+
+    choose_header(c, c->reader->options);
+    SAMP_TRY(samp_allocated(!c->banner.failed, err));
+    if (c->reader->salvage)
+        samp_output_allow_patches(output);
+    SAMP_TRY(samp_writer_open(output, &c->header, &c->writer, err));
+    for (;;) {
+        SAMP_TRY(samp_reader_next(c->reader, &block, err));
+        if (!block)
+            break;
+        SAMP_TRY(copy_block(c, *block, err));
+    }
+    if (c->reader->salvage)
+        samp_writer_settle(c->writer, (uint32_t)SAMP_MIN(c->end_tick, UINT32_MAX));
+    return samp_writer_finish(c->writer, err);
+}
+
+samp_status samp_smp_copy(samp_input *input, samp_output *output,
+                          const samp_options *options, samp_error *err)
+{
+    struct copier *c = calloc(1, sizeof *c);
+
+    if (!c)
+        return samp_no_memory(err);
+    samp_status status = samp_reader_open(input, options, &c->reader, err);
+    if (status == SAMP_OK)
+        status = copy_all(c, output, err);
+    samp_writer_close(c->writer);
+    samp_reader_close(c->reader);
+    free(c->banner.at);
+    free(c);
+    return status;
+}

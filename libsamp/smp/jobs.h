@@ -1,0 +1,20 @@
+/* Jobs that go from sample files to a sample file or a verdict, block by block. */
+#ifndef SAMP_SMP_JOBS_H
+#define SAMP_SMP_JOBS_H
+
+#include <samp/smp.h>
+
+/* As samp_check(). */
+samp_status samp_smp_check(samp_input *input, const samp_options *options,
+                           uint64_t *faults, samp_error *err);
+
+/* Copies every byte, unless the options ask for another byte order or version, or for
+ * salvaging. */
+samp_status samp_smp_copy(samp_input *input, samp_output *output,
+                          const samp_options *options, samp_error *err);
+
+/* The inputs must allow being read more than once. */
+samp_status samp_smp_merge(samp_input *const *inputs, size_t count, samp_output *output,
+                           const samp_options *options, samp_error *err);
+
+#endif

@@ -1,0 +1,302 @@
+/* Reading a sample file block by block. */
+#include "smp/reader.h"
+
+#include "base/limits.h"
+
+static samp_status read_banner(samp_reader *r, samp_error *err)
+{
+    struct samp_cursor head;
+
+    SAMP_TRY(samp_input_start(r->input, r->options, err));
+    SAMP_TRY(samp_input_glance(r->input, SAMP_HEAD_SIZE, &head, err));
+    if (!samp_header_find(r->input, head, &r->header)) {
+        if (!samp_smp_recognise(r->input, head))
+            return samp_fail_at(err, SAMP_E_FORMAT, 0, "not a Watcom sample file");
+        return samp_fail_at(
+            err, SAMP_E_DAMAGED, SAMP_MIN(head.size, (size_t)34),
+            "no INFO block follows the banner: the file is cut or corrupt");
+    }
+    SAMP_TRY(samp_header_check_version(&r->header, 0, err));
+    r->banner = samp_copy_text(samp_take_text(&head, r->header.banner_size));
+    r->header.banner = r->banner;
+    samp_input_skip(r->input, r->header.banner_size);
+    r->space = malloc(sizeof *r->space);
+    return samp_allocated(r->banner && r->space, err);
+}
+
+samp_status samp_reader_open(samp_input *input, const samp_options *options,
+                             samp_reader **out, samp_error *err)
+{
+    samp_reader *r = calloc(1, sizeof *r);
+
+    *out = NULL;
+    if (!r)
+        return samp_no_memory(err);
+    r->input = input;
+    r->options = samp_options_or_default(options);
+    r->salvage = r->options->salvage;
+    r->history.thread = 1;
+    samp_status status = read_banner(r, err);
+    if (status == SAMP_OK)
+        *out = r;
+    else
+        samp_reader_close(r);
+    return samp_blame(status, samp_input_name(input), err);
+}
+
+void samp_reader_close(samp_reader *r)
+{
+    if (!r)
+        return;
+    samp_input_rest(r->input);
+    free(r->banner);
+    free(r->space);
+    free(r->depths);
+    free(r);
+}
+
+const samp_header *samp_reader_header(const samp_reader *r)
+{
+    return &r->header;
+}
+
+samp_status samp_reader_look(samp_reader *r, size_t count, struct samp_cursor *ahead,
+                             samp_error *err)
+{
+    SAMP_TRY(samp_input_glance(r->input, count, ahead, err));
+    ahead->big_endian = r->header.big_endian;
+    return SAMP_OK;
+}
+
+void samp_reader_fault(samp_reader *r, uint64_t offset, const char *format, ...)
+{
+    enum {
+        MOST_REPORTED = 1000
+    };
+    samp_error note;
+    va_list args;
+
+    if (++r->faults == MOST_REPORTED + 1)
+        samp_note(r->options, samp_input_name(r->input), "further faults are not listed");
+    if (r->faults > MOST_REPORTED)
+        return;
+    va_start(args, format);
+    samp_vdescribe(&note, SAMP_E_DAMAGED, offset, 0, format, args);
+    va_end(args);
+    samp_blame(SAMP_E_DAMAGED, samp_input_name(r->input), &note);
+    samp_pass_note(r->options, &note);
+}
+
+/* Damage that salvaging gets past, and that ends any other reading. */
+static samp_status damaged(samp_reader *r, const char *fault, samp_error *err)
+{
+    return samp_fail_at(err, SAMP_E_DAMAGED, samp_input_offset(r->input),
+                        "%s; try --salvage", fault);
+}
+
+static const char *cut_fault(const struct samp_cursor *ahead,
+                             const struct samp_raw_block *raw)
+{
+    samp_header header;
+
+    if (ahead->size == 0)
+        return "the file ends without a LAST block, as when the sampler is killed";
+    if (ahead->size == SAMP_HEADER_SIZE && samp_header_decode(*ahead, &header))
+        return "the LAST block is missing";
+    if (raw->kind >= SAMP_KINDS || raw->length > SAMP_MAX_BLOCK)
+        return "no block starts here, or the file is cut";
+    return "the file ends inside this block";
+}
+
+static bool matches_samples(const samp_reader *r, const struct samp_raw_block *graph)
+{
+    return r->block.kind == SAMP_SAMPLES &&
+           samp_u16_at(&graph->body, 0) == r->samples.as.samples.thread &&
+           samp_u16_at(&graph->body, 2) == r->samples.as.samples.count;
+}
+
+/* Sets r->upcoming to what is at the current position, and *fault if that is no good. */
+static samp_status examine(samp_reader *r, const char **fault, samp_error *err)
+{
+    struct samp_raw_block *raw = &r->upcoming;
+    struct samp_cursor ahead;
+
+    SAMP_TRY(samp_reader_look(r, SAMP_PREFIX_SIZE, &ahead, err));
+    *raw = samp_block_at(&ahead, 0);
+    bool unknown = raw->kind >= SAMP_KINDS;
+    SAMP_TRY(
+        samp_reader_look(r, unknown ? SAMP_LOOK_AHEAD : raw->length + 8U, &ahead, err));
+    *raw = samp_block_at(&ahead, 0);
+    r->upcoming_size = raw->length;
+    if (raw->body.overrun) {
+        *fault = cut_fault(&ahead, raw);
+        /* If the compression is to blame, say that instead. */
+        if (!r->salvage &&
+            samp_input_peek(r->input, ahead.size + 1, &ahead, NULL) != SAMP_OK)
+            *fault = "the gzip data is cut short or corrupt";
+    } else if (r->started) {
+        *fault = samp_block_fault(raw);
+        if (!*fault && unknown && !samp_blocks_follow(&ahead, raw->length))
+            *fault = "no block starts here: the kind is unknown and no block follows";
+        if (!*fault && raw->kind == SAMP_CALLGRAPH && !matches_samples(r, raw))
+            *fault = "the CALLGRAPH block does not match the samples before it";
+    }
+    return SAMP_OK;
+}
+
+static void drop_stacks(samp_reader *r)
+{
+    if (!r->stacks_dropped)
+        samp_note(
+            r->options, samp_input_name(r->input),
+            "later samples are kept without call stacks, as each builds on the last");
+    r->stacks_dropped = true;
+    samp_input_skip(r->input, r->upcoming_size);
+    r->has_upcoming = false;
+}
+
+static samp_status find_upcoming(samp_reader *r, samp_error *err)
+{
+    while (!r->has_upcoming) {
+        const char *fault = NULL;
+
+        SAMP_TRY(examine(r, &fault, err));
+        if (fault && !r->started)
+            return samp_fail_at(err, SAMP_E_DAMAGED, samp_input_offset(r->input),
+                                "the file ends inside its INFO block");
+        if (fault && !r->salvage)
+            return damaged(r, fault, err);
+        r->has_upcoming = !fault;
+        if (fault)
+            SAMP_TRY(samp_salvage_block(r, fault, err));
+        else if (r->salvage && r->upcoming.kind == SAMP_SAMPLES)
+            SAMP_TRY(samp_salvage_overlong(r, err));
+        else if (r->stacks_lost && r->upcoming.kind == SAMP_CALLGRAPH)
+            drop_stacks(r);
+    }
+    return SAMP_OK;
+}
+
+/* Works out each entry's `kept`. */
+static samp_status follow_depth(samp_reader *r, samp_error *err)
+{
+    const samp_callgraph_body *graph = &r->block.as.callgraph;
+
+    if (!r->depths && !(r->depths = calloc(UINT16_MAX + 1, sizeof *r->depths)))
+        return samp_no_memory(err);
+    unsigned depth = r->depths[graph->thread];
+    for (size_t i = 0; i < graph->count; i++) {
+        samp_stack_change *change = &r->space->as.changes[i];
+
+        if (samp_stack_is_unknown(change))
+            continue;
+        change->kept = (uint16_t)(change->pop < depth ? depth - change->pop : 0);
+        depth = (unsigned)change->kept + change->push;
+        if (depth > SAMP_MAX_DEPTH)
+            return samp_fail_at(err, SAMP_E_LIMIT, r->block.offset,
+                                "a call stack is deeper than the limit of %u frames",
+                                SAMP_MAX_DEPTH);
+    }
+    r->depths[graph->thread] = (uint16_t)depth;
+    return SAMP_OK;
+}
+
+static void decode_upcoming(samp_reader *r)
+{
+    struct samp_raw_block raw = r->upcoming;
+    samp_block *block = &r->block;
+    bool keep_raw = r->raw_samples && raw.kind == SAMP_SAMPLES;
+
+    if (keep_raw)
+        raw.body = samp_slice(&raw.body, 0, 2);
+    samp_block_decode(&raw, r->header.minor, r->space, block);
+    block->offset = samp_input_offset(r->input);
+    if (keep_raw) {
+        struct samp_cursor bytes = samp_slice_from(&r->upcoming.body, 2);
+
+        block->extra = bytes.data;
+        block->extra_size = bytes.size;
+        block->as.samples.addresses = NULL;
+        block->as.samples.count = bytes.size / SAMP_ADDRESS_SIZE;
+    }
+}
+
+static samp_status take_upcoming(samp_reader *r, samp_error *err)
+{
+    const samp_block *block = &r->block;
+
+    decode_upcoming(r);
+    samp_input_skip(r->input, r->upcoming_size);
+    r->has_upcoming = false;
+    r->started = true;
+    r->ended = block->kind == SAMP_LAST;
+    if (block->kind == SAMP_INFO)
+        r->history.total_ticks = block->tick;
+    if (block->kind == SAMP_SAMPLES) {
+        r->samples = *block;
+        r->history.thread = block->as.samples.thread;
+        r->history.next_tick = (uint64_t)block->tick + block->as.samples.count;
+    }
+    return block->kind == SAMP_CALLGRAPH ? follow_depth(r, err) : SAMP_OK;
+}
+
+static samp_status check_trailer(samp_reader *r, samp_error *err)
+{
+    struct samp_cursor rest;
+    samp_header header;
+    const char *fault = NULL;
+    uint64_t offset = samp_input_offset(r->input);
+    samp_status status = samp_input_peek(r->input, SAMP_HEADER_SIZE + 1, &rest, err);
+
+    if (status != SAMP_OK && status != SAMP_E_DAMAGED)
+        return status;
+    if (status != SAMP_OK)
+        fault = "the gzip data is cut short or corrupt";
+    else if (!samp_header_decode(rest, &header))
+        fault = "the header that ends a sample file is missing or cut";
+    else if ((status = samp_header_check_version(&header, offset, err)) != SAMP_OK)
+        return status;
+    else if (header.big_endian != r->header.big_endian ||
+             header.minor != r->header.minor ||
+             header.banner_size != r->header.banner_size)
+        fault = "the header does not agree with the start of the file";
+    else if (rest.size > SAMP_HEADER_SIZE)
+        fault = "there is more data after the header that ends a sample file";
+    if (fault && !r->salvage)
+        return damaged(r, fault, err);
+    if (fault)
+        samp_reader_fault(r, offset, "%s", fault);
+    r->trailer_done = true;
+    return SAMP_OK;
+}
+
+static samp_status read_next(samp_reader *r, const samp_block **block, samp_error *err)
+{
+    *block = NULL;
+    if (r->ended)
+        return r->trailer_done ? SAMP_OK : check_trailer(r, err);
+    SAMP_TRY(find_upcoming(r, err));
+    SAMP_TRY(take_upcoming(r, err));
+    *block = &r->block;
+    return SAMP_OK;
+}
+
+samp_status samp_reader_next(samp_reader *r, const samp_block **block, samp_error *err)
+{
+    return samp_blame(read_next(r, block, err), samp_input_name(r->input), err);
+}
+
+samp_status samp_reader_step(samp_reader *r, struct samp_step *step, samp_error *err)
+{
+    step->changes = NULL;
+    SAMP_TRY(samp_reader_next(r, &step->block, err));
+    if (!step->block || step->block->kind != SAMP_SAMPLES)
+        return SAMP_OK;
+    step->block = &r->samples;
+    SAMP_TRY(samp_blame(find_upcoming(r, err), samp_input_name(r->input), err));
+    if (r->upcoming.kind != SAMP_CALLGRAPH)
+        return SAMP_OK;
+    SAMP_TRY(samp_blame(take_upcoming(r, err), samp_input_name(r->input), err));
+    step->changes = r->block.as.callgraph.changes;
+    return SAMP_OK;
+}

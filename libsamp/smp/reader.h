@@ -1,0 +1,61 @@
+/* The reader's insides, shared by reader.c and salvage.c, and its extra services for
+ * the rest of the library. */
+#ifndef SAMP_SMP_READER_H
+#define SAMP_SMP_READER_H
+
+#include "smp/header.h"
+#include "smp/resync.h"
+
+struct samp_reader {
+    samp_input *input;
+    const samp_options *options;
+    samp_header header;
+    void *banner;
+    bool salvage;
+    uint64_t faults;
+
+    /* The next block, found but not yet decoded. It takes up `upcoming_size` bytes. */
+    struct samp_raw_block upcoming;
+    size_t upcoming_size;
+    bool has_upcoming;
+
+    samp_block block;
+    samp_block samples; /* the latest SAMPLES block */
+    bool started, ended;
+    bool trailer_done; /* checked, or known to be missing */
+    bool cut_short;    /* the end of the file has been reported already */
+    bool stacks_lost;  /* no further stack can be trusted */
+    bool stacks_dropped;
+    struct samp_history history;
+    uint16_t *depths; /* of each thread's stack; made when needed */
+
+    /* Leaves SAMPLES undecoded: `addresses` is NULL and `extra` holds their bytes. */
+    bool raw_samples;
+    struct samp_block_space *space;
+};
+
+/* A block; after SAMPLES, its CALLGRAPH is not a step of its own but comes with it. */
+struct samp_step {
+    const samp_block *block;          /* NULL at the end */
+    const samp_stack_change *changes; /* one per sample, or NULL */
+};
+
+samp_status samp_reader_step(samp_reader *reader, struct samp_step *step,
+                             samp_error *err);
+
+/* Looks at the bytes at the current position. */
+samp_status samp_reader_look(samp_reader *reader, size_t count, struct samp_cursor *ahead,
+                             samp_error *err);
+
+/* Counts a fault that the reader gets past, and tells the caller. */
+void samp_reader_fault(samp_reader *reader, uint64_t offset, const char *format, ...)
+    SAMP_PRINTF(3, 4);
+
+/* Deals with the faulty block at the current position: skips it, or makes what is left
+ * of it the upcoming block. */
+samp_status samp_salvage_block(samp_reader *reader, const char *fault, samp_error *err);
+
+/* Shortens upcoming SAMPLES that other blocks turn out to start in the middle of. */
+samp_status samp_salvage_overlong(samp_reader *reader, samp_error *err);
+
+#endif

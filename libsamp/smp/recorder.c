@@ -1,0 +1,305 @@
+/* Each thread fills a buffer, which becomes a SAMPLES block and, if the samples have
+ * stacks, a CALLGRAPH block. */
+#include "smp/recorder.h"
+
+#include "base/hash.h"
+#include "base/limits.h"
+#include "base/output.h"
+#include "smp/writer.h"
+
+enum {
+    MOST_SAMPLES = (SAMP_MAX_BLOCK - SAMP_PREFIX_SIZE - 2) / SAMP_ADDRESS_SIZE,
+    GRAPH_FIXED_SIZE = SAMP_PREFIX_SIZE + 4
+};
+
+struct thread {
+    uint16_t id;
+    bool listed;                           /* in `waiting` */
+    uint64_t next_tick;                    /* after its latest sample */
+    SAMP_ARRAY(samp_address) samples;      /* not yet written; they end at next_tick */
+    SAMP_ARRAY(samp_stack_change) changes; /* none, or one per sample */
+    SAMP_ARRAY(samp_address) pushed;       /* the frames of all changes */
+    SAMP_ARRAY(samp_address) stack;        /* outermost first */
+};
+
+struct samp_recorder {
+    samp_writer *writer;
+    SAMP_ARRAY(struct thread) threads;
+    struct samp_hash thread_index;
+    samp_indexes waiting; /* threads that may have samples to write */
+    uint64_t end_tick;
+    bool has_main;
+};
+
+static samp_status start_file(samp_recorder *r, samp_output *output,
+                              uint32_t microseconds, const samp_options *options,
+                              samp_error *err)
+{
+    const samp_tally zeros[SAMP_KINDS] = {{0}};
+    samp_header header = {.major = 2,
+                          .minor = options->smp_minor == 1 ? 1 : 2,
+                          .big_endian = options->byte_order == SAMP_ORDER_BIG};
+    samp_block info = {.kind = SAMP_INFO,
+                       .as.info = {.microseconds = microseconds,
+                                   .huge_shift = 12,
+                                   .architecture = 1,
+                                   .tallies = zeros,
+                                   .count = SAMP_KINDS}};
+
+    samp_output_allow_patches(output);
+    SAMP_TRY(samp_writer_open(output, &header, &r->writer, err));
+    return samp_writer_put(r->writer, &info, err);
+}
+
+samp_status samp_recorder_open(samp_output *output, uint32_t microseconds,
+                               const samp_options *options, samp_recorder **out,
+                               samp_error *err)
+{
+    samp_recorder *r = calloc(1, sizeof *r);
+
+    *out = NULL;
+    if (!r)
+        return samp_no_memory(err);
+    samp_status status =
+        start_file(r, output, microseconds, samp_options_or_default(options), err);
+    if (status == SAMP_OK)
+        *out = r;
+    else
+        samp_recorder_close(r);
+    return status;
+}
+
+void samp_recorder_close(samp_recorder *r)
+{
+    if (!r)
+        return;
+    for (size_t i = 0; i < r->threads.count; i++) {
+        free(r->threads.at[i].samples.at);
+        free(r->threads.at[i].changes.at);
+        free(r->threads.at[i].pushed.at);
+        free(r->threads.at[i].stack.at);
+    }
+    free(r->threads.at);
+    free(r->waiting.at);
+    samp_hash_free(&r->thread_index);
+    samp_writer_close(r->writer);
+    free(r);
+}
+
+static samp_status find_thread(samp_recorder *r, uint16_t id, struct thread **out,
+                               samp_error *err)
+{
+    uint32_t index = samp_hash_get(&r->thread_index, id);
+
+    if (index == SAMP_NONE) {
+        index = (uint32_t)r->threads.count;
+        if (!SAMP_PUSH(&r->threads, (struct thread){.id = id}) ||
+            !samp_hash_put(&r->thread_index, id, index))
+            return samp_no_memory(err);
+    }
+    *out = &r->threads.at[index];
+    return SAMP_OK;
+}
+
+uint64_t samp_recorder_free_tick(const samp_recorder *r, uint16_t thread)
+{
+    uint32_t index = samp_hash_get(&r->thread_index, thread);
+
+    return index == SAMP_NONE ? 0 : r->threads.at[index].next_tick;
+}
+
+static samp_status flush_thread(samp_recorder *r, struct thread *t, samp_error *err)
+{
+    uint32_t tick = (uint32_t)(t->next_tick - t->samples.count);
+    samp_block samples = {.tick = tick,
+                          .kind = SAMP_SAMPLES,
+                          .as.samples = {t->id, t->samples.at, t->samples.count}};
+    samp_block graph = {.tick = tick,
+                        .kind = SAMP_CALLGRAPH,
+                        .as.callgraph = {t->id, t->changes.at, t->changes.count}};
+
+    /* Only now has `pushed` stopped moving. */
+    for (size_t i = 0, used = 0; i < t->changes.count; i++) {
+        samp_stack_change *change = &t->changes.at[i];
+
+        if (change->push && !samp_stack_is_unknown(change)) {
+            change->frames = t->pushed.at + used;
+            used += change->push;
+        }
+    }
+    if (t->samples.count)
+        SAMP_TRY(samp_writer_put(r->writer, &samples, err));
+    if (t->changes.count)
+        SAMP_TRY(samp_writer_put(r->writer, &graph, err));
+    t->samples.count = t->changes.count = t->pushed.count = 0;
+    return SAMP_OK;
+}
+
+samp_status samp_recorder_flush(samp_recorder *r, samp_error *err)
+{
+    for (size_t i = 0; i < r->waiting.count; i++) {
+        struct thread *t = &r->threads.at[r->waiting.at[i]];
+
+        t->listed = false;
+        SAMP_TRY(flush_thread(r, t, err));
+    }
+    r->waiting.count = 0;
+    return SAMP_OK;
+}
+
+static bool fits_buffer(const struct thread *t, uint32_t tick,
+                        const samp_stack_change *change)
+{
+    size_t frames = t->pushed.count + (change ? change->push : 0U);
+    size_t graph_size =
+        GRAPH_FIXED_SIZE + 4 * (t->changes.count + 1) + SAMP_ADDRESS_SIZE * frames;
+
+    return tick == t->next_tick && t->samples.count < MOST_SAMPLES &&
+           (t->changes.count ? graph_size <= SAMP_MAX_BLOCK : !change);
+}
+
+static bool add_change(struct thread *t, const samp_stack_change *change)
+{
+    samp_stack_change entry = {SAMP_STACK_UNKNOWN, SAMP_STACK_UNKNOWN, 0, NULL};
+
+    if (change) {
+        entry.pop = (uint16_t)(t->stack.count - change->kept);
+        entry.push = change->push;
+        t->stack.count = change->kept;
+        for (size_t i = 0; i < change->push; i++)
+            if (!SAMP_PUSH(&t->pushed, change->frames[i]) ||
+                !SAMP_PUSH(&t->stack, change->frames[change->push - 1 - i]))
+                return false;
+    }
+    return SAMP_PUSH(&t->changes, entry);
+}
+
+static samp_status advance(samp_recorder *r, struct thread *t, uint32_t tick,
+                           size_t count, samp_error *err)
+{
+    if (tick < t->next_tick)
+        return samp_fail(err, SAMP_E_USAGE, "the ticks of thread %u must rise", t->id);
+    if ((uint64_t)tick + count > UINT32_MAX)
+        return samp_fail(err, SAMP_E_LIMIT,
+                         "the format's 32-bit tick counter would overflow");
+    t->next_tick = (uint64_t)tick + count;
+    r->end_tick = SAMP_MAX(r->end_tick, t->next_tick);
+    return SAMP_OK;
+}
+
+samp_status samp_recorder_change(samp_recorder *r, uint16_t thread, uint32_t tick,
+                                 samp_address address, const samp_stack_change *change,
+                                 samp_error *err)
+{
+    struct thread *t;
+
+    SAMP_TRY(find_thread(r, thread, &t, err));
+    if (!fits_buffer(t, tick, change))
+        SAMP_TRY(flush_thread(r, t, err));
+    SAMP_TRY(advance(r, t, tick, 1, err));
+    if (!t->listed && !SAMP_PUSH(&r->waiting, (uint32_t)(t - r->threads.at)))
+        return samp_no_memory(err);
+    t->listed = true;
+    if ((change || t->changes.count) && !add_change(t, change))
+        return samp_no_memory(err);
+    return samp_allocated(SAMP_PUSH(&t->samples, address), err);
+}
+
+samp_status samp_recorder_sample(samp_recorder *r, uint16_t thread, uint32_t tick,
+                                 samp_address address, const samp_address *stack,
+                                 size_t depth, samp_error *err)
+{
+    struct thread *t;
+    size_t kept = 0;
+
+    if (!stack)
+        return samp_recorder_change(r, thread, tick, address, NULL, err);
+    if (depth > SAMP_MAX_DEPTH)
+        return samp_fail(err, SAMP_E_LIMIT,
+                         "a call stack is deeper than the limit of %u frames",
+                         SAMP_MAX_DEPTH);
+    SAMP_TRY(find_thread(r, thread, &t, err));
+    while (kept < depth && kept < t->stack.count &&
+           samp_address_key(t->stack.at[kept]) ==
+               samp_address_key(stack[depth - 1 - kept]))
+        kept++;
+    samp_stack_change change = {0, (uint16_t)(depth - kept), (uint16_t)kept, stack};
+    return samp_recorder_change(r, thread, tick, address, &change, err);
+}
+
+samp_status samp_recorder_block(samp_recorder *r, const samp_block *block,
+                                samp_error *err)
+{
+    if (block->kind == SAMP_SAMPLES) {
+        const samp_samples_body *samples = &block->as.samples;
+        struct thread *t;
+
+        SAMP_TRY(find_thread(r, samples->thread, &t, err));
+        SAMP_TRY(flush_thread(r, t, err));
+        SAMP_TRY(advance(r, t, block->tick,
+                         samples->count + block->extra_size / SAMP_ADDRESS_SIZE, err));
+    } else if (block->kind < SAMP_KINDS) {
+        r->end_tick = SAMP_MAX(r->end_tick, block->tick);
+    }
+    return samp_writer_put(r->writer, block, err);
+}
+
+samp_status samp_recorder_image(samp_recorder *r, const samp_load_body *image,
+                                const samp_address_pair *pairs, size_t count,
+                                samp_error *err)
+{
+    samp_block load = {.kind = r->has_main ? SAMP_CODE_LOAD : SAMP_MAIN_LOAD,
+                       .as.load = *image};
+
+    if (!count)
+        return samp_fail(err, SAMP_E_USAGE, "an image needs at least one address pair");
+    /* Earlier samples must not come after a load that may take over their addresses. */
+    SAMP_TRY(samp_recorder_flush(r, err));
+    SAMP_TRY(samp_recorder_block(r, &load, err));
+    r->has_main = true;
+    for (size_t i = 0; i < count; i++) {
+        samp_block map = {.kind = SAMP_ADDR_MAP, .as.map = {&pairs[i], 1}};
+
+        SAMP_TRY(samp_recorder_block(r, &map, err));
+    }
+    return SAMP_OK;
+}
+
+samp_status samp_recorder_mark(samp_recorder *r, uint32_t tick,
+                               const samp_mark_body *mark, samp_error *err)
+{
+    samp_block block = {.tick = tick, .kind = SAMP_MARK, .as.mark = *mark};
+
+    return samp_recorder_block(r, &block, err);
+}
+
+samp_status samp_recorder_overlay(samp_recorder *r, uint32_t tick,
+                                  const samp_overlay_body *load, samp_error *err)
+{
+    samp_block block = {.tick = tick, .kind = SAMP_OVL_LOAD, .as.overlay = *load};
+
+    return samp_recorder_block(r, &block, err);
+}
+
+samp_status samp_recorder_remap(samp_recorder *r, uint32_t tick, const samp_remap *remaps,
+                                size_t count, samp_error *err)
+{
+    const size_t most = (SAMP_MAX_BLOCK - SAMP_PREFIX_SIZE) / 4;
+
+    for (size_t done = 0; done < count; done += most) {
+        samp_block block = {.tick = tick,
+                            .kind = SAMP_REMAP_SECTION,
+                            .as.remap = {remaps + done, SAMP_MIN(most, count - done)}};
+
+        SAMP_TRY(samp_recorder_block(r, &block, err));
+    }
+    return SAMP_OK;
+}
+
+samp_status samp_recorder_finish(samp_recorder *r, uint32_t ticks, samp_error *err)
+{
+    SAMP_TRY(samp_recorder_flush(r, err));
+    SAMP_TRY(samp_recorder_block(r, &(samp_block){.kind = SAMP_LAST}, err));
+    samp_writer_settle(r->writer, (uint32_t)SAMP_MAX(r->end_tick, ticks));
+    return samp_writer_finish(r->writer, err);
+}

@@ -1,0 +1,25 @@
+/* The recorder's extra services for the rest of the library. */
+#ifndef SAMP_SMP_RECORDER_H
+#define SAMP_SMP_RECORDER_H
+
+#include "smp/block.h"
+
+#include <samp/recorder.h>
+
+/* samp_recorder_sample() for a caller who knows how the stack changed. `change` gives
+ * `kept`, `push` and `frames`, or is NULL for no stack. */
+samp_status samp_recorder_change(samp_recorder *recorder, uint16_t thread, uint32_t tick,
+                                 samp_address address, const samp_stack_change *change,
+                                 samp_error *err);
+
+/* Writes a finished block. A SAMPLES block must not overlap its thread's earlier ones. */
+samp_status samp_recorder_block(samp_recorder *recorder, const samp_block *block,
+                                samp_error *err);
+
+/* The first tick that is free for a thread's next sample. */
+uint64_t samp_recorder_free_tick(const samp_recorder *recorder, uint16_t thread);
+
+/* Writes out the samples that are waiting for their block to fill. */
+samp_status samp_recorder_flush(samp_recorder *recorder, samp_error *err);
+
+#endif

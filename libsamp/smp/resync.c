@@ -1,0 +1,120 @@
+/* Telling blocks from garbage. */
+#include "smp/resync.h"
+
+#include "smp/header.h"
+
+enum {
+    LONGEST_UNKNOWN_CHAIN = 8,
+    /* How far the tick may jump over a stretch of garbage. */
+    TICK_REACH = 1 << 16,
+    LONGEST_EVENT = 512
+};
+
+static bool is_whole_and_known(const struct samp_raw_block *raw)
+{
+    if (raw->body.overrun || raw->kind >= SAMP_KINDS)
+        return false;
+    /* A garbled call graph still has a true prefix. */
+    return raw->kind == SAMP_CALLGRAPH
+               ? raw->length >= 12 && raw->length <= SAMP_MAX_BLOCK
+               : !samp_block_fault(raw);
+}
+
+bool samp_blocks_follow(const struct samp_cursor *ahead, size_t offset)
+{
+    bool sees_end = ahead->size < SAMP_LOOK_AHEAD;
+
+    for (int unknown = 0; unknown < LONGEST_UNKNOWN_CHAIN; unknown++) {
+        if (offset + SAMP_PREFIX_SIZE > ahead->size)
+            return !sees_end || unknown == 0 || offset == ahead->size;
+        struct samp_raw_block raw = samp_block_at(ahead, offset);
+        if (raw.length < SAMP_PREFIX_SIZE || raw.length > SAMP_MAX_BLOCK)
+            return false;
+        if (raw.body.overrun)
+            return !sees_end || (raw.kind != SAMP_INFO && raw.kind < SAMP_KINDS);
+        if (raw.kind < SAMP_KINDS)
+            return is_whole_and_known(&raw);
+        offset += raw.length;
+    }
+    return true;
+}
+
+static bool tick_fits(uint32_t tick, const struct samp_history *history)
+{
+    if (history->total_ticks)
+        return tick <= history->total_ticks;
+    return tick <= history->next_tick + TICK_REACH;
+}
+
+static bool is_end_of_file(const struct samp_cursor *ahead, size_t offset)
+{
+    samp_header header;
+
+    return samp_header_decode(samp_slice_from(ahead, offset + SAMP_PREFIX_SIZE), &header);
+}
+
+static bool makes_sense(const struct samp_raw_block *raw,
+                        const struct samp_history *history)
+{
+    if (raw->kind >= SAMP_KINDS || !tick_fits(raw->tick, history) ||
+        !is_whole_and_known(raw))
+        return false;
+    if (raw->kind == SAMP_SAMPLES)
+        return raw->body.size > 2 && (samp_u16_at(&raw->body, 0) || !history->thread);
+    if (raw->kind >= SAMP_CODE_LOAD && raw->kind <= SAMP_LAST)
+        return raw->tick == 0 && (raw->kind != SAMP_ADDR_MAP || raw->body.size);
+    return true;
+}
+
+/* The evidence of a second block right behind. */
+static bool is_confirmed(const struct samp_cursor *ahead, size_t offset,
+                         const struct samp_history *history)
+{
+    struct samp_raw_block raw = samp_block_at(ahead, offset);
+
+    if (!makes_sense(&raw, history))
+        return false;
+    if (raw.kind == SAMP_LAST)
+        return is_end_of_file(ahead, offset);
+    struct samp_raw_block next = samp_block_at(ahead, offset + raw.length);
+    return makes_sense(&next, history);
+}
+
+/* The evidence of the block's own contents, for one with garbage on both sides. */
+static bool is_expected(const struct samp_raw_block *raw,
+                        const struct samp_history *history)
+{
+    if (raw->tick < history->next_tick || raw->tick > history->next_tick + TICK_REACH)
+        return false;
+    switch (raw->kind) {
+    case SAMP_SAMPLES:
+        return samp_u16_at(&raw->body, 0) == history->thread;
+    case SAMP_MARK:
+        return raw->length <= LONGEST_EVENT &&
+               samp_u16_at(&raw->body, 6) == history->thread;
+    case SAMP_OVL_LOAD:
+        return raw->length <= LONGEST_EVENT;
+    default:
+        return false;
+    }
+}
+
+bool samp_block_resumes(const struct samp_cursor *ahead, size_t offset,
+                        const struct samp_history *history)
+{
+    struct samp_raw_block raw = samp_block_at(ahead, offset);
+
+    if (!makes_sense(&raw, history))
+        return false;
+    return is_expected(&raw, history) || is_confirmed(ahead, offset, history) ||
+           (raw.kind != SAMP_LAST && offset + raw.length == ahead->size);
+}
+
+size_t samp_true_length(const struct samp_cursor *ahead, size_t size,
+                        const struct samp_history *history)
+{
+    for (size_t offset = SAMP_PREFIX_SIZE; offset < size; offset++)
+        if (is_confirmed(ahead, offset, history))
+            return offset;
+    return size;
+}

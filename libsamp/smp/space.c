@@ -1,0 +1,212 @@
+/* From run-time addresses to images. The file stores where things start and never how
+ * large they are, so each mapping reaches up to the next. */
+#include "smp/space.h"
+
+#include "base/limits.h"
+
+#include <stdlib.h>
+
+/* OS/2 keeps a library's objects far apart, with other libraries between them. */
+bool samp_sections_adjoin(uint32_t first, uint32_t second)
+{
+    return first < second && second - first <= 16U << 20;
+}
+
+static samp_status add_image(struct samp_space *space, const samp_block *block,
+                             samp_error *err)
+{
+    const samp_load_body *load = &block->as.load;
+
+    if (space->images.count >= SAMP_MAX_MAPPINGS)
+        return samp_fail_at(err, SAMP_E_LIMIT, block->offset,
+                            "more images than the limit of %u", SAMP_MAX_MAPPINGS);
+    struct samp_loaded *loaded = calloc(1, sizeof *loaded);
+    if (!loaded || !SAMP_PUSH(&space->images, loaded)) {
+        free(loaded);
+        return samp_no_memory(err);
+    }
+    loaded->index = (uint32_t)space->images.count - 1;
+    loaded->image =
+        (samp_image){samp_intern_text(&space->paths, load->path), load->time_stamp,
+                     load->overlay_table, block->kind == SAMP_MAIN_LOAD};
+    return samp_allocated(!space->paths.failed, err);
+}
+
+/* Removes the mappings of `gone` and, unless `low` is 0, others that start in a range
+ * of offsets. */
+static void evict(struct samp_space *space, const struct samp_loaded *gone, uint32_t low,
+                  uint32_t high)
+{
+    samp_mappings *lists[] = {&space->by_selector, &space->by_offset, &space->by_linear};
+
+    for (size_t l = 0; l < SAMP_COUNT(lists); l++) {
+        size_t kept = 0;
+
+        for (size_t i = 0; i < lists[l]->count; i++) {
+            struct samp_mapping mapping = lists[l]->at[i];
+            uint32_t offset = mapping.owner->pairs.at[mapping.pair].actual.offset;
+
+            if (mapping.owner != gone && !(low && offset > low && offset < high))
+                lists[l]->at[kept++] = mapping;
+        }
+        lists[l]->count = kept;
+    }
+    space->has_overwritten = true;
+}
+
+static bool insert(struct samp_space *space, samp_mappings *list,
+                   struct samp_mapping mapping)
+{
+    size_t place = SAMP_RANK(list, mapping.start);
+
+    /* Unloads are not recorded; a new image at the same address is the only sign. */
+    if (place && list->at[place - 1].start == mapping.start &&
+        list->at[place - 1].owner != mapping.owner) {
+        evict(space, list->at[place - 1].owner, 0, 0);
+        place = SAMP_RANK(list, mapping.start);
+    }
+    if (!SAMP_PUSH(list, mapping))
+        return false;
+    memmove(&list->at[place + 1], &list->at[place],
+            (list->count - 1 - place) * sizeof mapping);
+    list->at[place] = mapping;
+    return true;
+}
+
+/* What starts between two sections of a new image must have been unloaded. */
+static void clear_between(struct samp_space *space, const struct samp_loaded *image,
+                          uint32_t low, uint32_t high)
+{
+    if (!low || !samp_sections_adjoin(low, high))
+        return;
+    size_t first = SAMP_RANK(&space->by_offset, low);
+    if (first < SAMP_RANK(&space->by_offset, high - 1) &&
+        space->by_offset.at[first].owner != image)
+        evict(space, NULL, low, high);
+}
+
+static enum samp_addressing addressing_of(samp_address_pair first)
+{
+    if (samp_address_key(first.map) == 0 && first.actual.offset == 0)
+        return SAMP_REAL_MODE;
+    /* Selector 1 is a null selector, which only the Linux sampler uses. */
+    return first.map.segment == 1 && first.actual.segment == 1 ? SAMP_ABSOLUTE
+                                                               : SAMP_SEGMENTED;
+}
+
+static bool add_pair(struct samp_space *space, struct samp_loaded *image,
+                     samp_address_pair pair)
+{
+    struct samp_mapping mapping = {samp_address_key(pair.actual), image,
+                                   (uint32_t)image->pairs.count};
+
+    if (!SAMP_PUSH(&image->pairs, pair))
+        return false;
+    image->addressing = addressing_of(image->pairs.at[0]);
+    if (image->addressing == SAMP_REAL_MODE) {
+        mapping.start = samp_linear(pair.actual);
+        return mapping.pair > 0 || insert(space, &space->by_linear, mapping);
+    }
+    if (mapping.pair > 0)
+        clear_between(space, image, image->pairs.at[mapping.pair - 1].actual.offset,
+                      pair.actual.offset);
+    if (!insert(space, &space->by_selector, mapping))
+        return false;
+    mapping.start = pair.actual.offset;
+    return !mapping.start || insert(space, &space->by_offset, mapping);
+}
+
+samp_status samp_space_feed(struct samp_space *space, const samp_block *block,
+                            samp_error *err)
+{
+    if (block->kind == SAMP_MAIN_LOAD || block->kind == SAMP_CODE_LOAD)
+        return add_image(space, block, err);
+    if (block->kind != SAMP_ADDR_MAP || !space->images.count)
+        return SAMP_OK;
+    if ((space->pair_count += block->as.map.count) > SAMP_MAX_MAPPINGS)
+        return samp_fail_at(err, SAMP_E_LIMIT, block->offset,
+                            "more address pairs than the limit of %u", SAMP_MAX_MAPPINGS);
+    for (size_t i = 0; i < block->as.map.count; i++)
+        if (!add_pair(space, space->images.at[space->images.count - 1],
+                      block->as.map.pairs[i]))
+            return samp_no_memory(err);
+    return SAMP_OK;
+}
+
+static struct samp_spot locate_real(const struct samp_space *space, samp_address address)
+{
+    const uint64_t upper = SAMP_BIOS_SEGMENT * 16ULL;
+    uint64_t linear = samp_linear(address);
+    size_t rank = SAMP_RANK(&space->by_linear, linear);
+    const struct samp_mapping *below = rank ? &space->by_linear.at[rank - 1] : NULL;
+    bool loaded_high = below && below->start >= upper && linear < 0xF0000;
+
+    if (linear >= upper && !loaded_high)
+        return (struct samp_spot){.zone = SAMP_IN_BIOS};
+    if (!below)
+        return (struct samp_spot){.zone = SAMP_IN_DOS};
+    uint16_t load = (uint16_t)(below->start / 16);
+    samp_address link = {(uint32_t)(linear - below->start), 0};
+    if (address.segment >= load)
+        link = (samp_address){address.offset, (uint16_t)(address.segment - load)};
+    return (struct samp_spot){SAMP_IN_IMAGE, below->owner, 0, link, false};
+}
+
+struct samp_spot samp_space_locate(const struct samp_space *space, samp_address address)
+{
+    const struct samp_spot unknown = {.zone = SAMP_IN_UNKNOWN};
+    size_t rank = SAMP_RANK(&space->by_selector, samp_address_key(address));
+    const struct samp_mapping *below = rank ? &space->by_selector.at[rank - 1] : NULL;
+
+    if (!below || below->start >> 32 != address.segment)
+        return space->by_linear.count ? locate_real(space, address) : unknown;
+    const samp_address_pair *pair = &below->owner->pairs.at[below->pair];
+    samp_address link = {address.offset - pair->actual.offset + pair->map.offset,
+                         pair->map.segment};
+    struct samp_spot spot = {SAMP_IN_IMAGE, below->owner, below->pair, link, false};
+    if (!pair->actual.offset)
+        return spot;
+    /* In a flat space, a section ends where any other starts, whatever its selector. */
+    rank = SAMP_RANK(&space->by_offset, address.offset);
+    if (!rank || space->by_offset.at[rank - 1].start != pair->actual.offset)
+        return unknown;
+    spot.enclosed =
+        rank < space->by_offset.count && space->by_offset.at[rank].owner == spot.image;
+    return spot;
+}
+
+samp_address samp_pair_to_actual(const samp_address_pair *pair,
+                                 enum samp_addressing addressing, samp_address link)
+{
+    if (addressing == SAMP_REAL_MODE)
+        return (samp_address){link.offset,
+                              (uint16_t)(link.segment + pair->actual.segment)};
+    return (samp_address){link.offset - pair->map.offset + pair->actual.offset,
+                          pair->actual.segment};
+}
+
+samp_address samp_stand_in(enum samp_zone zone, bool real_mode, samp_address address)
+{
+    /* The null selector; wprof would ignore offset 0. */
+    if (!real_mode)
+        return (samp_address){address.offset ? address.offset : 1, 0};
+    if (zone == SAMP_IN_DOS)
+        return (samp_address){1, 0};
+    if (zone == SAMP_IN_BIOS)
+        return (samp_address){0xFFF0, 0xF000};
+    return (samp_address){0xF, SAMP_BIOS_SEGMENT - 1};
+}
+
+void samp_space_free(struct samp_space *space)
+{
+    for (size_t i = 0; i < space->images.count; i++) {
+        free(space->images.at[i]->pairs.at);
+        free(space->images.at[i]);
+    }
+    free(space->images.at);
+    free(space->by_selector.at);
+    free(space->by_offset.at);
+    free(space->by_linear.at);
+    samp_pool_free(&space->paths);
+    *space = (struct samp_space){0};
+}

@@ -1,0 +1,88 @@
+/* The sampled machine's address space: which image is where, as the blocks so far have
+ * it. A zeroed one is empty. */
+#ifndef SAMP_SMP_SPACE_H
+#define SAMP_SMP_SPACE_H
+
+#include "base/pool.h"
+#include "smp/block.h"
+
+#include <samp/replay.h>
+
+/* Where conventional memory ends, as a paragraph. */
+#define SAMP_BIOS_SEGMENT 0xA000U
+
+/* What an image's link addresses mean. */
+enum samp_addressing {
+    SAMP_SEGMENTED, /* an offset in a numbered object, section or segment */
+    SAMP_REAL_MODE, /* paragraph and offset, from the load paragraph */
+    SAMP_ABSOLUTE   /* segment 1, and the virtual address in an ELF file */
+};
+
+enum samp_zone {
+    SAMP_IN_IMAGE,
+    SAMP_IN_DOS,
+    SAMP_IN_BIOS,
+    SAMP_IN_UNKNOWN
+};
+
+struct samp_loaded {
+    samp_image image; /* first, so that the public pointer leads here */
+    uint32_t index;
+    enum samp_addressing addressing;
+    SAMP_ARRAY(samp_address_pair) pairs;
+};
+
+struct samp_mapping {
+    uint64_t start;
+    const struct samp_loaded *owner;
+    uint32_t pair;
+};
+
+typedef SAMP_ARRAY(struct samp_mapping) samp_mappings;
+
+struct samp_space {
+    SAMP_ARRAY(struct samp_loaded *) images;
+    struct samp_pool paths;
+    size_t pair_count;
+    bool has_overwritten; /* some image took the place of another */
+
+    /* The mappings in force, in three orders. */
+    samp_mappings by_selector; /* protected mode: by selector, then offset */
+    samp_mappings by_offset;   /* those at offsets above 0, whatever their selector */
+    samp_mappings by_linear;   /* real mode */
+};
+
+/* Where a run-time address is. The other fields are set only in an image. */
+struct samp_spot {
+    enum samp_zone zone;
+    const struct samp_loaded *image;
+    uint32_t pair;
+    samp_address link;
+    bool enclosed; /* another section of the same image lies above it */
+};
+
+/* Takes note of loads and address maps, and ignores other blocks. */
+samp_status samp_space_feed(struct samp_space *space, const samp_block *block,
+                            samp_error *err);
+
+static inline bool samp_changes_space(const samp_block *block)
+{
+    return block->kind >= SAMP_CODE_LOAD && block->kind <= SAMP_MAIN_LOAD;
+}
+
+struct samp_spot samp_space_locate(const struct samp_space *space, samp_address address);
+
+/* The run-time address of `link`, which lies in the part that `pair` maps. */
+samp_address samp_pair_to_actual(const samp_address_pair *pair,
+                                 enum samp_addressing addressing, samp_address link);
+
+/* An address to put in the place of one that would otherwise be taken for an image's.
+ * It lies in `zone`, or just past any DOS program for SAMP_IN_UNKNOWN. */
+samp_address samp_stand_in(enum samp_zone zone, bool real_mode, samp_address address);
+
+/* Whether two sections at these offsets lie one right after the other. */
+bool samp_sections_adjoin(uint32_t first, uint32_t second);
+
+void samp_space_free(struct samp_space *space);
+
+#endif

@@ -1,0 +1,18 @@
+/* The writer's extra services for the rest of the library. */
+#ifndef SAMP_SMP_WRITER_H
+#define SAMP_SMP_WRITER_H
+
+#include "base/buffer.h"
+#include "smp/block.h"
+
+/* Goes back to INFO and fills in the true tallies and `ticks`. The output must have been
+ * told to allow patches. */
+void samp_writer_settle(samp_writer *writer, uint32_t ticks);
+
+static inline void samp_store_address(uint8_t *p, samp_address address, bool big_endian)
+{
+    samp_store_uint(p, address.offset, 4, big_endian);
+    samp_store_uint(p + 4, address.segment, 2, big_endian);
+}
+
+#endif
