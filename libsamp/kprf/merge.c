@@ -1,0 +1,218 @@
+/* Adding up data sets. Functions are matched by module, segment and offset, since load
+ * addresses differ from run to run. */
+#include "kprf/set.h"
+
+#include "base/number.h"
+#include "base/path.h"
+
+enum {
+    SEGMENT_ALIGNMENT = 0x10000
+};
+
+struct kprf_merger {
+    const samp_options *options;
+    struct samp_pool strings;
+    struct samp_pool segment_keys, function_keys;
+    SAMP_ARRAY(samp_kprf_segment) segments;
+    SAMP_ARRAY(samp_kprf_function)
+        functions; /* `address` is as samp_kprf_locate() has it */
+    SAMP_ARRAY(samp_kprf_thread) threads;
+
+    bool wide;
+    const char *first_name;
+    const char *command; /* of the first set that has one */
+    uint32_t sampling;
+};
+
+static uint32_t add_segment(struct kprf_merger *m, const samp_kprf *set,
+                            const samp_kprf_segment *segment)
+{
+    const char *name =
+        samp_intern_lower(&m->strings, samp_base_name(samp_span_of(segment->path)));
+    const uint32_t key[] = {samp_string_id(name), segment->number};
+    uint32_t index = samp_pool_add(&m->segment_keys, key, sizeof key);
+    samp_kprf_segment copy = *segment;
+
+    copy.path = samp_intern_text(&m->strings, segment->path);
+    copy.base = (copy.base + set->header.base) & samp_kprf_address_mask(set);
+    if (index == SAMP_NONE ||
+        (index == m->segments.count && !SAMP_PUSH(&m->segments, copy)))
+        return SAMP_NONE;
+    m->segments.at[index].last_byte =
+        SAMP_MAX(m->segments.at[index].last_byte, copy.last_byte);
+    return index;
+}
+
+static samp_status add_function(struct kprf_merger *m, const samp_kprf *set,
+                                samp_kprf_function function, samp_error *err)
+{
+    uint64_t offset;
+    const samp_kprf_segment *segment = samp_kprf_locate(set, &function, &offset);
+
+    function.address = offset;
+    function.segment = segment ? add_segment(m, set, segment) : SAMP_KPRF_NO_SEGMENT;
+    const uint64_t key[] = {function.segment, offset};
+    uint32_t index = samp_pool_add(&m->function_keys, key, sizeof key);
+    if (index == SAMP_NONE || (segment && function.segment == SAMP_NONE))
+        return samp_no_memory(err);
+    if (index == m->functions.count)
+        return samp_allocated(SAMP_PUSH(&m->functions, function), err);
+    if (!samp_kprf_combine(&m->functions.at[index], &function))
+        return samp_fail(err, SAMP_E_LIMIT, "a function's sums would overflow 64 bits");
+    return SAMP_OK;
+}
+
+static samp_status note_command(struct kprf_merger *m, const samp_kprf *set,
+                                const char *name, samp_error *err)
+{
+    struct samp_span command;
+    uint32_t sampling = samp_kprf_sampling(set, &command);
+
+    if (!m->command && set->header.command_line)
+        m->command = samp_intern(&m->strings, command);
+    if (!m->first_name) {
+        m->first_name = name;
+        m->sampling = sampling;
+    }
+    if (!sampling != !m->sampling && !m->options->force)
+        return samp_fail(
+            err, SAMP_E_CONFLICT,
+            "of this and %s, one counts microseconds and the other processor "
+            "ticks; give --tick-rate, or --force to add them as they are",
+            m->first_name);
+    if (sampling != m->sampling && m->options->strict)
+        return samp_fail(err, SAMP_E_CONFLICT,
+                         "it was sampled at another timer rate than %s", m->first_name);
+    m->sampling = SAMP_MIN(m->sampling, sampling);
+    return SAMP_OK;
+}
+
+static samp_status add_set(struct kprf_merger *m, const samp_kprf *set, const char *name,
+                           samp_error *err)
+{
+    SAMP_TRY(note_command(m, set, name, err));
+    m->wide |= set->header.bits == 64;
+    for (size_t i = 0; i < set->segments.count; i++)
+        SAMP_TRY(
+            samp_allocated(add_segment(m, set, &set->segments.at[i]) != SAMP_NONE, err));
+    for (size_t i = 0; i < set->functions.count; i++)
+        SAMP_TRY(add_function(m, set, set->functions.at[i], err));
+    for (size_t i = 0; i < set->threads.count; i++) {
+        samp_kprf_thread thread = set->threads.at[i];
+
+        thread.stack_base =
+            (thread.stack_base + set->header.base) & samp_kprf_address_mask(set);
+        SAMP_TRY(samp_allocated(SAMP_PUSH(&m->threads, thread), err));
+    }
+    if (set->header.stacks.offset)
+        samp_note(m->options, name,
+                  "it was saved in mid-run; its open calls are dropped");
+    return samp_allocated(!m->strings.failed, err);
+}
+
+struct span_of_segment {
+    uint64_t base;
+    size_t index;
+};
+
+static int by_base(const void *left, const void *right)
+{
+    const struct span_of_segment *a = left;
+    const struct span_of_segment *b = right;
+
+    return a->base != b->base ? SAMP_ORDER(a->base, b->base)
+                              : SAMP_ORDER(a->index, b->index);
+}
+
+/* Different programs can have had the same addresses, so some may have to move. Windows
+ * makes neighbours seem to share a byte, which is no reason to. */
+static bool separate_segments(struct kprf_merger *m)
+{
+    struct span_of_segment *order = samp_zeroed(m->segments.count, sizeof *order);
+    uint64_t top = 0;
+    uint64_t taken = 0;
+
+    if (!order)
+        return false;
+    for (size_t i = 0; i < m->segments.count; i++) {
+        order[i] = (struct span_of_segment){m->segments.at[i].base, i};
+        top = SAMP_MAX(top, m->segments.at[i].base + m->segments.at[i].last_byte);
+    }
+    samp_sort(order, m->segments.count, sizeof *order, by_base);
+    for (size_t i = 0; i < m->segments.count; i++) {
+        samp_kprf_segment *segment = &m->segments.at[order[i].index];
+
+        if (i > 0 && (segment->base < taken || segment->base == order[i - 1].base)) {
+            segment->base = samp_align_up(top + 1, SEGMENT_ALIGNMENT);
+            top = segment->base + segment->last_byte;
+        } else {
+            taken = segment->base + segment->last_byte;
+        }
+    }
+    m->wide |= top > UINT32_MAX;
+    free(order);
+    return true;
+}
+
+static samp_status fill(const struct kprf_merger *m, samp_kprf *set, samp_error *err)
+{
+    struct samp_buffer line = {0};
+    uint32_t index;
+
+    for (size_t i = 0; i < m->segments.count; i++)
+        SAMP_TRY(samp_kprf_add_segment(set, &m->segments.at[i], &index, err));
+    for (size_t i = 0; i < m->functions.count; i++) {
+        samp_kprf_function function = m->functions.at[i];
+
+        if (function.segment != SAMP_KPRF_NO_SEGMENT)
+            function.address += m->segments.at[function.segment].base;
+        SAMP_TRY(samp_kprf_add_function(set, &function, err));
+    }
+    for (size_t i = 0; i < m->threads.count; i++)
+        SAMP_TRY(samp_kprf_add_thread(set, &m->threads.at[i], err));
+    if (m->command)
+        samp_buffer_text(&line, m->command);
+    if (m->sampling)
+        samp_kprf_describe_sampling(&line, m->sampling);
+    samp_status status =
+        line.failed ? samp_no_memory(err) : samp_kprf_set_command_line(set, line.at, err);
+    free(line.at);
+    return status;
+}
+
+static samp_status merge_all(struct kprf_merger *m, samp_input *const *inputs,
+                             size_t count, samp_output *output, samp_error *err)
+{
+    unsigned choice = m->options->kprf_bits;
+    samp_status status;
+    samp_kprf *set;
+
+    for (size_t i = 0; i < count; i++) {
+        SAMP_TRY(samp_kprf_read(inputs[i], m->options, &set, err));
+        status = add_set(m, set, samp_input_name(inputs[i]), err);
+        samp_kprf_free(set);
+        SAMP_TRY(samp_blame(status, samp_input_name(inputs[i]), err));
+    }
+    SAMP_TRY(samp_allocated(separate_segments(m), err));
+    SAMP_TRY(
+        samp_kprf_new((choice ? choice == SAMP_KPRF_64 : m->wide) ? 64 : 32, &set, err));
+    if ((status = fill(m, set, err)) == SAMP_OK)
+        status = samp_kprf_write(set, output, err);
+    samp_kprf_free(set);
+    return status;
+}
+
+samp_status samp_kprf_merge(samp_input *const *inputs, size_t count, samp_output *output,
+                            const samp_options *options, samp_error *err)
+{
+    struct kprf_merger m = {.options = options};
+    samp_status status = merge_all(&m, inputs, count, output, err);
+
+    samp_pool_free(&m.strings);
+    samp_pool_free(&m.segment_keys);
+    samp_pool_free(&m.function_keys);
+    free(m.segments.at);
+    free(m.functions.at);
+    free(m.threads.at);
+    return status;
+}
