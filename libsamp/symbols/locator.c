@@ -1,0 +1,153 @@
+/* From run-time addresses to places. */
+#include "symbols/locator.h"
+
+#include <inttypes.h>
+
+uint64_t samp_place_key(const struct samp_place *place, enum samp_addressing addressing)
+{
+    samp_address linear = {(uint32_t)samp_linear(place->link), 0};
+
+    return samp_symbol_key(place->section,
+                           addressing == SAMP_REAL_MODE ? linear : place->link);
+}
+
+samp_status samp_locator_start(struct samp_locator *l, const char *input_path,
+                               const samp_options *options, struct samp_pool *strings,
+                               samp_error *err)
+{
+    return samp_search_start(&l->search, input_path, options, strings, err);
+}
+
+static samp_status add_load(struct samp_locator *l, const struct samp_loaded *loaded,
+                            samp_error *err)
+{
+    uint64_t identity =
+        samp_pair_key(samp_string_id(loaded->image.path), loaded->image.time_stamp);
+    uint32_t index = samp_hash_get(&l->image_by_identity, identity);
+
+    if (index == SAMP_NONE) {
+        index = (uint32_t)l->images.count;
+        if (!SAMP_PUSH(&l->images, (struct samp_located_image){.loaded = loaded}) ||
+            !samp_hash_put(&l->image_by_identity, identity, index))
+            return samp_no_memory(err);
+        SAMP_TRY(samp_search_announce(&l->search, loaded->image.path, err));
+    }
+    return samp_allocated(SAMP_PUSH(&l->image_of_load, index), err);
+}
+
+samp_status samp_locator_feed(struct samp_locator *l, const samp_block *block,
+                              samp_error *err)
+{
+    SAMP_TRY(samp_space_feed(&l->space, block, err));
+    if (l->image_of_load.count < l->space.images.count)
+        SAMP_TRY(add_load(l, l->space.images.at[l->image_of_load.count], err));
+    return samp_overlays_feed(&l->overlays, block, err);
+}
+
+samp_status samp_locator_load(struct samp_locator *l, uint32_t index, samp_error *err)
+{
+    struct samp_located_image *image = &l->images.at[index];
+    const struct samp_loaded *loaded = image->loaded;
+
+    if (image->is_searched)
+        return SAMP_OK;
+    image->is_searched = true;
+    for (size_t i = 0; i < loaded->pairs.count; i++) {
+        samp_address_pair pair = loaded->pairs.at[i];
+        struct samp_base base = {pair.actual.offset - pair.map.offset, pair.map.segment};
+
+        if (loaded->addressing == SAMP_REAL_MODE)
+            base.address = samp_linear(pair.actual);
+        SAMP_TRY(samp_allocated(SAMP_PUSH(&image->bases, base), err));
+    }
+    struct samp_target target = {.path = loaded->image.path,
+                                 .time_stamp = loaded->image.time_stamp,
+                                 .is_main = loaded->image.is_main,
+                                 .addressing = loaded->addressing,
+                                 .bases = image->bases.at,
+                                 .base_count = image->bases.count};
+    uint64_t table = samp_linear(loaded->image.overlay_table);
+    if (loaded->addressing == SAMP_REAL_MODE && image->bases.count &&
+        table > image->bases.at[0].address)
+        target.overlay_table = table - image->bases.at[0].address;
+    return samp_search_load(&l->search, &target, &image->symbols, err);
+}
+
+/* Moves a place in real mode into the resident section that holds it, if one does. */
+static void enter_overlay(const struct samp_locator *l, uint64_t linear,
+                          struct samp_place *place)
+{
+    const struct samp_symtab *table =
+        samp_symbols_overlays(&l->images.at[place->image].symbols);
+    uint64_t load = linear - place->link.offset;
+    uint64_t nearest = UINT64_MAX;
+
+    for (size_t i = 0; table && i < table->sections.count; i++) {
+        const struct samp_section *section = &table->sections.at[i];
+        uint64_t moved_to = samp_overlay_segment(&l->overlays, section->number);
+        uint64_t offset =
+            linear - (moved_to ? moved_to * 16 : load + section->paragraph * 16ULL);
+
+        if (!samp_overlay_is_resident(&l->overlays, section->number) ||
+            (table->has_dynamic_overlays && !moved_to) ||
+            offset >= SAMP_MIN(nearest, section->size))
+            continue;
+        nearest = offset;
+        place->section = section->number;
+        place->link = (samp_address){(uint32_t)offset, section->paragraph};
+    }
+}
+
+samp_status samp_locator_place(struct samp_locator *l, uint64_t tick,
+                               samp_address address, struct samp_place *place,
+                               samp_error *err)
+{
+    struct samp_spot spot = samp_space_locate(&l->space, address);
+
+    *place = (struct samp_place){
+        .zone = spot.zone, .link = spot.link, .enclosed = spot.enclosed};
+    SAMP_TRY(samp_overlays_advance(&l->overlays, tick, err));
+    if (!spot.image)
+        return SAMP_OK;
+    place->image = l->image_of_load.at[spot.image->index];
+    SAMP_TRY(samp_locator_load(l, place->image, err));
+    if (spot.image->addressing == SAMP_REAL_MODE) {
+        place->link = (samp_address){(uint32_t)samp_linear(spot.link), 0};
+        enter_overlay(l, samp_linear(address), place);
+    }
+    return SAMP_OK;
+}
+
+void samp_locator_free(struct samp_locator *l)
+{
+    for (size_t i = 0; i < l->images.count; i++) {
+        samp_symbols_free(&l->images.at[i].symbols);
+        free(l->images.at[i].bases.at);
+    }
+    free(l->images.at);
+    free(l->image_of_load.at);
+    samp_hash_free(&l->image_by_identity);
+    samp_overlays_free(&l->overlays);
+    samp_space_free(&l->space);
+    samp_search_free(&l->search);
+}
+
+const char *samp_zone_name(enum samp_zone zone)
+{
+    if (zone == SAMP_IN_DOS)
+        return "[DOS]";
+    return zone == SAMP_IN_BIOS ? "[BIOS]" : "[unknown]";
+}
+
+const char *samp_name_address(struct samp_pool *strings, const char *image_name,
+                              const struct samp_place *place)
+{
+    if (place->section)
+        return samp_intern_printf(strings, "[%s+overlay%u:0x%" PRIx32 "]", image_name,
+                                  place->section, place->link.offset);
+    if (place->link.segment > 1)
+        return samp_intern_printf(strings, "[%s+%u:0x%" PRIx32 "]", image_name,
+                                  place->link.segment, place->link.offset);
+    return samp_intern_printf(strings, "[%s+0x%" PRIx32 "]", image_name,
+                              place->link.offset);
+}

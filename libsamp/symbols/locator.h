@@ -1,0 +1,70 @@
+/* From run-time addresses in a stream of blocks to places that symbols can name. This is
+ * where the file's knowledge (what is loaded and resident) meets the linker's (which
+ * section owns an address). */
+#ifndef SAMP_SYMBOLS_LOCATOR_H
+#define SAMP_SYMBOLS_LOCATOR_H
+
+#include "smp/overlay.h"
+#include "symbols/search.h"
+
+/* One image, however often it was loaded. */
+struct samp_located_image {
+    const struct samp_loaded *loaded; /* its first load */
+    SAMP_ARRAY(struct samp_base) bases;
+    struct samp_symbols symbols;
+    bool is_searched;
+};
+
+struct samp_locator {
+    struct samp_search search;
+    struct samp_space space;
+    struct samp_overlays overlays;
+    SAMP_ARRAY(struct samp_located_image) images;
+    samp_indexes image_of_load;
+    struct samp_hash image_by_identity;
+};
+
+struct samp_place {
+    enum samp_zone zone;
+    /* In an image: */
+    uint32_t image;
+    uint16_t section;
+    samp_address link; /* in real mode, the segment is 0 or the section's paragraph */
+    bool enclosed;     /* as in samp_spot */
+};
+
+/* The key under which symbols have a place. */
+uint64_t samp_place_key(const struct samp_place *place, enum samp_addressing addressing);
+
+/* Prepares a zeroed locator, which must be freed whatever happens. */
+samp_status samp_locator_start(struct samp_locator *locator, const char *input_path,
+                               const samp_options *options, struct samp_pool *strings,
+                               samp_error *err);
+
+samp_status samp_locator_feed(struct samp_locator *locator, const samp_block *block,
+                              samp_error *err);
+
+/* Loads an image's symbols, unless that has been done. */
+samp_status samp_locator_load(struct samp_locator *locator, uint32_t image,
+                              samp_error *err);
+
+/* Overlays are taken as they are at `tick`, and the image's symbols get loaded. */
+samp_status samp_locator_place(struct samp_locator *locator, uint64_t tick,
+                               samp_address address, struct samp_place *place,
+                               samp_error *err);
+
+void samp_locator_free(struct samp_locator *locator);
+
+/* Names for what no symbol covers. */
+const char *samp_zone_name(enum samp_zone zone);
+const char *samp_name_address(struct samp_pool *strings, const char *image_name,
+                              const struct samp_place *place);
+
+/* A return address belongs to the call just before it. */
+static inline samp_address samp_call_site(samp_address address)
+{
+    address.offset -= address.offset > 0;
+    return address;
+}
+
+#endif

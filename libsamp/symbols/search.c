@@ -1,0 +1,297 @@
+/* Where symbol files are looked for, and in what order. */
+#include "symbols/search.h"
+
+#include "base/escape.h"
+#include "base/input.h"
+#include "base/path.h"
+#include "base/system.h"
+#include "symbols/source.h"
+#include "symbols/vet.h"
+
+#include <errno.h>
+
+/* How sure we are that a file is meant for the image at hand. */
+enum claim {
+    CLAIM_GIVEN,  /* the user said so */
+    CLAIM_NAMED,  /* it has the image's stem */
+    CLAIM_IMAGE,  /* it is the image, which need not hold any symbols */
+    CLAIM_IF_SAID /* only if it says so itself */
+};
+
+/* The search for one image. */
+struct quest {
+    struct samp_search *search;
+    const struct samp_target *target;
+    struct samp_symbols *symbols;
+    struct samp_span name, stem;
+    samp_texts folders;
+};
+
+/* Splits IMAGE=FILE, unless there is a file or folder with the = in its name. */
+static const char *split_argument(const char *argument, struct samp_span *image)
+{
+    struct samp_span rest = samp_span_of(argument);
+
+    *image = samp_span_until(&rest, '=');
+    if (rest.size && samp_sys_kind(argument) == SAMP_FILE_NONE)
+        return rest.at;
+    image->size = 0;
+    return argument;
+}
+
+samp_status samp_search_start(struct samp_search *search, const char *input_path,
+                              const samp_options *options, struct samp_pool *strings,
+                              samp_error *err)
+{
+    *search = (struct samp_search){
+        .options = options, .strings = strings, .input_path = input_path};
+    for (size_t i = 0; i < options->symbols.count && !options->no_symbols; i++) {
+        struct samp_span image;
+        const char *path = split_argument(options->symbols.at[i], &image);
+
+        if (samp_sys_kind(path) == SAMP_FILE_NONE)
+            return samp_fail_system(err, path, "open", ENOENT);
+    }
+    return SAMP_OK;
+}
+
+static uint32_t lower_id(struct samp_search *search, struct samp_span text)
+{
+    return samp_string_id(samp_intern_lower(search->strings, text));
+}
+
+samp_status samp_search_announce(struct samp_search *search, const char *image_path,
+                                 samp_error *err)
+{
+    struct samp_span name = samp_base_name(samp_image_path(image_path));
+
+    return samp_allocated(
+        samp_hash_put(&search->image_names, lower_id(search, name), 0) &&
+            samp_hash_put(&search->image_stems, lower_id(search, samp_stem(name)), 0),
+        err);
+}
+
+static samp_status read_file(struct samp_symtab *table, const char *path, samp_error *err)
+{
+    struct samp_cursor file;
+    samp_input *input;
+
+    SAMP_TRY(samp_input_open(path, &input, err));
+    samp_status status = samp_input_start(input, NULL, err);
+    if (status == SAMP_OK)
+        status = samp_input_whole(input, &file, err);
+    if (status == SAMP_OK)
+        status = samp_read_symbols(table, file, err);
+    samp_input_close(input);
+    return samp_blame(status, path, err);
+}
+
+/* game.map cannot be for both game.exe and game.dll. */
+static bool is_for_another(const struct quest *q, const struct samp_symtab *table)
+{
+    return table->image_name &&
+           !samp_span_equal_nocase(samp_span_of(table->image_name), q->name) &&
+           samp_hash_get(&q->search->image_names, samp_string_id(table->image_name)) !=
+               SAMP_NONE;
+}
+
+static void warn_unusable(const struct quest *q, samp_error *fault, enum claim claim)
+{
+    size_t length = strlen(fault->message);
+
+    if (claim == CLAIM_IF_SAID ||
+        (claim == CLAIM_IMAGE && fault->status == SAMP_E_FORMAT) ||
+        (claim != CLAIM_GIVEN && fault->status == SAMP_E_NO_DATA))
+        return;
+    snprintf(fault->message + length, sizeof fault->message - length,
+             "; not using its symbols");
+    fault->status = SAMP_OK;
+    samp_pass_note(q->search->options, fault);
+}
+
+static samp_status try_file(struct quest *q, const char *path, enum claim claim,
+                            samp_error *err)
+{
+    struct samp_symtab table = {.path = samp_intern_text(q->search->strings, path)};
+    samp_error fault = {0};
+
+    samp_symtab_start(&table, q->search->strings, q->target);
+    samp_status status = read_file(&table, path, &fault);
+    bool wanted = status == SAMP_OK &&
+                  (claim != CLAIM_IF_SAID || table.names_its_image) &&
+                  (claim == CLAIM_GIVEN || !is_for_another(q, &table));
+    if (wanted && SAMP_PUSH(&q->symbols->tables, table))
+        return SAMP_OK;
+    samp_symtab_free(&table);
+    if (wanted || status == SAMP_E_MEMORY || table.failed)
+        return samp_no_memory(err);
+    if (status != SAMP_OK)
+        warn_unusable(q, &fault, claim);
+    return SAMP_OK;
+}
+
+static samp_status try_argument(struct quest *q, const char *argument, samp_error *err)
+{
+    struct samp_span image;
+    const char *path = split_argument(argument, &image);
+    struct samp_span stem = samp_stem(samp_without_gz(samp_span_of(path)));
+
+    if (samp_sys_kind(path) == SAMP_FILE_FOLDER)
+        return SAMP_OK;
+    if (image.size) {
+        bool matches = samp_span_equal_nocase(samp_base_name(image), q->name) ||
+                       samp_span_equal_nocase(image, q->stem);
+
+        return matches ? try_file(q, path, CLAIM_GIVEN, err) : SAMP_OK;
+    }
+    if (samp_hash_get(&q->search->image_stems, lower_id(q->search, stem)) != SAMP_NONE)
+        return try_file(
+            q, path, samp_span_equal_nocase(stem, q->stem) ? CLAIM_NAMED : CLAIM_IF_SAID,
+            err);
+    return try_file(q, path, q->target->is_main ? CLAIM_GIVEN : CLAIM_IF_SAID, err);
+}
+
+/* Takes the first usable file of this name in the folders. */
+static samp_status try_name(struct quest *q, struct samp_span stem, const char *extension,
+                            enum claim claim, samp_error *err)
+{
+    struct samp_folders *folders = &q->search->folders;
+    const char *name =
+        samp_intern_printf(&folders->strings, "%.*s%s", SAMP_SPAN_ARGS(stem), extension);
+    size_t before = q->symbols->tables.count;
+
+    for (size_t i = 0; i < q->folders.count && q->symbols->tables.count == before; i++) {
+        const char *path = samp_folders_find(folders, samp_span_of(q->folders.at[i]),
+                                             samp_span_of(name));
+
+        if (path)
+            SAMP_TRY(try_file(q, path, claim, err));
+    }
+    return SAMP_OK;
+}
+
+static samp_status try_stem(struct quest *q, struct samp_span stem, enum claim claim,
+                            samp_error *err)
+{
+    if (claim != CLAIM_IF_SAID)
+        SAMP_TRY(try_name(q, stem, ".sym", claim, err));
+    SAMP_TRY(try_name(q, stem, ".map", claim, err));
+    return try_name(q, stem, ".nm", claim, err);
+}
+
+static bool add_folder(struct quest *q, const char *folder)
+{
+    for (size_t i = 0; folder && i < q->folders.count; i++)
+        if (strcmp(q->folders.at[i], folder) == 0)
+            return true;
+    return !folder || SAMP_PUSH(&q->folders, folder);
+}
+
+static bool list_folders(struct quest *q)
+{
+    struct samp_search *search = q->search;
+    struct samp_span home =
+        samp_folder(samp_span_of(search->input_path ? search->input_path : ""));
+    bool good = !search->input_path || add_folder(q, samp_intern(search->strings, home));
+    struct samp_buffer list = {0};
+
+    good = good &&
+           add_folder(q, samp_folders_localise(&search->folders,
+                                               samp_image_path(q->target->path), home));
+    for (size_t i = 0; i < search->options->symbols.count; i++)
+        if (samp_sys_kind(search->options->symbols.at[i]) == SAMP_FILE_FOLDER)
+            good = good && add_folder(q, search->options->symbols.at[i]);
+    for (size_t i = 0; i < q->folders.count; i++)
+        samp_buffer_list(&list, *q->folders.at[i] ? q->folders.at[i] : "./");
+    q->symbols->searched =
+        samp_intern_escaped(search->strings, samp_buffer_contents(&list));
+    free(list.at);
+    return good && !list.failed;
+}
+
+static struct samp_span input_stem(const struct samp_search *search)
+{
+    return samp_stem(samp_without_gz(samp_span_of(search->input_path)));
+}
+
+samp_status samp_search_own_map(struct samp_search *search, const char **path,
+                                samp_error *err)
+{
+    struct samp_cursor head;
+    samp_input *input;
+
+    *path = NULL;
+    if (!search->input_path || search->options->no_symbols)
+        return SAMP_OK;
+    const char *name = samp_intern_printf(search->strings, "%.*s.map",
+                                          SAMP_SPAN_ARGS(input_stem(search)));
+    const char *found =
+        samp_folders_find(&search->folders, samp_folder(samp_span_of(search->input_path)),
+                          samp_span_of(name));
+    SAMP_TRY(
+        samp_allocated(!search->strings->failed && !search->folders.strings.failed, err));
+    if (!found)
+        return SAMP_OK;
+    SAMP_TRY(samp_input_open(found, &input, err));
+    samp_status status = samp_input_start(input, NULL, err);
+    if (status == SAMP_OK)
+        status = samp_input_glance(input, 256, &head, err);
+    if (status == SAMP_OK && samp_span_has(samp_rest(&head), SAMP_OWN_MAP_TITLE))
+        *path = found;
+    samp_input_close(input);
+    return status == SAMP_E_MEMORY ? status : SAMP_OK;
+}
+
+static bool has_real_symbols(const struct samp_symbols *symbols)
+{
+    return symbols->tables.count > 1 ||
+           (symbols->tables.count && !symbols->tables.at[0].only_exports);
+}
+
+static samp_status gather(struct quest *q, samp_error *err)
+{
+    struct samp_search *search = q->search;
+    const char *own_map;
+
+    SAMP_TRY(samp_allocated(list_folders(q), err));
+    for (size_t i = 0; i < search->options->symbols.count; i++)
+        SAMP_TRY(try_argument(q, search->options->symbols.at[i], err));
+    if (q->symbols->tables.count)
+        return SAMP_OK;
+    SAMP_TRY(samp_search_own_map(search, &own_map, err));
+    if (own_map)
+        SAMP_TRY(try_file(q, own_map, CLAIM_IF_SAID, err));
+    if (q->symbols->tables.count || !q->name.size)
+        return SAMP_OK;
+    SAMP_TRY(try_stem(q, q->stem, CLAIM_NAMED, err));
+    SAMP_TRY(try_name(q, q->name, "", CLAIM_IMAGE, err));
+    if (has_real_symbols(q->symbols) || !search->input_path ||
+        samp_span_equal_nocase(input_stem(search), q->stem))
+        return SAMP_OK;
+    return try_stem(q, input_stem(search),
+                    q->target->is_main ? CLAIM_NAMED : CLAIM_IF_SAID, err);
+}
+
+samp_status samp_search_load(struct samp_search *search, const struct samp_target *target,
+                             struct samp_symbols *symbols, samp_error *err)
+{
+    struct samp_span name = samp_base_name(samp_image_path(target->path));
+    struct quest q = {search, target, symbols, name, samp_stem(name), {0}};
+
+    symbols->style = search->options->names;
+    symbols->overlay_table = target->overlay_table;
+    symbols->searched = samp_intern_text(search->strings, "");
+    samp_status status = search->options->no_symbols ? SAMP_OK : gather(&q, err);
+    free(q.folders.at);
+    SAMP_TRY(status);
+    SAMP_TRY(
+        samp_allocated(!search->strings->failed && !search->folders.strings.failed, err));
+    return samp_vet_symbols(symbols, target, search->options, err);
+}
+
+void samp_search_free(struct samp_search *search)
+{
+    samp_folders_free(&search->folders);
+    samp_hash_free(&search->image_names);
+    samp_hash_free(&search->image_stems);
+}

@@ -1,0 +1,36 @@
+/* Finding and loading the symbol files for the images of one input. */
+#ifndef SAMP_SYMBOLS_SEARCH_H
+#define SAMP_SYMBOLS_SEARCH_H
+
+#include "base/folders.h"
+#include "symbols/symbols.h"
+
+struct samp_search {
+    const samp_options *options;
+    struct samp_pool *strings; /* borrowed; all names end up here */
+    const char *input_path;    /* NULL for a pipe */
+    struct samp_folders folders;
+    struct samp_hash image_names, image_stems; /* in lower case, by string id */
+};
+
+/* Fails if --symbols names something that does not exist. */
+samp_status samp_search_start(struct samp_search *search, const char *input_path,
+                              const samp_options *options, struct samp_pool *strings,
+                              samp_error *err);
+
+/* Makes an image known, so that its files are not taken for the main program's. */
+samp_status samp_search_announce(struct samp_search *search, const char *image_path,
+                                 samp_error *err);
+
+/* Fills zeroed `symbols`, which must be freed whatever happens. Finding nothing is no
+ * failure, and a damaged file is only a warning. */
+samp_status samp_search_load(struct samp_search *search, const struct samp_target *target,
+                             struct samp_symbols *symbols, samp_error *err);
+
+/* The path of the map that was written together with the sample file, or NULL. */
+samp_status samp_search_own_map(struct samp_search *search, const char **path,
+                                samp_error *err);
+
+void samp_search_free(struct samp_search *search);
+
+#endif

@@ -1,0 +1,31 @@
+/* The table of symbol sources. */
+#include "symbols/source.h"
+
+/* In the order they are tried. The richer of two sources for one image is asked first. */
+static const struct {
+    const char *kind;
+    int richness;
+    samp_source_fn *read;
+} sources[] = {
+    {"map", 2, samp_read_wlink_map},
+};
+
+samp_status samp_read_symbols(struct samp_symtab *table, struct samp_cursor file,
+                              samp_error *err)
+{
+    for (size_t i = 0; i < SAMP_COUNT(sources); i++) {
+        samp_status status = sources[i].read(table, file, err);
+
+        if (status == SAMP_E_FORMAT)
+            continue;
+        SAMP_TRY(status);
+        table->kind = sources[i].kind;
+        table->richness = sources[i].richness;
+        SAMP_TRY(samp_symtab_finish(table, err));
+        if (!table->symbols.count || !table->ranges.count)
+            return samp_fail(err, SAMP_E_DAMAGED, "this %s file has no functions",
+                             table->kind);
+        return SAMP_OK;
+    }
+    return samp_fail(err, SAMP_E_FORMAT, "not a symbol file of any known kind");
+}

@@ -1,0 +1,84 @@
+/* The public face of the locator. */
+#include "base/input.h"
+#include "base/path.h"
+#include "symbols/locator.h"
+
+#include <samp/symbols.h>
+
+struct samp_symbolizer {
+    struct samp_pool strings;
+    struct samp_locator locator;
+    samp_name name;
+};
+
+samp_status samp_symbolizer_open(const samp_input *input, const samp_options *options,
+                                 samp_symbolizer **out, samp_error *err)
+{
+    samp_symbolizer *s = calloc(1, sizeof *s);
+    samp_status status =
+        s ? samp_locator_start(&s->locator, samp_input_path(input),
+                               samp_options_or_default(options), &s->strings, err)
+          : samp_no_memory(err);
+
+    *out = status == SAMP_OK ? s : NULL;
+    if (status != SAMP_OK)
+        samp_symbolizer_close(s);
+    return status;
+}
+
+void samp_symbolizer_close(samp_symbolizer *s)
+{
+    if (!s)
+        return;
+    samp_locator_free(&s->locator);
+    samp_pool_free(&s->strings);
+    free(s);
+}
+
+samp_status samp_symbolizer_feed(samp_symbolizer *s, const samp_block *block,
+                                 samp_error *err)
+{
+    return samp_locator_feed(&s->locator, block, err);
+}
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+static void name_in_image(samp_symbolizer *s, const struct samp_place *place,
+                          bool is_return)
+{
+    const struct samp_located_image *image = &s->locator.images.at[place->image];
+    uint64_t key = samp_place_key(place, image->loaded->addressing);
+    struct samp_answer answer = samp_symbols_look_up(&image->symbols, key);
+
+    if (answer.is_beyond && !place->enclosed)
+        return;
+    s->name = (samp_name){
+        .function = answer.name,
+        .is_symbol = answer.name != NULL,
+        .offset = answer.name ? (uint32_t)(key - answer.start) + is_return : 0,
+        .module = or_empty(answer.module),
+        .file = or_empty(answer.file),
+        .line = answer.line};
+    s->name.image = samp_intern_escaped(
+        &s->strings, samp_base_name(samp_image_path(image->loaded->image.path)));
+    if (!answer.name)
+        s->name.function = samp_name_address(&s->strings, s->name.image, place);
+}
+
+samp_status samp_symbolizer_name(samp_symbolizer *s, uint32_t tick, samp_address address,
+                                 bool is_return, const samp_name **name, samp_error *err)
+{
+    struct samp_place place;
+
+    *name = &s->name;
+    SAMP_TRY(samp_locator_place(
+        &s->locator, tick, is_return ? samp_call_site(address) : address, &place, err));
+    s->name = (samp_name){
+        .function = samp_zone_name(place.zone), .module = "", .file = "", .image = ""};
+    if (place.zone == SAMP_IN_IMAGE)
+        name_in_image(s, &place, is_return);
+    return samp_allocated(!s->strings.failed, err);
+}

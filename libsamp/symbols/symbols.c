@@ -1,0 +1,138 @@
+/* Asking several tables, so that one fills the gaps of another. */
+#include "symbols/symbols.h"
+
+#include "base/escape.h"
+
+const struct samp_symtab *samp_symbols_overlays(const struct samp_symbols *symbols)
+{
+    for (size_t i = 0; i < symbols->tables.count; i++)
+        if (symbols->tables.at[i].sections.count)
+            return &symbols->tables.at[i];
+    return NULL;
+}
+
+static void take_module(struct samp_answer *answer, const struct samp_symtab *table,
+                        uint32_t index)
+{
+    if (index == SAMP_NONE)
+        return;
+    answer->module = table->modules.at[index].name;
+    answer->module_file = table->modules.at[index].file;
+}
+
+/* A later table wins if it knows a function that starts closer, such as a static one. At
+ * the same start, it wins if it has the linker's name where that says more. */
+static bool is_better(const struct samp_symbol *found, const struct samp_symbol *best,
+                      unsigned style)
+{
+    if (!best)
+        return true;
+    if (found->start != best->start)
+        return !best->end && found->start > best->start;
+    return best->name.spelling == SAMP_SPELT_IN_SOURCE &&
+           found->name.spelling == SAMP_SPELT_BY_WATCOM &&
+           (style == SAMP_NAMES_RAW || found->name.signature != found->name.brief);
+}
+
+static void find_function(const struct samp_symbols *symbols, uint64_t key,
+                          struct samp_answer *answer)
+{
+    const struct samp_symbol *best = NULL;
+    uint64_t lowest = 0; /* a module's function cannot start before the module does */
+
+    for (size_t i = 0; i < symbols->tables.count; i++) {
+        const struct samp_symtab *table = &symbols->tables.at[i];
+        const struct samp_range *range = samp_symtab_find_range(table, key, NULL);
+        const struct samp_symbol *found =
+            range ? samp_symtab_find_symbol(table, key, range) : NULL;
+
+        if (range && range->module != SAMP_NONE && !answer->module) {
+            take_module(answer, table, range->module);
+            lowest = range->start;
+        }
+        if (!found || found->start < lowest || !is_better(found, best, symbols->style))
+            continue;
+        best = found;
+        answer->name =
+            samp_choose_spelling(&table->overloads, &found->name, symbols->style);
+        answer->raw_name = found->name.raw;
+        answer->start = found->start;
+        if (!answer->module)
+            take_module(answer, table, found->module);
+    }
+}
+
+static void find_line(const struct samp_symbols *symbols, uint64_t key,
+                      struct samp_answer *answer)
+{
+    const uint64_t section_bits = 0xFFFFULL << 48;
+
+    for (size_t i = 0; i < symbols->tables.count && !answer->file; i++) {
+        const struct samp_symtab *table = &symbols->tables.at[i];
+        /* A table without overlay numbers is told which module is meant. */
+        bool by_module = key & section_bits && !table->sections.count;
+        uint64_t own_key = by_module ? key & ~section_bits : key;
+        const struct samp_range *range =
+            by_module && !answer->module
+                ? NULL
+                : samp_symtab_find_range(table, own_key,
+                                         by_module ? answer->module : NULL);
+        const struct samp_line *line =
+            range ? samp_symtab_find_line(table, own_key, range) : NULL;
+
+        /* Without module ranges, only the function's start keeps other modules' lines
+         * out. */
+        if (line && (range->module != SAMP_NONE ||
+                     (answer->name && line->start >= answer->start))) {
+            answer->file = line->file;
+            answer->line = line->number;
+        }
+    }
+}
+
+struct samp_answer samp_symbols_look_up(const struct samp_symbols *symbols, uint64_t key)
+{
+    struct samp_answer answer = {.is_beyond = symbols->tables.count > 0};
+
+    for (size_t i = 0; i < symbols->tables.count; i++)
+        answer.is_beyond &= !samp_symtab_reaches(&symbols->tables.at[i], key);
+    /* The overlay table ends the root. Above it, any name without its section is a guess.
+     */
+    if (symbols->overlay_table && key >= symbols->overlay_table &&
+        !samp_symbols_overlays(symbols))
+        return answer;
+    find_function(symbols, key, &answer);
+    find_line(symbols, key, &answer);
+    return answer;
+}
+
+bool samp_symbols_lack_statics(const struct samp_symbols *symbols)
+{
+    for (size_t i = 0; i < symbols->tables.count; i++)
+        if (!symbols->tables.at[i].lacks_statics)
+            return false;
+    return symbols->tables.count > 0;
+}
+
+const char *samp_symbols_describe(const struct samp_symbols *symbols,
+                                  struct samp_pool *strings)
+{
+    struct samp_buffer text = {0};
+
+    for (size_t i = 0; i < symbols->tables.count; i++) {
+        samp_buffer_text(&text, i ? ", " : "");
+        samp_buffer_escaped(&text, samp_span_of(symbols->tables.at[i].path));
+        samp_buffer_printf(&text, " (%s)", symbols->tables.at[i].kind);
+    }
+    const char *description = samp_intern_buffer(strings, &text);
+    free(text.at);
+    return description;
+}
+
+void samp_symbols_free(struct samp_symbols *symbols)
+{
+    for (size_t i = 0; i < symbols->tables.count; i++)
+        samp_symtab_free(&symbols->tables.at[i]);
+    free(symbols->tables.at);
+    memset(&symbols->tables, 0, sizeof symbols->tables);
+}

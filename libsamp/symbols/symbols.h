@@ -1,0 +1,39 @@
+/* All that is known about one image: its tables, richest first, answering as one. */
+#ifndef SAMP_SYMBOLS_SYMBOLS_H
+#define SAMP_SYMBOLS_SYMBOLS_H
+
+#include "symbols/table.h"
+
+struct samp_symbols {
+    SAMP_ARRAY(struct samp_symtab) tables;
+    unsigned style;         /* an enum samp_name_style */
+    uint64_t overlay_table; /* as in samp_target */
+    const char *searched;   /* where files were looked for, fit to show */
+};
+
+/* The texts are NULL where nothing is known. */
+struct samp_answer {
+    const char *name, *raw_name;
+    uint64_t start; /* the function's key */
+    const char *module, *module_file;
+    const char *file;
+    uint32_t line;
+    bool is_beyond; /* the symbols show that the image ends below this address */
+};
+
+struct samp_answer samp_symbols_look_up(const struct samp_symbols *symbols, uint64_t key);
+
+/* The table that knows the overlay sections, or NULL. */
+const struct samp_symtab *samp_symbols_overlays(const struct samp_symbols *symbols);
+
+/* Whether static functions are missing from every table. */
+bool samp_symbols_lack_statics(const struct samp_symbols *symbols);
+
+/* "game.sym (DWARF), game.map (map)"; empty if there are no tables. */
+const char *samp_symbols_describe(const struct samp_symbols *symbols,
+                                  struct samp_pool *strings);
+
+/* Leaves it empty. */
+void samp_symbols_free(struct samp_symbols *symbols);
+
+#endif

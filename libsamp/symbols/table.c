@@ -1,0 +1,248 @@
+/* Filling and searching a symbol table. */
+#include "symbols/table.h"
+
+#include "base/limits.h"
+#include "base/path.h"
+
+enum {
+    /* Where wlink puts the first group of an ELF file unless told otherwise. */
+    ELF_CODE_BASE = 0x08048100,
+    /* How many entries of other modules a search steps over before it gives up. */
+    LONGEST_SCAN = 4096
+};
+
+/* For all the arrays here: each element starts with its key. */
+static int by_key(const void *left, const void *right)
+{
+    return SAMP_ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+void samp_symtab_start(struct samp_symtab *t, struct samp_pool *strings,
+                       const struct samp_target *target)
+{
+    uint64_t first = 0;
+
+    t->strings = strings;
+    t->target = target;
+    for (size_t i = 0; i < target->base_count; i++)
+        if (target->bases[i].segment == 1)
+            first = target->bases[i].address;
+    for (size_t i = 0; first && i < target->base_count; i++) {
+        struct samp_base base = target->bases[i];
+
+        if (base.segment > 1 && base.address > first) {
+            base.address -= first;
+            t->failed |= !SAMP_PUSH(&t->deltas, base);
+        }
+    }
+    SAMP_SORT(&t->deltas, by_key);
+}
+
+uint64_t samp_symtab_key(const struct samp_symtab *t, uint16_t section, uint16_t segment,
+                         uint32_t offset)
+{
+    samp_address link = {offset, segment};
+
+    /* A real-mode byte has many spellings, but only one linear address. */
+    if (t->target->addressing == SAMP_REAL_MODE)
+        link = (samp_address){(uint32_t)samp_linear(link), 0};
+    else if (t->target->addressing == SAMP_ABSOLUTE && segment == 1)
+        link.offset += ELF_CODE_BASE;
+    return samp_symbol_key(section, link);
+}
+
+uint64_t samp_symtab_flat_key(const struct samp_symtab *t, uint64_t address,
+                              uint64_t origin)
+{
+    if (t->target->addressing == SAMP_ABSOLUTE)
+        origin = 0;
+    /* Segment 0 of a protected-mode image holds only constants, and never a sample. */
+    if (address < origin || address - origin > UINT32_MAX)
+        return 0;
+    address -= origin;
+    size_t rank = SAMP_RANK(&t->deltas, address);
+    struct samp_base base = rank ? t->deltas.at[rank - 1] : (struct samp_base){0, 1};
+    return samp_symbol_key(
+        0, (samp_address){(uint32_t)(address - base.address), base.segment});
+}
+
+uint32_t samp_symtab_module(struct samp_symtab *t, struct samp_span file)
+{
+    struct samp_module module = {samp_intern_escaped(t->strings, samp_stem(file)),
+                                 samp_intern_escaped(t->strings, file)};
+
+    t->name_too_long |= file.size > SAMP_MAX_NAME;
+    t->failed |= !SAMP_PUSH(&t->modules, module);
+    return t->failed ? SAMP_NONE : (uint32_t)t->modules.count - 1;
+}
+
+/* Nothing runs on into the next segment. */
+static uint64_t end_of(uint64_t start, uint64_t size)
+{
+    return start + SAMP_MIN(size, (uint64_t)UINT32_MAX - (uint32_t)start);
+}
+
+void samp_symtab_symbol(struct samp_symtab *t, uint64_t start, uint64_t size,
+                        uint32_t module, struct samp_span name,
+                        enum samp_spelling spelling)
+{
+    t->name_too_long |= name.size > SAMP_MAX_NAME;
+    if (!name.size || t->name_too_long)
+        return;
+    struct samp_symbol symbol = {start, size ? end_of(start, size) : 0, module,
+                                 (uint32_t)t->symbols.count,
+                                 samp_spell(t->strings, name, spelling)};
+    t->failed |= !samp_overloads_add(&t->overloads, &symbol.name) ||
+                 !SAMP_PUSH(&t->symbols, symbol);
+}
+
+void samp_symtab_range(struct samp_symtab *t, uint64_t start, uint64_t size,
+                       uint32_t module, bool is_data)
+{
+    struct samp_range range = {start, end_of(start, size), 0, module, is_data};
+
+    t->failed |= size && !SAMP_PUSH(&t->ranges, range);
+}
+
+void samp_symtab_line(struct samp_symtab *t, uint64_t start, uint32_t module,
+                      const char *file, uint32_t number)
+{
+    struct samp_line line = {start, file, number, module, (uint32_t)t->lines.count};
+
+    t->failed |= !SAMP_PUSH(&t->lines, line);
+}
+
+/* Of symbols at one address the last is found. Empty marker modules come before the
+ * module that owns the address, and a symbol with a size is the better witness. */
+static int by_symbol(const void *left, const void *right)
+{
+    const struct samp_symbol *a = left;
+    const struct samp_symbol *b = right;
+
+    if (a->start != b->start)
+        return SAMP_ORDER(a->start, b->start);
+    return !a->end != !b->end ? SAMP_ORDER(a->end, b->end)
+                              : SAMP_ORDER(a->order, b->order);
+}
+
+static int by_line(const void *left, const void *right)
+{
+    const struct samp_line *a = left;
+    const struct samp_line *b = right;
+
+    return a->start != b->start ? SAMP_ORDER(a->start, b->start)
+                                : SAMP_ORDER(a->order, b->order);
+}
+
+static void collect_section(struct samp_symtab *t, const struct samp_range *range)
+{
+    uint16_t number = (uint16_t)(range->start >> 48);
+
+    if (!number || range->is_data)
+        return;
+    if (!t->sections.count || t->sections.at[t->sections.count - 1].number != number) {
+        struct samp_section fresh = {number, (uint16_t)((uint32_t)range->start / 16), 0};
+
+        if (!SAMP_PUSH(&t->sections, fresh)) {
+            t->failed = true;
+            return;
+        }
+    }
+    struct samp_section *section = &t->sections.at[t->sections.count - 1];
+    section->size =
+        SAMP_MAX(section->size, (uint32_t)range->end - section->paragraph * 16U);
+}
+
+samp_status samp_symtab_finish(struct samp_symtab *t, samp_error *err)
+{
+    uint64_t reach = 0;
+
+    SAMP_SORT(&t->symbols, by_symbol);
+    SAMP_SORT(&t->lines, by_line);
+    SAMP_SORT(&t->ranges, by_key);
+    for (size_t i = 0; i < t->ranges.count; i++) {
+        t->ranges.at[i].reach = reach = SAMP_MAX(reach, t->ranges.at[i].end);
+        collect_section(t, &t->ranges.at[i]);
+    }
+    for (size_t i = 0; t->sections.count && i < t->symbols.count; i++)
+        t->has_dynamic_overlays |= strcmp(t->symbols.at[i].name.raw, "__NOVLLDR__") == 0;
+    t->target = NULL;
+    if (t->name_too_long)
+        return samp_fail(err, SAMP_E_LIMIT, "a name is longer than the limit of %u KiB",
+                         SAMP_MAX_NAME >> 10);
+    return samp_allocated(!t->failed && !t->strings->failed, err);
+}
+
+void samp_symtab_free(struct samp_symtab *t)
+{
+    free(t->deltas.at);
+    free(t->modules.at);
+    free(t->symbols.at);
+    free(t->ranges.at);
+    free(t->lines.at);
+    free(t->sections.at);
+    samp_overloads_free(&t->overloads);
+}
+
+const struct samp_range *samp_symtab_find_range(const struct samp_symtab *t, uint64_t key,
+                                                const char *module)
+{
+    const struct samp_range *found = NULL;
+    size_t i = SAMP_RANK(&t->ranges, key);
+
+    for (int steps = 0; i > 0 && t->ranges.at[i - 1].reach > key && steps < LONGEST_SCAN;
+         steps++) {
+        const struct samp_range *range = &t->ranges.at[--i];
+        bool has_module = range->module != SAMP_NONE;
+
+        if (range->end <= key || range->is_data ||
+            (module && (!has_module || t->modules.at[range->module].name != module)))
+            continue;
+        if (found && has_module && found->module != range->module)
+            return NULL;
+        found = found ? found : range;
+    }
+    return found;
+}
+
+static bool belongs(uint32_t module, const struct samp_range *range)
+{
+    return module == range->module || module == SAMP_NONE || range->module == SAMP_NONE;
+}
+
+const struct samp_symbol *samp_symtab_find_symbol(const struct samp_symtab *t,
+                                                  uint64_t key,
+                                                  const struct samp_range *range)
+{
+    size_t i = SAMP_RANK(&t->symbols, key);
+
+    for (int steps = 0;
+         i > 0 && t->symbols.at[i - 1].start >= range->start && steps < LONGEST_SCAN;
+         steps++) {
+        const struct samp_symbol *symbol = &t->symbols.at[--i];
+
+        if (belongs(symbol->module, range))
+            return !symbol->end || key < symbol->end ? symbol : NULL;
+    }
+    return NULL;
+}
+
+const struct samp_line *samp_symtab_find_line(const struct samp_symtab *t, uint64_t key,
+                                              const struct samp_range *range)
+{
+    size_t i = SAMP_RANK(&t->lines, key);
+
+    for (int steps = 0;
+         i > 0 && t->lines.at[i - 1].start >= range->start && steps < LONGEST_SCAN;
+         steps++)
+        if (belongs(t->lines.at[--i].module, range))
+            return &t->lines.at[i];
+    return NULL;
+}
+
+bool samp_symtab_reaches(const struct samp_symtab *t, uint64_t key)
+{
+    size_t rank = SAMP_RANK(&t->ranges, key | UINT32_MAX);
+
+    return rank && t->ranges.at[rank - 1].reach > key;
+}

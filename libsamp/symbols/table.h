@@ -1,0 +1,141 @@
+/* The symbol table that every source fills: functions, module ranges and lines of one
+ * image, all under keys that hide how the source spelled its addresses. */
+#ifndef SAMP_SYMBOLS_TABLE_H
+#define SAMP_SYMBOLS_TABLE_H
+
+#include "smp/space.h"
+#include "symbols/names.h"
+
+/* The image that symbols are wanted for. */
+struct samp_target {
+    const char *path;    /* as recorded */
+    uint32_t time_stamp; /* 0 if unknown */
+    bool is_main;
+    bool is_measured; /* in a data set from kProfiler itself */
+    enum samp_addressing addressing;
+    uint64_t overlay_table; /* a linear link address, or 0 */
+    /* Where each segment was at run time; this tells how a flat space is divided. */
+    const struct samp_base {
+        uint64_t address;
+        uint16_t segment;
+    } * bases;
+    size_t base_count;
+};
+
+struct samp_module {
+    const char *name; /* "render" */
+    const char *file; /* "C:\src\render.c", or whatever the source calls it */
+};
+
+struct samp_symbol {
+    uint64_t start;
+    uint64_t end;    /* 0 if it runs on to the next symbol */
+    uint32_t module; /* or SAMP_NONE */
+    uint32_t order;  /* of arrival */
+    struct samp_spellings name;
+};
+
+struct samp_range {
+    uint64_t start, end;
+    uint64_t reach;  /* the greatest end of this and all earlier ranges */
+    uint32_t module; /* SAMP_NONE for a whole segment */
+    bool is_data;
+};
+
+struct samp_line {
+    uint64_t start;
+    const char *file;
+    uint32_t number, module, order;
+};
+
+struct samp_section {
+    uint16_t number;
+    uint16_t paragraph; /* where it was linked */
+    uint32_t size;      /* up to the end of its code */
+};
+
+struct samp_symtab {
+    struct samp_pool *strings;        /* borrowed */
+    const struct samp_target *target; /* valid only while the table is filled */
+    SAMP_ARRAY(struct samp_base)
+        deltas; /* each segment's distance from the first, sorted */
+    SAMP_ARRAY(struct samp_module) modules;
+    SAMP_ARRAY(struct samp_symbol) symbols;
+    SAMP_ARRAY(struct samp_range) ranges;
+    SAMP_ARRAY(struct samp_line) lines;
+    SAMP_ARRAY(struct samp_section) sections; /* overlays */
+    struct samp_overloads overloads;
+    bool failed; /* memory ran out; this sticks */
+    bool name_too_long;
+
+    /* Set by the search */
+    const char *path, *kind;
+    int richness;
+
+    /* Set by sources that know */
+    const char *image_name;
+    bool names_its_image; /* it has parts for several images, and this one was there */
+    bool is_own_map;
+    bool is_foreign; /* not from Watcom's tools, so wprof's users will not have it */
+    bool seems_cut;
+    bool lacks_statics;
+    bool only_exports;
+    bool has_dynamic_overlays;
+    int64_t linked_at; /* local time as seconds since 1970, or 0 */
+    uint32_t link_seconds;
+};
+
+static inline uint64_t samp_symbol_key(uint16_t section, samp_address link)
+{
+    return (uint64_t)section << 48 | samp_address_key(link);
+}
+
+static inline samp_address samp_key_address(uint64_t key)
+{
+    return (samp_address){(uint32_t)key, (uint16_t)(key >> 32)};
+}
+
+/* Prepares a zeroed table. */
+void samp_symtab_start(struct samp_symtab *table, struct samp_pool *strings,
+                       const struct samp_target *target);
+
+/* The key of segment:offset as the linker counts them. */
+uint64_t samp_symtab_key(const struct samp_symtab *table, uint16_t section,
+                         uint16_t segment, uint32_t offset);
+/* The key of an address without a segment, where segment 1 starts at `origin`. */
+uint64_t samp_symtab_flat_key(const struct samp_symtab *table, uint64_t address,
+                              uint64_t origin);
+
+/* Returns the module's index. Its name is the stem of `file`. */
+uint32_t samp_symtab_module(struct samp_symtab *table, struct samp_span file);
+/* A size of 0 means that it is not known. */
+void samp_symtab_symbol(struct samp_symtab *table, uint64_t start, uint64_t size,
+                        uint32_t module, struct samp_span name,
+                        enum samp_spelling spelling);
+void samp_symtab_range(struct samp_symtab *table, uint64_t start, uint64_t size,
+                       uint32_t module, bool is_data);
+/* `file` is from the table's pool, and escaped. */
+void samp_symtab_line(struct samp_symtab *table, uint64_t start, uint32_t module,
+                      const char *file, uint32_t number);
+
+/* Sorts the table for looking up, and reports what went wrong while it was filled. */
+samp_status samp_symtab_finish(struct samp_symtab *table, samp_error *err);
+
+void samp_symtab_free(struct samp_symtab *table);
+
+/* The code range that holds `key`, or NULL. Where several modules claim the address, as
+ * overlays do in DWARF, `module` must say which is meant. It is an interned name or NULL.
+ */
+const struct samp_range *samp_symtab_find_range(const struct samp_symtab *table,
+                                                uint64_t key, const char *module);
+const struct samp_symbol *samp_symtab_find_symbol(const struct samp_symtab *table,
+                                                  uint64_t key,
+                                                  const struct samp_range *range);
+const struct samp_line *samp_symtab_find_line(const struct samp_symtab *table,
+                                              uint64_t key,
+                                              const struct samp_range *range);
+
+/* Whether anything in the key's segment ends above it. */
+bool samp_symtab_reaches(const struct samp_symtab *table, uint64_t key);
+
+#endif
