@@ -1,0 +1,120 @@
+/* Choosing the way from inputs to a result: block by block where nothing has to be
+ * understood, and through the profile otherwise. */
+#include "base/system.h"
+#include "formats/format.h"
+#include "kprf/set.h"
+#include "smp/jobs.h"
+
+static bool is(const struct samp_format_row *row, const char *name)
+{
+    return strcmp(row->format.name, name) == 0;
+}
+
+samp_status samp_profile_read(samp_input *input, const samp_options *options,
+                              samp_profile **out, samp_error *err)
+{
+    options = samp_options_or_default(options);
+    return samp_import(input, options->keep_order ? SAMP_WANT_ORDER : 0, options, out,
+                       err);
+}
+
+samp_status samp_check(samp_input *input, const samp_options *options, uint64_t *faults,
+                       samp_error *err)
+{
+    const struct samp_format_row *row;
+    samp_profile *profile;
+
+    options = samp_options_or_default(options);
+    *faults = 0;
+    SAMP_TRY(samp_format_of(input, options, &row, err));
+    if (is(row, "smp"))
+        return samp_smp_check(input, options, faults, err);
+    /* The other readers check all there is to check, but stop at the first fault. */
+    samp_options bare = *options;
+    bare.no_symbols = true;
+    bare.on_note = NULL;
+    SAMP_TRY(samp_import(input, 0, &bare, &profile, err));
+    samp_profile_free(profile);
+    return SAMP_OK;
+}
+
+static samp_status through_profile(samp_input *input, const struct samp_format_row *to,
+                                   samp_output *output, const samp_options *options,
+                                   samp_error *err)
+{
+    samp_profile *profile;
+
+    SAMP_TRY(samp_import(input, to->wants, options, &profile, err));
+    samp_status status = to->write(profile, output, options, err);
+    samp_profile_free(profile);
+    return status;
+}
+
+static samp_status convert(samp_input *input, const struct samp_format_row *to,
+                           samp_output *output, const samp_options *options,
+                           samp_error *err)
+{
+    const char *source = samp_input_path(input);
+    const char *target = samp_output_path(output);
+    const struct samp_format_row *from;
+
+    if (source && target && samp_sys_same_file(source, target))
+        return samp_fail(err, SAMP_E_CONFLICT,
+                         "the output would replace the input; choose another name");
+    SAMP_TRY(samp_format_of(input, options, &from, err));
+    if (from == to && is(to, "smp"))
+        return samp_smp_copy(input, output, options, err);
+    if (from == to && is(to, "kprf"))
+        return samp_kprf_merge(&input, 1, output, options, err);
+    return through_profile(input, to, output, options, err);
+}
+
+samp_status samp_convert(samp_input *input, const char *format, samp_output *output,
+                         const samp_options *options, samp_error *err)
+{
+    const struct samp_format_row *to;
+
+    options = samp_options_or_default(options);
+    SAMP_TRY(samp_format_named(format, &to, err));
+    samp_output_watch(output, options);
+    samp_status status = convert(input, to, output, options, err);
+    samp_input_rest(input);
+    return samp_blame(status, samp_input_name(input), err);
+}
+
+/* The format of all the inputs, or NULL if they differ. */
+static samp_status common_format(samp_input *const *inputs, size_t count,
+                                 const samp_options *options,
+                                 const struct samp_format_row **common, samp_error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct samp_format_row *row;
+
+        SAMP_TRY(samp_format_of(inputs[i], options, &row, err));
+        SAMP_TRY(samp_input_keep(inputs[i], err));
+        samp_input_rest(inputs[i]);
+        *common = i == 0 || *common == row ? row : NULL;
+    }
+    return SAMP_OK;
+}
+
+samp_status samp_merge(samp_input *const *inputs, size_t count, const char *format,
+                       samp_output *output, const samp_options *options, samp_error *err)
+{
+    const struct samp_format_row *from = NULL;
+    const struct samp_format_row *to;
+
+    options = samp_options_or_default(options);
+    if (!count)
+        return samp_fail(err, SAMP_E_USAGE, "there is nothing to merge");
+    SAMP_TRY(common_format(inputs, count, options, &from, err));
+    if (!format)
+        format = from && is(from, "kprf") ? "kprf" : "smp";
+    SAMP_TRY(samp_format_named(format, &to, err));
+    samp_output_watch(output, options);
+    if (from == to && is(to, "smp"))
+        return samp_smp_merge(inputs, count, output, options, err);
+    if (from == to && is(to, "kprf"))
+        return samp_kprf_merge(inputs, count, output, options, err);
+    return samp_fail(err, SAMP_E_CONFLICT, "the inputs are of different formats");
+}

@@ -1,0 +1,47 @@
+/* The formats. Each is a reader into the profile, a writer out of it, or both, and a row
+ * in format.c. */
+#ifndef SAMP_FORMATS_FORMAT_H
+#define SAMP_FORMATS_FORMAT_H
+
+#include "base/input.h"
+#include "base/output.h"
+#include "profile/profile.h"
+
+#include <samp/convert.h>
+
+/* `head` is the first 64 KiB, or all there is. */
+typedef bool samp_recognise_fn(const samp_input *input, struct samp_cursor head);
+
+/* Fills an empty profile from a started input. `wants` has SAMP_WANT_ flags, which
+ * formats without time order ignore. */
+typedef samp_status samp_import_fn(samp_profile *profile, samp_input *input,
+                                   unsigned wants, const samp_options *options,
+                                   samp_error *err);
+
+/* The profile is used up: a writer may change it. */
+typedef samp_status samp_export_fn(samp_profile *profile, samp_output *output,
+                                   const samp_options *options, samp_error *err);
+
+struct samp_format_row {
+    samp_format format;
+    samp_recognise_fn *recognise;
+    samp_import_fn *read;
+    samp_export_fn *write;
+    unsigned wants; /* what the writer makes use of */
+};
+
+samp_import_fn samp_import_smp, samp_import_kprf;
+samp_export_fn samp_export_smp, samp_export_kprf;
+
+samp_status samp_format_named(const char *name, const struct samp_format_row **row,
+                              samp_error *err);
+
+/* Starts the input, and leaves it started. */
+samp_status samp_format_of(samp_input *input, const samp_options *options,
+                           const struct samp_format_row **row, samp_error *err);
+
+/* Reads an input of any format, without filtering it. */
+samp_status samp_import(samp_input *input, unsigned wants, const samp_options *options,
+                        samp_profile **out, samp_error *err);
+
+#endif

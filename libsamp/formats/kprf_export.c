@@ -1,0 +1,161 @@
+/* Profile to data set. kprf(5) says what the figures mean when they come from samples. */
+#include "base/number.h"
+#include "formats/format.h"
+#include "formats/regions.h"
+#include "kprf/set.h"
+#include "profile/calls.h"
+#include "profile/groups.h"
+
+/* Above this, the share arithmetic of kPrf2Read's report wraps. */
+#define MOST_TICKS (UINT64_MAX / 1000)
+
+struct kprf_exporter {
+    samp_profile *profile;
+    struct samp_regions regions;
+    samp_kprf *set;
+    uint32_t microseconds; /* per sample, or 0 if a tick is one unit of weight */
+    uint64_t *thread_weights;
+};
+
+static uint64_t to_ticks(const struct kprf_exporter *e, uint64_t weight)
+{
+    return e->microseconds && weight != UINT64_MAX ? samp_scale(weight, e->microseconds)
+                                                   : weight;
+}
+
+static samp_kprf_times times_to_ticks(const struct kprf_exporter *e,
+                                      samp_kprf_times times)
+{
+    return (samp_kprf_times){to_ticks(e, times.min), to_ticks(e, times.max),
+                             to_ticks(e, times.sum)};
+}
+
+static samp_status add_segment(struct kprf_exporter *e, const struct samp_region *region,
+                               uint32_t *index, samp_error *err)
+{
+    samp_kprf_segment segment = {
+        .base = region->base,
+        .last_byte = region->size - 1,
+        .number = (uint32_t)region->section << 16 | region->segment,
+        .loaded = 1,
+        .path = e->profile->images.at[region->image].recorded_path};
+
+    return samp_kprf_add_segment(e->set, &segment, index, err);
+}
+
+static samp_status add_function(struct kprf_exporter *e, size_t index, samp_error *err)
+{
+    const struct samp_function *function = &e->profile->functions.at[index];
+    const struct samp_call_figures *figures = &e->profile->calls.at[index];
+
+    if (!figures->calls && !figures->self.sum)
+        return SAMP_OK;
+    const struct samp_region *region =
+        samp_region_of(&e->regions, function->image, function->entry);
+    samp_kprf_function record = {.address = region->base + function->entry.offset,
+                                 .calls = figures->calls,
+                                 .calls_made = figures->calls_made,
+                                 .total = times_to_ticks(e, figures->total),
+                                 .self = times_to_ticks(e, figures->self)};
+
+    SAMP_TRY(add_segment(e, region, &record.segment, err));
+    return samp_kprf_add_function(e->set, &record, err);
+}
+
+static samp_status add_threads(struct kprf_exporter *e, samp_error *err)
+{
+    const samp_profile *p = e->profile;
+
+    for (size_t i = 0; i < p->measured_threads.count; i++) {
+        samp_kprf_thread thread = p->measured_threads.at[i];
+
+        thread.profiled_ticks = to_ticks(e, thread.profiled_ticks);
+        thread.stack_base &= samp_kprf_address_mask(e->set);
+        thread.max_stack &= samp_kprf_address_mask(e->set);
+        SAMP_TRY(samp_kprf_add_thread(e->set, &thread, err));
+    }
+    for (size_t i = 0; !p->measured_threads.count && i < p->threads.count; i++) {
+        samp_kprf_thread thread = {.id = p->threads.at[i].id,
+                                   .calls = p->threads.at[i].calls,
+                                   .profiled_ticks = to_ticks(e, e->thread_weights[i])};
+
+        snprintf(thread.name, sizeof thread.name, "%s", p->threads.at[i].name);
+        if (thread.profiled_ticks)
+            SAMP_TRY(samp_kprf_add_thread(e->set, &thread, err));
+    }
+    return SAMP_OK;
+}
+
+static samp_status add_command_line(struct kprf_exporter *e, samp_error *err)
+{
+    const samp_profile *p = e->profile;
+    struct samp_buffer line = {0};
+
+    /* kPrf2Read copies this into its page without escaping it. */
+    for (const char *c = p->program; *c; c++)
+        samp_buffer_char(&line, (char)(strchr("<>&", *c) ? '_' : *c));
+    if (e->microseconds)
+        samp_kprf_describe_sampling(&line, e->microseconds);
+    else if (p->unit != SAMP_TICKS_UNIT)
+        samp_buffer_printf(&line, " (ticks are %s)", p->facts.unit);
+    samp_status status = line.failed ? samp_no_memory(err)
+                                     : samp_kprf_set_command_line(e->set, line.at, err);
+    free(line.at);
+    return status;
+}
+
+static void explain(const samp_profile *p, const samp_options *options)
+{
+    size_t unnamed = 0;
+
+    for (size_t i = 0; i < p->functions.count; i++)
+        unnamed +=
+            !p->functions.at[i].is_symbol && !p->images.at[p->functions.at[i].image].zone;
+    if (!p->has_links)
+        samp_note(options, p->source,
+                  "a data set holds no names, so its addresses are made up");
+    else if (unnamed)
+        samp_note(options, p->source,
+                  "%zu addresses have no symbols; each is a function record", unnamed);
+    if (!p->has_calls)
+        samp_note(options, p->source, "call counts, minima and maxima are estimates%s",
+                  p->has_stacks ? ""
+                                : "; without call stacks, inclusive time is self time");
+}
+
+static samp_status export(struct kprf_exporter *e, samp_output *output,
+                          const samp_options *options, samp_error *err)
+{
+    samp_profile *p = e->profile;
+
+    e->microseconds = samp_profile_microseconds(p);
+    if (to_ticks(e, p->total) > MOST_TICKS)
+        return samp_fail(err, SAMP_E_LIMIT,
+                         "the total is more than kPrf2Read can report on");
+    explain(p, options);
+    SAMP_TRY(samp_calls_estimate(p, err));
+    SAMP_TRY(samp_regions_make(p, options->kprf_bits == SAMP_KPRF_32, &e->regions, err));
+    SAMP_TRY(samp_allocated((e->thread_weights = samp_thread_weights(p)), err));
+    bool wide = options->kprf_bits == SAMP_KPRF_64 || e->regions.top > UINT32_MAX;
+    SAMP_TRY(samp_kprf_new(wide ? 64 : 32, &e->set, err));
+    /* The first segment tells a reader which is the main program. */
+    for (size_t i = 0; i < e->regions.list.count; i++)
+        SAMP_TRY(add_segment(e, &e->regions.list.at[i], &(uint32_t){0}, err));
+    for (size_t i = 0; i < p->calls.count; i++)
+        SAMP_TRY(add_function(e, i, err));
+    SAMP_TRY(add_threads(e, err));
+    SAMP_TRY(add_command_line(e, err));
+    return samp_kprf_write(e->set, output, err);
+}
+
+samp_status samp_export_kprf(samp_profile *profile, samp_output *output,
+                             const samp_options *options, samp_error *err)
+{
+    struct kprf_exporter e = {.profile = profile};
+    samp_status status = export(&e, output, options, err);
+
+    samp_regions_free(&e.regions);
+    samp_kprf_free(e.set);
+    free(e.thread_weights);
+    return status;
+}

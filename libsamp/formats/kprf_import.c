@@ -1,0 +1,217 @@
+/* Data set to profile. Each function becomes a stack of one frame, weighing its self
+ * time; the rest of its figures go to profile->calls. */
+#include "base/path.h"
+#include "formats/format.h"
+#include "formats/places.h"
+#include "kprf/set.h"
+#include "profile/calls.h"
+
+#include <inttypes.h>
+
+#define NO_MODULE "[no module]"
+
+/* Functions outside every segment are gathered into stand-in segments this large. */
+enum {
+    ORPHAN_SEGMENT_SIZE = 1 << 24
+};
+
+struct kprf_importer {
+    samp_profile *profile;
+    const samp_options *options;
+    samp_kprf *set;
+    uint32_t microseconds; /* per sample, if the set was made from samples */
+    struct samp_search search;
+    SAMP_ARRAY(struct samp_symbols) symbols; /* by image */
+    samp_indexes image_of_segment;
+    struct samp_hash orphan_segments;
+    uint32_t root;
+};
+
+static uint64_t to_weight(const struct kprf_importer *im, uint64_t ticks)
+{
+    uint64_t unit = im->microseconds;
+
+    return !unit || ticks == UINT64_MAX ? ticks
+                                        : ticks / unit + (ticks % unit >= (unit + 1) / 2);
+}
+
+static samp_kprf_times times_to_weight(const struct kprf_importer *im,
+                                       samp_kprf_times times)
+{
+    return (samp_kprf_times){to_weight(im, times.min), to_weight(im, times.max),
+                             to_weight(im, times.sum)};
+}
+
+/* What our own writer means by a segment's path and number. */
+static void recover_kind(const struct kprf_importer *im, const samp_kprf_segment *segment,
+                         struct samp_profile_image *image)
+{
+    for (enum samp_zone zone = SAMP_IN_DOS; zone <= SAMP_IN_UNKNOWN; zone++)
+        if (strcmp(segment->path, samp_zone_name(zone)) == 0)
+            image->zone = zone;
+    if (!im->microseconds || image->zone)
+        return;
+    if (segment->number == 0 || segment->number > UINT16_MAX)
+        image->addressing = SAMP_REAL_MODE;
+    else if (segment->number == 1 && segment->base == 0)
+        image->addressing = SAMP_ABSOLUTE;
+}
+
+static samp_status add_segment(struct kprf_importer *im, const samp_kprf_segment *segment,
+                               samp_error *err)
+{
+    struct samp_base base = {(segment->base + im->set->header.base) &
+                                 samp_kprf_address_mask(im->set),
+                             (uint16_t)segment->number};
+    uint32_t index;
+
+    SAMP_TRY(
+        samp_profile_image(im->profile, samp_span_of(segment->path), 0, &index, err));
+    SAMP_TRY(samp_search_announce(&im->search, segment->path, err));
+    struct samp_profile_image *image = &im->profile->images.at[index];
+    recover_kind(im, segment, image);
+    return samp_allocated(
+        SAMP_PUSH(&im->image_of_segment, index) && SAMP_PUSH(&image->bases, base), err);
+}
+
+static samp_status load_symbols(struct kprf_importer *im, samp_error *err)
+{
+    samp_profile *p = im->profile;
+
+    SAMP_TRY(samp_allocated(SAMP_EXTEND(&im->symbols, p->images.count), err));
+    for (uint32_t i = 0; i < p->images.count; i++) {
+        const struct samp_profile_image *image = &p->images.at[i];
+        struct samp_target target = {.path = image->recorded_path,
+                                     .is_main = i == 0,
+                                     .is_measured = !im->microseconds,
+                                     .addressing = image->addressing,
+                                     .bases = image->bases.at,
+                                     .base_count = image->bases.count};
+
+        if (image->zone)
+            continue;
+        SAMP_TRY(samp_search_load(&im->search, &target, &im->symbols.at[i], err));
+        samp_record_symbols(p, i, &im->symbols.at[i], true, im->options);
+    }
+    return SAMP_OK;
+}
+
+static samp_status locate_orphan(struct kprf_importer *im, uint64_t address,
+                                 uint32_t *index, samp_error *err)
+{
+    samp_profile *p = im->profile;
+    struct samp_function function = {
+        .name = samp_intern_printf(&p->strings, "[0x%" PRIx64 "]", address)};
+    struct samp_base base = {address - address % ORPHAN_SEGMENT_SIZE, 0};
+    uint32_t segment = samp_hash_get(&im->orphan_segments, base.address);
+
+    SAMP_TRY(samp_profile_image(p, samp_span_of(NO_MODULE), 0, &function.image, err));
+    if (segment == SAMP_NONE) {
+        if ((segment = (uint32_t)im->orphan_segments.count + 1) > 4096)
+            return samp_fail(err, SAMP_E_LIMIT,
+                             "functions without a module lie in more than 4096 places");
+        base.segment = (uint16_t)segment;
+        SAMP_TRY(
+            samp_allocated(samp_hash_put(&im->orphan_segments, base.address, segment) &&
+                               SAMP_PUSH(&p->images.at[function.image].bases, base),
+                           err));
+    }
+    function.entry =
+        (struct samp_link){(uint32_t)(address - base.address), (uint16_t)segment, 0};
+    struct samp_location location = {.link = function.entry, .address = address};
+    SAMP_TRY(samp_profile_function(p, function, &location.function, err));
+    return samp_profile_location(p, location, index, err);
+}
+
+static samp_status locate(struct kprf_importer *im, const samp_kprf_function *function,
+                          uint32_t *location, samp_error *err)
+{
+    uint64_t offset;
+    const samp_kprf_segment *segment = samp_kprf_locate(im->set, function, &offset);
+
+    if (!segment)
+        return locate_orphan(im, offset, location, err);
+    uint32_t image = im->image_of_segment.at[function->segment];
+    struct samp_place place = {
+        .zone = im->profile->images.at[image].zone,
+        .section = im->microseconds ? (uint16_t)(segment->number >> 16) : 0,
+        .link = {(uint32_t)offset, (uint16_t)segment->number},
+        .enclosed = true};
+    uint64_t address =
+        (function->address + im->set->header.base) & samp_kprf_address_mask(im->set);
+    return samp_locate_place(im->profile, image, &im->symbols.at[image], place, address,
+                             location, err);
+}
+
+static samp_status add_function(struct kprf_importer *im,
+                                const samp_kprf_function *function, samp_error *err)
+{
+    samp_profile *p = im->profile;
+    struct samp_call_figures figures = {function->calls, function->calls_made,
+                                        times_to_weight(im, function->total),
+                                        times_to_weight(im, function->self)};
+    uint32_t node = im->root;
+    uint32_t location;
+
+    SAMP_TRY(locate(im, function, &location, err));
+    SAMP_TRY(samp_allocated(samp_calls_cover(p), err));
+    samp_calls_combine(&p->calls.at[p->locations.at[location].function], &figures);
+    SAMP_TRY(samp_tree_descend(&p->stacks, &node, location, err));
+    return samp_profile_weigh(p, node, figures.self.sum, err);
+}
+
+static samp_status add_threads(struct kprf_importer *im, samp_error *err)
+{
+    samp_profile *p = im->profile;
+    uint32_t all;
+
+    for (size_t i = 0; i < im->set->threads.count; i++) {
+        samp_kprf_thread thread = im->set->threads.at[i];
+
+        thread.profiled_ticks = to_weight(im, thread.profiled_ticks);
+        SAMP_TRY(samp_allocated(SAMP_PUSH(&p->measured_threads, thread), err));
+    }
+    /* Functions' figures cover all threads together. */
+    SAMP_TRY(samp_profile_thread(p, 1, &all, err));
+    im->root = p->threads.at[all].root;
+    return SAMP_OK;
+}
+
+static samp_status import(struct kprf_importer *im, samp_input *input, samp_error *err)
+{
+    samp_profile *p = im->profile;
+    struct samp_span command;
+
+    SAMP_TRY(samp_kprf_read(input, im->options, &im->set, err));
+    SAMP_TRY(samp_search_start(&im->search, samp_input_path(input), im->options,
+                               &p->strings, err));
+    im->microseconds = samp_kprf_sampling(im->set, &command);
+    p->program = samp_profile_text(p, command);
+    p->unit = im->microseconds ? SAMP_SAMPLES_UNIT : SAMP_TICKS_UNIT;
+    p->unit_nanoseconds = im->microseconds * 1000.0;
+    p->has_links = p->has_calls = true;
+    SAMP_TRY(add_threads(im, err));
+    for (size_t i = 0; i < im->set->segments.count; i++)
+        SAMP_TRY(add_segment(im, &im->set->segments.at[i], err));
+    SAMP_TRY(load_symbols(im, err));
+    for (size_t i = 0; i < im->set->functions.count; i++)
+        SAMP_TRY(add_function(im, &im->set->functions.at[i], err));
+    return SAMP_OK;
+}
+
+samp_status samp_import_kprf(samp_profile *profile, samp_input *input, unsigned wants,
+                             const samp_options *options, samp_error *err)
+{
+    struct kprf_importer im = {.profile = profile, .options = options};
+    samp_status status = import(&im, input, err);
+
+    (void)wants;
+    for (size_t i = 0; i < im.symbols.count; i++)
+        samp_symbols_free(&im.symbols.at[i]);
+    free(im.symbols.at);
+    free(im.image_of_segment.at);
+    samp_hash_free(&im.orphan_segments);
+    samp_search_free(&im.search);
+    samp_kprf_free(im.set);
+    return status;
+}

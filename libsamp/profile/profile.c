@@ -1,0 +1,196 @@
+/* Building a profile. */
+#include "profile/profile.h"
+
+#include "base/limits.h"
+#include "base/number.h"
+#include "base/path.h"
+
+samp_status samp_profile_new(const char *source, samp_profile **out, samp_error *err)
+{
+    samp_profile *p = *out = calloc(1, sizeof *p);
+
+    if (!p)
+        return samp_no_memory(err);
+    p->program = p->format = p->counter = p->source_folder =
+        samp_intern_text(&p->strings, "");
+    p->source = samp_intern_text(&p->strings, source);
+    return SAMP_OK;
+}
+
+void samp_profile_free(samp_profile *p)
+{
+    if (!p)
+        return;
+    for (size_t i = 0; i < p->images.count; i++)
+        free(p->images.at[i].bases.at);
+    free(p->images.at);
+    free(p->functions.at);
+    free(p->locations.at);
+    free(p->threads.at);
+    free(p->order.at);
+    free(p->marks.at);
+    free(p->overlay_loads.at);
+    free(p->calls.at);
+    free(p->measured_threads.at);
+    samp_tree_free(&p->stacks);
+    samp_pool_free(&p->image_keys);
+    samp_pool_free(&p->function_keys);
+    samp_pool_free(&p->location_keys);
+    samp_hash_free(&p->thread_by_id);
+    samp_pool_free(&p->strings);
+    free(p);
+}
+
+const samp_profile_facts *samp_profile_get_facts(const samp_profile *p)
+{
+    return &p->facts;
+}
+
+static const char *or_empty(samp_profile *p, const char *text)
+{
+    return text ? text : samp_intern_text(&p->strings, "");
+}
+
+static uint32_t link_high(struct samp_link link)
+{
+    return (uint32_t)link.section << 16 | link.segment;
+}
+
+samp_status samp_profile_image(samp_profile *p, struct samp_span path,
+                               uint32_t time_stamp, uint32_t *index, samp_error *err)
+{
+    const char *recorded = samp_intern(&p->strings, path);
+    const uint32_t key[] = {samp_string_id(recorded), time_stamp};
+
+    *index = samp_pool_add(&p->image_keys, key, sizeof key);
+    if (*index != p->images.count)
+        return samp_allocated(*index != SAMP_NONE, err);
+    if (*index >= SAMP_MAX_MAPPINGS + 8 || path.size > UINT16_MAX / 2)
+        return samp_fail(err, SAMP_E_LIMIT, "more than %u images, or a path above 32 KiB",
+                         SAMP_MAX_MAPPINGS);
+    struct samp_profile_image image = {
+        .recorded_path = recorded,
+        .path = samp_profile_text(p, samp_image_path(recorded)),
+        .name = samp_profile_text(p, samp_base_name(samp_image_path(recorded))),
+        .time_stamp = time_stamp,
+        .symbol_files = or_empty(p, NULL),
+        .searched = or_empty(p, NULL)};
+    return samp_allocated(SAMP_PUSH(&p->images, image), err);
+}
+
+samp_status samp_profile_function(samp_profile *p, struct samp_function function,
+                                  uint32_t *index, samp_error *err)
+{
+    function.name = or_empty(p, function.name);
+    function.raw_name = function.raw_name ? function.raw_name : function.name;
+    function.module = or_empty(p, function.module);
+    function.file = or_empty(p, function.file);
+    const uint32_t key[] = {samp_string_id(function.raw_name),
+                            samp_string_id(function.module), function.image,
+                            link_high(function.entry), function.entry.offset};
+
+    *index = samp_pool_add(&p->function_keys, key, sizeof key);
+    return samp_allocated(*index != SAMP_NONE && (*index < p->functions.count ||
+                                                  SAMP_PUSH(&p->functions, function)),
+                          err);
+}
+
+samp_status samp_profile_location(samp_profile *p, struct samp_location location,
+                                  uint32_t *index, samp_error *err)
+{
+    location.file = or_empty(p, location.file);
+    /* A place in an image is the same place wherever the image was loaded. */
+    uint64_t where = samp_pair_key(link_high(location.link), location.link.offset);
+    const uint64_t key[] = {samp_pair_key(location.function, location.line),
+                            samp_string_id(location.file),
+                            where ? where : location.address};
+
+    *index = samp_pool_add(&p->location_keys, key, sizeof key);
+    return samp_allocated(*index != SAMP_NONE && (*index < p->locations.count ||
+                                                  SAMP_PUSH(&p->locations, location)),
+                          err);
+}
+
+samp_status samp_profile_thread(samp_profile *p, uint64_t id, uint32_t *index,
+                                samp_error *err)
+{
+    if ((*index = samp_hash_get(&p->thread_by_id, id)) != SAMP_NONE)
+        return SAMP_OK;
+    struct samp_thread thread = {id, or_empty(p, NULL), SAMP_NONE, 0};
+    *index = (uint32_t)p->threads.count;
+    SAMP_TRY(samp_tree_descend(&p->stacks, &thread.root, *index, err));
+    return samp_allocated(SAMP_PUSH(&p->threads, thread) &&
+                              samp_hash_put(&p->thread_by_id, id, *index),
+                          err);
+}
+
+samp_status samp_profile_weigh(samp_profile *p, uint32_t node, uint64_t weight,
+                               samp_error *err)
+{
+    if (weight > SAMP_MAX_WEIGHT - p->total)
+        return samp_fail(err, SAMP_E_LIMIT,
+                         "the weights add up to more than the limit of 2^62");
+    p->total += weight;
+    p->stacks.nodes.at[node].weight += weight;
+    return SAMP_OK;
+}
+
+samp_status samp_profile_moment(samp_profile *p, uint64_t time, uint32_t node,
+                                uint64_t weight, samp_error *err)
+{
+    struct samp_moment *last = p->order.count ? &p->order.at[p->order.count - 1] : NULL;
+
+    if (last && last->node == node && last->time + last->weight == time &&
+        weight <= UINT32_MAX - last->weight) {
+        last->weight += (uint32_t)weight;
+        return SAMP_OK;
+    }
+    for (uint32_t part; weight > 0; weight -= part, time += part) {
+        part = (uint32_t)SAMP_MIN(weight, UINT32_MAX);
+        SAMP_TRY(samp_allocated(
+            SAMP_PUSH(&p->order, ((struct samp_moment){time, node, part})), err));
+    }
+    return SAMP_OK;
+}
+
+samp_status samp_check_depth(size_t depth, samp_error *err)
+{
+    if (depth <= SAMP_MAX_DEPTH)
+        return SAMP_OK;
+    return samp_fail(err, SAMP_E_LIMIT,
+                     "a call stack is deeper than the limit of %u frames",
+                     SAMP_MAX_DEPTH);
+}
+
+uint32_t samp_profile_microseconds(const samp_profile *p)
+{
+    uint64_t whole = samp_round(p->unit_nanoseconds / 1000);
+    double error = (double)whole * 1000 - p->unit_nanoseconds;
+
+    return p->unit == SAMP_SAMPLES_UNIT && whole <= UINT32_MAX && error < 0.5 &&
+                   error > -0.5
+               ? (uint32_t)whole
+               : 0;
+}
+
+samp_status samp_profile_finish(samp_profile *p, samp_error *err)
+{
+    static const char *const unit_names[] = {"samples", "ticks", "nanoseconds", "bytes",
+                                             "events"};
+
+    if (!*p->program)
+        p->program = p->images.count && *p->images.at[0].name && !p->images.at[0].zone
+                         ? p->images.at[0].path
+                         : samp_profile_text(p, samp_base_name(samp_span_of(p->source)));
+    p->facts = (samp_profile_facts){.program = p->program,
+                                    .format = p->format,
+                                    .unit = unit_names[p->unit],
+                                    .total = p->total,
+                                    .seconds_per_unit = p->unit_nanoseconds / 1e9,
+                                    .has_stacks = p->has_stacks,
+                                    .has_order = p->has_order,
+                                    .has_calls = p->has_calls};
+    for (size_t i = 0; i < p->locations.count; i++)
+        p->facts.has_lines |= p->locations.at[i].line > 0;
+    return samp_allocated(!p->strings.failed, err);
+}

@@ -1,0 +1,174 @@
+/* The model that every format is read into and written from. Its memory grows with the
+ * distinct locations and stacks, not with the samples, unless `order` is wanted.
+ * All texts are interned in `strings`, fit to show, and empty rather than NULL. */
+#ifndef SAMP_PROFILE_PROFILE_H
+#define SAMP_PROFILE_PROFILE_H
+
+#include "profile/tree.h"
+#include "symbols/table.h"
+
+#include <samp/kprf.h>
+#include <samp/profile.h>
+
+enum samp_unit {
+    SAMP_SAMPLES_UNIT,
+    SAMP_TICKS_UNIT,
+    SAMP_NANOSECONDS_UNIT,
+    SAMP_BYTES_UNIT,
+    SAMP_EVENTS_UNIT
+};
+
+struct samp_profile_image {
+    const char *recorded_path; /* its very bytes, for writing back; not fit to show */
+    const char *path, *name;
+    uint32_t time_stamp;
+    enum samp_zone zone; /* other than SAMP_IN_IMAGE for [DOS], [BIOS] and [unknown] */
+    enum samp_addressing addressing;
+    uint64_t overlay_table;
+    SAMP_ARRAY(struct samp_base) bases;
+    const char *symbol_files, *searched;
+    bool lacks_statics, only_exports;
+};
+
+/* Where something is in its image, if the profile `has_links`. */
+struct samp_link {
+    uint32_t offset;
+    uint16_t segment, section;
+};
+
+struct samp_function {
+    const char *name, *raw_name, *module, *file;
+    uint32_t image;
+    struct samp_link entry; /* also tells functions of one name apart */
+    bool is_symbol;         /* and not a name in brackets */
+};
+
+struct samp_location {
+    uint32_t function;
+    uint32_t line; /* or 0 */
+    const char *file;
+    struct samp_link link;
+    uint64_t address; /* at run time, or 0; see `has_segments` */
+};
+
+struct samp_thread {
+    uint64_t id;
+    const char *name;
+    uint32_t root;  /* its node, whose item is the thread's index */
+    uint64_t calls; /* estimated together with the profile's `calls` */
+};
+
+/* Times are in units of weight, from the start of the run. */
+struct samp_moment {
+    uint64_t time;
+    uint32_t node;
+    uint32_t weight; /* it lasts as long */
+};
+
+struct samp_mark {
+    uint64_t time;
+    uint64_t thread_id;
+    const char *text;
+};
+
+struct samp_overlay_load {
+    uint64_t time;
+    uint16_t section;
+    bool by_return;
+};
+
+/* kProfiler's figures for a function, measured or estimated. */
+struct samp_call_figures {
+    uint64_t calls, calls_made;
+    samp_kprf_times total, self;
+};
+
+struct samp_profile {
+    samp_profile_facts facts; /* filled in by samp_profile_finish() */
+    struct samp_pool strings;
+    const char *source; /* the input's name */
+    const char *source_folder;
+    const char *program, *format;
+
+    enum samp_unit unit;
+    double unit_nanoseconds; /* 0 if unknown, or not time */
+    const char *counter;     /* what the source calls its weights */
+    uint64_t total;
+    uint64_t duration; /* in units of weight; 0 if unknown */
+
+    bool has_stacks;
+    bool has_threads;  /* else there is one, standing for all */
+    bool has_links;    /* symbol files could name its locations again */
+    bool has_segments; /* addresses are segment << 32 | offset */
+    bool embeds_names; /* no Watcom symbol file has them */
+    bool has_order;    /* `order`, `marks` and `overlay_loads` are complete */
+    bool has_calls;    /* `calls` came from the input, and give the total times */
+
+    SAMP_ARRAY(struct samp_profile_image) images;
+    SAMP_ARRAY(struct samp_function) functions;
+    SAMP_ARRAY(struct samp_location) locations;
+    SAMP_ARRAY(struct samp_thread) threads;
+    struct samp_tree stacks;              /* below the roots, items are locations */
+    SAMP_ARRAY(struct samp_moment) order; /* rising in time within each thread */
+    SAMP_ARRAY(struct samp_mark) marks;
+    SAMP_ARRAY(struct samp_overlay_load) overlay_loads;
+    SAMP_ARRAY(struct samp_call_figures) calls; /* by function; may be empty */
+    SAMP_ARRAY(samp_kprf_thread) measured_threads;
+
+    struct samp_pool image_keys, function_keys, location_keys;
+    struct samp_hash thread_by_id;
+};
+
+/* What a reader should keep beyond stacks and weights, at a cost. */
+enum {
+    SAMP_WANT_ORDER = 1,
+    SAMP_WANT_CALLS = 2
+};
+
+samp_status samp_profile_new(const char *source, samp_profile **out, samp_error *err);
+
+static inline const char *samp_profile_text(samp_profile *profile, struct samp_span text)
+{
+    return samp_intern_escaped(&profile->strings, text);
+}
+
+/* Each of these finds its entry or adds it. Texts in the structs may be NULL for empty.
+ */
+samp_status samp_profile_image(samp_profile *profile, struct samp_span path,
+                               uint32_t time_stamp, uint32_t *index, samp_error *err);
+samp_status samp_profile_function(samp_profile *profile, struct samp_function function,
+                                  uint32_t *index, samp_error *err);
+samp_status samp_profile_location(samp_profile *profile, struct samp_location location,
+                                  uint32_t *index, samp_error *err);
+samp_status samp_profile_thread(samp_profile *profile, uint64_t id, uint32_t *index,
+                                samp_error *err);
+
+/* Adds to a stack's weight. */
+samp_status samp_profile_weigh(samp_profile *profile, uint32_t node, uint64_t weight,
+                               samp_error *err);
+
+/* Appends to `order`; the weight is not added to the stack. */
+samp_status samp_profile_moment(samp_profile *profile, uint64_t time, uint32_t node,
+                                uint64_t weight, samp_error *err);
+
+/* SAMP_E_LIMIT for a stack of more than SAMP_MAX_DEPTH frames. */
+samp_status samp_check_depth(size_t depth, samp_error *err);
+
+/* Brings `facts` and `total` up to date after any change. */
+samp_status samp_profile_finish(samp_profile *profile, samp_error *err);
+
+static inline const struct samp_function *samp_function_at(const samp_profile *profile,
+                                                           uint32_t location)
+{
+    return &profile->functions.at[profile->locations.at[location].function];
+}
+
+static inline bool samp_unit_is_time(enum samp_unit unit)
+{
+    return unit <= SAMP_NANOSECONDS_UNIT;
+}
+
+/* The time of one sample if that is a whole number of microseconds, else 0. */
+uint32_t samp_profile_microseconds(const samp_profile *profile);
+
+#endif

@@ -1,0 +1,13 @@
+/* Turning any weights into whole samples, for formats that hold nothing else. */
+#ifndef SAMP_PROFILE_RESAMPLE_H
+#define SAMP_PROFILE_RESAMPLE_H
+
+#include "profile/profile.h"
+
+/* Leaves the profile in samples of a whole number of microseconds, with an order and at
+ * most SAMP_MAX_SYNTHESISED samples that it did not have one by one. Notes say what had
+ * to be made up. */
+samp_status samp_resample(samp_profile *profile, const samp_options *options,
+                          samp_error *err);
+
+#endif

@@ -1,0 +1,141 @@
+/* Stacks arrive in chains of new nodes, each the first child of the one before. Those
+ * are found by position and stay out of the hash table, which keeps it small. */
+#include "profile/tree.h"
+
+#include "base/hash.h"
+#include "base/limits.h"
+
+static bool grow_slots(struct samp_tree *tree)
+{
+    size_t count = tree->slot_count ? tree->slot_count * 2 : 256;
+    uint64_t *slots = calloc(count, sizeof *slots);
+
+    if (!slots)
+        return false;
+    for (size_t old = 0; old < tree->slot_count; old++) {
+        size_t i = (size_t)(tree->slots[old] >> 32) & (count - 1);
+
+        if (!tree->slots[old])
+            continue;
+        while (slots[i])
+            i = (i + 1) & (count - 1);
+        slots[i] = tree->slots[old];
+    }
+    free(tree->slots);
+    tree->slots = slots;
+    tree->slot_count = count;
+    return true;
+}
+
+static uint32_t append(struct samp_tree *tree, uint32_t parent, uint32_t item)
+{
+    if (tree->nodes.count >= SAMP_MAX_NODES ||
+        !SAMP_PUSH(&tree->nodes, ((struct samp_node){parent, item, 0})))
+        return SAMP_NONE;
+    return (uint32_t)tree->nodes.count - 1;
+}
+
+static bool is_child(const struct samp_node *node, uint32_t parent, uint32_t item)
+{
+    return node->parent == parent && node->item == item;
+}
+
+uint32_t samp_tree_child(struct samp_tree *tree, uint32_t parent, uint32_t item)
+{
+    uint32_t next = parent + 1; /* 0 for a root */
+
+    if (next == tree->nodes.count)
+        return append(tree, parent, item);
+    if (is_child(&tree->nodes.at[next], parent, item))
+        return next;
+    if (tree->slots_used >= tree->slot_count / 4 * 3 && !grow_slots(tree))
+        return SAMP_NONE;
+    uint32_t hash = samp_hash_mix(samp_pair_key(parent, item));
+    size_t mask = tree->slot_count - 1;
+    size_t i = hash & mask;
+    for (; tree->slots[i]; i = (i + 1) & mask) {
+        uint32_t node = (uint32_t)tree->slots[i] - 1;
+
+        if (tree->slots[i] >> 32 == hash && is_child(&tree->nodes.at[node], parent, item))
+            return node;
+    }
+    uint32_t node = append(tree, parent, item);
+    if (node != SAMP_NONE) {
+        tree->slots[i] = samp_pair_key(hash, node + 1);
+        tree->slots_used++;
+    }
+    return node;
+}
+
+samp_status samp_tree_failure(const struct samp_tree *tree, samp_error *err)
+{
+    if (tree->nodes.count < SAMP_MAX_NODES)
+        return samp_no_memory(err);
+    return samp_fail(err, SAMP_E_LIMIT, "more call paths than the limit of %u",
+                     SAMP_MAX_NODES);
+}
+
+samp_status samp_tree_descend(struct samp_tree *tree, uint32_t *node, uint32_t item,
+                              samp_error *err)
+{
+    *node = samp_tree_child(tree, *node, item);
+    return *node == SAMP_NONE ? samp_tree_failure(tree, err) : SAMP_OK;
+}
+
+uint64_t *samp_tree_totals(const struct samp_tree *tree)
+{
+    uint64_t *totals = samp_zeroed(tree->nodes.count, sizeof *totals);
+
+    for (size_t i = totals ? tree->nodes.count : 0; i-- > 0;) {
+        const struct samp_node *node = &tree->nodes.at[i];
+
+        totals[i] += node->weight;
+        if (node->parent != SAMP_NONE)
+            totals[node->parent] += totals[i];
+    }
+    return totals;
+}
+
+void samp_tree_free(struct samp_tree *tree)
+{
+    free(tree->nodes.at);
+    free(tree->slots);
+    *tree = (struct samp_tree){0};
+}
+
+bool samp_walk_start(struct samp_walk *walk, const struct samp_tree *tree)
+{
+    /* Importers keep to the limit; a root and the odd added level come on top. */
+    const size_t room = SAMP_MAX_DEPTH + 8;
+
+    *walk =
+        (struct samp_walk){.tree = tree, .path = calloc(2 * room, sizeof *walk->path)};
+    walk->climbed = walk->path ? walk->path + room : NULL;
+    return walk->path;
+}
+
+void samp_walk_to(struct samp_walk *walk, uint32_t node)
+{
+    size_t depth = walk->depth;
+    size_t climbed = 0;
+
+    /* Indexes rise along a path, so the greater of two nodes is not above the other. */
+    for (;; node = walk->tree->nodes.at[node].parent) {
+        if (node == SAMP_NONE)
+            depth = 0;
+        while (depth && walk->path[depth - 1] > node)
+            depth--;
+        if (node == SAMP_NONE || (depth && walk->path[depth - 1] == node))
+            break;
+        walk->climbed[climbed++] = node;
+    }
+    walk->kept = depth;
+    while (climbed)
+        walk->path[depth++] = walk->climbed[--climbed];
+    walk->depth = depth;
+}
+
+void samp_walk_free(struct samp_walk *walk)
+{
+    free(walk->path);
+}

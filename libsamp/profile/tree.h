@@ -1,0 +1,56 @@
+/* Call stacks, interned as a tree: a stack is the node at its end. A parent always has a
+ * lower index than its children. A zeroed tree is empty. */
+#ifndef SAMP_PROFILE_TREE_H
+#define SAMP_PROFILE_TREE_H
+
+#include "base/array.h"
+#include "base/error.h"
+
+struct samp_node {
+    uint32_t parent; /* SAMP_NONE for a root */
+    uint32_t item;   /* what the frame is; the tree's owner knows of which table */
+    uint64_t weight; /* of the stack that ends here */
+};
+
+struct samp_tree {
+    SAMP_ARRAY(struct samp_node) nodes;
+    uint64_t *slots; /* hash << 32 | node + 1 */
+    size_t slot_count, slots_used;
+};
+
+/* The child of `parent` for `item`, which is added if need be. SAMP_NONE if it cannot be;
+ * samp_tree_failure() then says why. */
+uint32_t samp_tree_child(struct samp_tree *tree, uint32_t parent, uint32_t item);
+
+/* The same, with a status; *node may be the parent's own variable. */
+samp_status samp_tree_descend(struct samp_tree *tree, uint32_t *node, uint32_t item,
+                              samp_error *err);
+
+samp_status samp_tree_failure(const struct samp_tree *tree, samp_error *err);
+
+/* Each node's weight plus its descendants'. For free(); NULL when memory runs out. */
+uint64_t *samp_tree_totals(const struct samp_tree *tree);
+
+void samp_tree_free(struct samp_tree *tree);
+
+/* The path from a root to a node. Moving it costs only as much as the path changes, and
+ * tells what changed. */
+struct samp_walk {
+    const struct samp_tree *tree;
+    uint32_t *path; /* nodes, the root first */
+    size_t depth;
+    size_t kept; /* how many of them were on the path before */
+    uint32_t *climbed;
+};
+
+/* False when memory runs out. It must be freed either way. */
+bool samp_walk_start(struct samp_walk *walk, const struct samp_tree *tree);
+void samp_walk_to(struct samp_walk *walk, uint32_t node);
+void samp_walk_free(struct samp_walk *walk);
+
+static inline uint32_t samp_walk_item(const struct samp_walk *walk, size_t level)
+{
+    return walk->tree->nodes.at[walk->path[level]].item;
+}
+
+#endif

@@ -1,0 +1,116 @@
+/* Building and reading tables. */
+#include "report/sheet.h"
+
+#include <inttypes.h>
+
+static struct samp_sheet *current(samp_report *r)
+{
+    return r->strings.failed ? NULL : &r->sheets.at[r->sheets.count - 1];
+}
+
+void samp_sheet_start(samp_report *r, const char *name, const char *columns)
+{
+    r->strings.failed |= !SAMP_PUSH(&r->sheets, (struct samp_sheet){.table.name = name});
+    samp_sheet_columns(r, columns);
+}
+
+void samp_sheet_columns(samp_report *r, const char *columns)
+{
+    for (struct samp_span rest = samp_span_of(columns); rest.size;) {
+        const char *name = samp_intern(&r->strings, samp_span_until(&rest, ','));
+        struct samp_sheet *sheet = current(r);
+
+        r->strings.failed |= !sheet || !SAMP_PUSH(&sheet->columns, name);
+    }
+}
+
+static void put(samp_report *r, samp_cell cell)
+{
+    struct samp_sheet *sheet = current(r);
+
+    r->strings.failed |= !sheet || !SAMP_PUSH(&sheet->cells, cell);
+}
+
+void samp_put_nothing(samp_report *r, size_t cells)
+{
+    for (; cells > 0; cells--)
+        put(r, (samp_cell){.type = SAMP_CELL_EMPTY});
+}
+
+void samp_put_text(samp_report *r, const char *text)
+{
+    put(r, (samp_cell){SAMP_CELL_TEXT, {.text = text}});
+}
+
+void samp_put_count(samp_report *r, uint64_t count)
+{
+    put(r, (samp_cell){SAMP_CELL_COUNT, {.count = count}});
+}
+
+void samp_put_flag(samp_report *r, bool flag)
+{
+    put(r, (samp_cell){SAMP_CELL_FLAG, {.count = flag}});
+}
+
+void samp_put_real(samp_report *r, samp_cell_type type, double value)
+{
+    put(r, (samp_cell){type, {.real = value}});
+}
+
+void samp_put_nonzero(samp_report *r, uint64_t count)
+{
+    put(r, (samp_cell){count ? SAMP_CELL_COUNT : SAMP_CELL_EMPTY, {.count = count}});
+}
+
+void samp_put_share(samp_report *r, uint64_t weight, uint64_t whole)
+{
+    samp_put_real(r, whole ? SAMP_CELL_PERCENT : SAMP_CELL_EMPTY,
+                  whole ? 100.0 * (double)weight / (double)whole : 0);
+}
+
+void samp_put_time(samp_report *r, uint64_t weight)
+{
+    double unit = r->profile->unit_nanoseconds;
+
+    samp_put_real(r, unit ? SAMP_CELL_SECONDS : SAMP_CELL_EMPTY,
+                  (double)weight * unit / 1e9);
+}
+
+void samp_put_function(samp_report *r, const struct samp_function *function)
+{
+    samp_put_text(r, function->name);
+    samp_put_text(r, function->module);
+    samp_put_text(r, r->profile->images.at[function->image].name);
+}
+
+void samp_put_address(samp_report *r, const struct samp_location *location)
+{
+    samp_address address = samp_key_address(location->address);
+
+    if (r->profile->has_segments)
+        samp_put_text(r, samp_intern_printf(&r->strings, "%04x:%08" PRIx32,
+                                            address.segment, address.offset));
+    else if (location->address)
+        samp_put_text(r,
+                      samp_intern_printf(&r->strings, "0x%" PRIx64, location->address));
+    else
+        samp_put_nothing(r, 1);
+}
+
+const samp_table *samp_report_table(const samp_report *r, const char *name)
+{
+    for (size_t i = 0; i < r->sheets.count; i++)
+        if (!name || strcmp(r->sheets.at[i].table.name, name) == 0)
+            return &r->sheets.at[i].table;
+    return NULL;
+}
+
+const samp_cell *samp_table_cell(const samp_table *table, size_t row, const char *column)
+{
+    static const samp_cell empty = {.type = SAMP_CELL_EMPTY};
+
+    for (size_t i = 0; table && row < table->row_count && i < table->column_count; i++)
+        if (strcmp(table->columns[i], column) == 0)
+            return &table->cells[row * table->column_count + i];
+    return &empty;
+}

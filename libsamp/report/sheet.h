@@ -1,0 +1,52 @@
+/* Building a report's tables, cell by cell and row by row. Running out of memory sticks
+ * to the report, and is checked once at the end. */
+#ifndef SAMP_REPORT_SHEET_H
+#define SAMP_REPORT_SHEET_H
+
+#include "profile/profile.h"
+
+#include <samp/report.h>
+
+struct samp_sheet {
+    samp_table table;
+    samp_texts columns;
+    SAMP_ARRAY(samp_cell) cells;
+};
+
+struct samp_report {
+    const samp_profile *profile;
+    const samp_options *options; /* valid only while it is made */
+    struct samp_pool strings;
+    SAMP_ARRAY(struct samp_sheet) sheets;
+};
+
+/* Starts a table, to which the following calls add. `columns` is separated by commas. */
+void samp_sheet_start(samp_report *report, const char *name, const char *columns);
+/* More columns, before the first cell. */
+void samp_sheet_columns(samp_report *report, const char *columns);
+
+void samp_put_nothing(samp_report *report, size_t cells);
+/* The text must outlive the report. */
+void samp_put_text(samp_report *report, const char *text);
+void samp_put_count(samp_report *report, uint64_t count);
+void samp_put_flag(samp_report *report, bool flag);
+void samp_put_real(samp_report *report, samp_cell_type type, double value);
+/* A count, or nothing for 0. */
+void samp_put_nonzero(samp_report *report, uint64_t count);
+/* A weight as a share of `whole`, or as time; nothing if that has no meaning. */
+void samp_put_share(samp_report *report, uint64_t weight, uint64_t whole);
+void samp_put_time(samp_report *report, uint64_t weight);
+/* Three cells: function, module and image. */
+void samp_put_function(samp_report *report, const struct samp_function *function);
+void samp_put_address(samp_report *report, const struct samp_location *location);
+
+/* The makers of the reports. */
+typedef samp_status samp_report_fn(samp_report *report, samp_error *err);
+samp_report_fn samp_report_top;
+
+/* A table of the `limit` hottest groups, or of all for 0. */
+samp_status samp_top_table(samp_report *report, const char *name, enum samp_grouping by,
+                           unsigned limit, samp_error *err);
+void samp_thread_table(samp_report *report, const char *name, unsigned limit);
+
+#endif
