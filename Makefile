@@ -1,0 +1,83 @@
+# libsamp and its tools. `make` builds into build/ and installs nothing.
+#
+# CC, CFLAGS, CPPFLAGS and LDFLAGS are yours; what the build needs is kept apart.
+# V=1 shows the commands, and BUILD=dir builds elsewhere.
+
+VERSION := $(shell sed -n 's/^.define SAMP_VERSION "\(.*\)"/\1/p' libsamp/include/samp/base.h)
+SOVERSION := 0
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+TOOLS := smpdump smpconv smpmerge
+LIB_SOURCES := $(sort $(wildcard libsamp/*/*.c))
+CLI_SOURCES := $(sort $(wildcard cli/*.c))
+TOOL_SOURCES := $(sort $(wildcard $(TOOLS:%=%/*.c)))
+PUBLIC_HEADERS := $(sort $(wildcard libsamp/include/samp/*.h))
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
+	-Wmissing-prototypes -Wcast-qual -Wwrite-strings -Wvla -Wundef
+OWN_CPPFLAGS := -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -Ilibsamp/include
+OWN_CFLAGS := -std=c11 $(WARNINGS)
+LIBS := -lz
+
+ifneq ($(findstring mingw,$(shell $(CC) -dumpmachine)),)
+EXE := .exe
+OWN_CPPFLAGS += -D__USE_MINGW_ANSI_STDIO=1
+TOOL_LDFLAGS := -static
+else
+SHARED := $(BUILD)/libsamp.so.$(VERSION)
+PIC := -fPIC -fvisibility=hidden
+endif
+
+STATIC := $(BUILD)/libsamp.a
+PROGRAMS := $(TOOLS:%=$(BUILD)/%$(EXE))
+objects = $(1:%.c=$(BUILD)/obj/%.o)
+LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
+
+ifeq ($(V),1)
+say = @true
+else
+say = @printf '  %-5s %s\n' $1 $@
+Q := @
+endif
+
+COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS)
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SECONDEXPANSION:
+
+all: $(STATIC) $(SHARED) $(PROGRAMS)
+
+# Only the library can see its private headers.
+$(BUILD)/obj/libsamp/%.o: libsamp/%.c Makefile
+	$(call say,CC)
+	@mkdir -p $(@D)
+	$(Q)$(COMPILE) -Ilibsamp $(PIC) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.o: %.c Makefile
+	$(call say,CC)
+	@mkdir -p $(@D)
+	$(Q)$(COMPILE) -I. -MMD -MP -c $< -o $@
+
+$(STATIC): $(LIB_OBJECTS)
+	$(call say,AR)
+	$(Q)rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/libsamp.so.$(VERSION): $(LIB_OBJECTS)
+	$(call say,LD)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libsamp.so.$(SOVERSION) \
+		$(LIB_OBJECTS) $(LIBS) -o $@
+	$(Q)ln -sf $(@F) $(BUILD)/libsamp.so.$(SOVERSION)
+	$(Q)ln -sf $(@F) $(BUILD)/libsamp.so
+
+$(PROGRAMS): $(BUILD)/%$(EXE): $$(call objects,$$(sort $$(wildcard $$*/*.c)) $(CLI_SOURCES)) $(STATIC)
+	$(call say,LD)
+	$(Q)$(CC) $(CFLAGS) $(TOOL_LDFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+clean:
+	rm -rf $(BUILD)
+
+-include tests/tests.mk
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

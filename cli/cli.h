@@ -1,0 +1,100 @@
+/* The little that the three tools share: options, messages, progress and output files. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <samp/samp.h>
+
+#include <stdio.h>
+
+#ifdef __MINGW_PRINTF_FORMAT
+#define CLI_PRINTF(text, first)                                                          \
+    __attribute__((format(__MINGW_PRINTF_FORMAT, text, first)))
+#else
+#define CLI_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#endif
+
+#define CLI_COUNT(table) (sizeof(table) / sizeof *(table))
+
+enum {
+    CLI_OK = 0,
+    CLI_FAILED = 1,
+    CLI_USAGE = 2
+};
+
+/* An option with this id goes to samp_options_set() under its own name. Any other id
+ * goes to the tool, and is also the option's short form if it is a letter. */
+enum {
+    CLI_LIBRARY = 0,
+    CLI_FIRST_ID = 256
+};
+
+/* One row makes both the option and its line in --help. A row without a name is a
+ * heading, and one without help ends its list. */
+struct cli_option {
+    const char *name;
+    const char *argument; /* "FILE", "[=N]" if it is optional, or NULL */
+    int id;
+    const char *help;
+};
+
+struct cli_tool {
+    const char *usage;
+    const struct cli_option *const *lists; /* ends with NULL */
+    const char *examples;
+    void (*handle)(void *context, int id, const char *name, const char *value);
+};
+
+/* Defined by each tool. */
+extern const char cli_name[];
+
+extern const struct cli_option cli_reading_options[], cli_filter_options[],
+    cli_writing_options[];
+
+/* --to-NAME for each format, with the id CLI_FORMAT_ID. */
+enum {
+    CLI_FORMAT_ID = CLI_FIRST_ID - 1
+};
+const struct cli_option *cli_format_options(void);
+
+/* Reads the command line, and returns the index of the first operand. It exits for
+ * --help, --version and wrong usage. */
+int cli_parse(const struct cli_tool *tool, void *context, int argc, char **argv);
+
+/* What was parsed, with notes and progress going to standard error. */
+samp_options *cli_options(void);
+void cli_set_option(const char *name, const char *value);
+bool cli_was_given(const char *name);
+
+_Noreturn void cli_usage_error(const char *format, ...) CLI_PRINTF(1, 2);
+
+/* Prints a failure or a note. */
+void cli_report(const samp_error *err);
+void cli_note(void *context, const samp_error *note);
+/* Prints the failure, if there is one, and returns the exit status. */
+int cli_outcome(samp_status status, const samp_error *err);
+/* Describes a failure of the tool's own, and returns `status`. */
+samp_status cli_fail(samp_error *err, samp_status status, const char *file,
+                     const char *format, ...) CLI_PRINTF(4, 5);
+
+/* Prints text from a file without letting it control the terminal. */
+void cli_print_safely(FILE *stream, const char *text);
+
+/* Flushes standard output. Returns `status`, or CLI_FAILED if the output was lost. */
+int cli_finish(int status);
+
+void cli_progress_start(void);
+void cli_progress(void *context, const char *file, uint64_t done, uint64_t total);
+/* Takes the progress line off the screen, before anything else is printed. */
+void cli_progress_clear(void);
+
+/* Runs `job` on the output `path`, and commits the output if the job succeeds. Nothing
+ * is left behind if it fails or a signal ends the tool. */
+samp_status cli_write(const char *path, const char *format,
+                      samp_status (*job)(void *context, samp_output *output,
+                                         samp_error *err),
+                      void *context, samp_error *err);
+
+/* Takes the format of the option --to-NAME. Two different ones are wrong usage. */
+void cli_choose_format(const samp_format **chosen, const char *option);
+
+#endif

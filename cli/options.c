@@ -1,0 +1,170 @@
+/* Reading the command line, and printing --help from the same tables. */
+#include "cli/cli.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_OPTIONS = 96,
+    HELP_COLUMN = 24,
+    VERSION_ID = 'V',
+    HELP_ID = 'h'
+};
+
+static const struct cli_option general_options[] = {
+    {NULL, NULL, 0, "General"},
+    {"help", NULL, HELP_ID, "show this help"},
+    {"version", NULL, VERSION_ID, "show the version"},
+    {0},
+};
+
+static samp_options *options;
+static const struct cli_option *rows[MOST_OPTIONS]; /* headings too; ends with NULL */
+static bool given[MOST_OPTIONS];
+
+samp_options *cli_options(void)
+{
+    return options;
+}
+
+static void free_options(void)
+{
+    samp_options_free(options);
+}
+
+void cli_set_option(const char *name, const char *value)
+{
+    samp_error err;
+    samp_status status = samp_options_set(options, name, value, &err);
+
+    if (status == SAMP_E_USAGE)
+        cli_usage_error("%s", err.message);
+    if (status != SAMP_OK)
+        exit(cli_outcome(status, &err));
+}
+
+bool cli_was_given(const char *name)
+{
+    for (size_t i = 0; rows[i]; i++)
+        if (given[i] && strcmp(rows[i]->name, name) == 0)
+            return true;
+    return false;
+}
+
+static bool has_letter(const struct cli_option *row)
+{
+    return row->id >= 'A' && row->id <= 'z';
+}
+
+static void print_option(const struct cli_option *row)
+{
+    int width = has_letter(row) ? printf("  -%c, --%s", row->id, row->name)
+                                : printf("  --%s", row->name);
+
+    if (row->argument)
+        width += printf("%s%s", row->argument[0] == '[' ? "" : " ", row->argument);
+    printf("%*s", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "");
+    for (const char *c = row->help; *c; c++)
+        printf("%c%*s", *c, *c == '\n' ? HELP_COLUMN : 0, "");
+    putchar('\n');
+}
+
+static void print_help(const struct cli_tool *tool)
+{
+    fputs(tool->usage, stdout);
+    for (size_t i = 0; rows[i]; i++) {
+        if (rows[i]->name)
+            print_option(rows[i]);
+        else
+            printf("\n%s:\n", rows[i]->help);
+    }
+    printf("\nExamples:\n%s\nSee %s(1) for more.\n", tool->examples, cli_name);
+}
+
+static void gather_rows(const struct cli_tool *tool)
+{
+    size_t count = 0;
+
+    for (const struct cli_option *const *list = tool->lists;; list++) {
+        for (const struct cli_option *row = *list ? *list : general_options; row->help;
+             row++) {
+            if (count + 1 == MOST_OPTIONS)
+                abort();
+            rows[count++] = row;
+        }
+        if (!*list)
+            return;
+    }
+}
+
+/* getopt_long() returns CLI_FIRST_ID plus the row's index for a long option. */
+static void describe_rows(struct option *longs, char *letters)
+{
+    for (int i = 0; rows[i]; i++) {
+        const struct cli_option *row = rows[i];
+        int argument = row->argument ? required_argument : no_argument;
+
+        if (row->argument && row->argument[0] == '[')
+            argument = optional_argument;
+        if (row->name)
+            *longs++ = (struct option){row->name, argument, NULL, CLI_FIRST_ID + i};
+        if (has_letter(row))
+            *letters++ = (char)row->id;
+        if (has_letter(row) && row->argument)
+            *letters++ = ':';
+    }
+}
+
+static size_t row_for(int code)
+{
+    if (code >= CLI_FIRST_ID)
+        return (size_t)(code - CLI_FIRST_ID);
+    for (size_t i = 0; rows[i]; i++)
+        if (rows[i]->id == code)
+            return i;
+    /* getopt_long() has said what is wrong. */
+    fprintf(stderr, "Try '%s --help'.\n", cli_name);
+    exit(CLI_USAGE);
+}
+
+static void start(char **argv)
+{
+    static char name[16];
+    samp_error err;
+
+    snprintf(name, sizeof name, "%s", cli_name);
+    argv[0] = name;
+    if (samp_options_new(&options, &err) != SAMP_OK)
+        exit(cli_outcome(err.status, &err));
+    atexit(free_options);
+    samp_options_on_note(options, cli_note, NULL);
+    cli_progress_start();
+}
+
+int cli_parse(const struct cli_tool *tool, void *context, int argc, char **argv)
+{
+    struct option longs[MOST_OPTIONS] = {{0}};
+    char letters[2 * MOST_OPTIONS] = "";
+
+    start(argv);
+    gather_rows(tool);
+    describe_rows(longs, letters);
+    for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
+        size_t index = row_for(code);
+        const struct cli_option *row = rows[index];
+
+        given[index] = true;
+        if (row->id == HELP_ID)
+            print_help(tool);
+        if (row->id == VERSION_ID)
+            printf("%s (libsamp) %s\n", cli_name, samp_version());
+        if (row->id == HELP_ID || row->id == VERSION_ID)
+            exit(cli_finish(CLI_OK));
+        if (row->id == CLI_LIBRARY)
+            cli_set_option(row->name, row->argument ? optarg : NULL);
+        else
+            tool->handle(context, row->id, row->name, row->argument ? optarg : NULL);
+    }
+    return optind;
+}

@@ -1,0 +1,65 @@
+/* Writing the output of smpconv and smpmerge. */
+#include "cli/cli.h"
+
+#include <signal.h>
+#include <string.h>
+
+static const int fatal_signals[] = {
+    SIGINT, SIGTERM,
+#ifdef SIGHUP
+    SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU,
+#endif
+};
+
+static samp_output *volatile unfinished;
+
+static void clean_up_and_die(int number)
+{
+    // NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): it is made for this
+    samp_output_interrupt(unfinished);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void catch_signals(void)
+{
+    /* One that was ignored, as under nohup, stays so. */
+    for (size_t i = 0; i < CLI_COUNT(fatal_signals); i++)
+        if (signal(fatal_signals[i], clean_up_and_die) == SIG_IGN)
+            signal(fatal_signals[i], SIG_IGN);
+#ifdef SIGXFSZ
+    signal(SIGXFSZ, SIG_IGN); /* the write fails instead, as on a full disk */
+#endif
+}
+
+static bool is_binary(const char *format)
+{
+    return !format || strcmp(format, "smp") == 0 || strcmp(format, "kprf") == 0 ||
+           strcmp(format, "pprof") == 0;
+}
+
+samp_status cli_write(const char *path, const char *format,
+                      samp_status (*job)(void *context, samp_output *output,
+                                         samp_error *err),
+                      void *context, samp_error *err)
+{
+    samp_output *output;
+
+    if (strcmp(path, "-") == 0 && is_binary(format) &&
+        samp_terminal_width(fileno(stdout)))
+        return cli_fail(
+            err, SAMP_E_USAGE, NULL,
+            "binary output is not for a terminal; redirect it, or give -o FILE");
+    samp_status status = samp_output_open(path, &output, err);
+    if (status != SAMP_OK)
+        return status;
+    unfinished = output;
+    catch_signals();
+    status = job(context, output, err);
+    if (status == SAMP_OK)
+        status = samp_output_commit(output, err);
+    samp_output_interrupt(output);
+    unfinished = NULL;
+    samp_output_close(output);
+    return status;
+}

@@ -1,0 +1,134 @@
+/* smpconv: converts a profile from one format to another. */
+#include "cli/cli.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+const char cli_name[] = "smpconv";
+
+enum {
+    LIST_FORMATS = CLI_FIRST_ID
+};
+
+struct conversion {
+    const samp_format *format;
+    const char *output_path;
+    samp_input *input;
+};
+
+static void list_formats(void)
+{
+    printf("%-11s %-5s %-16s %-17s %s\n", "format", "read", "write", "extension",
+           "description");
+    for (size_t i = 0; samp_format_at(i); i++) {
+        const samp_format *format = samp_format_at(i);
+
+        printf("%-11s %-5s --to-%-11s %-17s %s\n", format->name,
+               format->can_read ? "yes" : "no", format->name, format->extension,
+               format->description);
+    }
+}
+
+static void handle(void *context, int id, const char *name, const char *value)
+{
+    struct conversion *job = context;
+
+    if (id == LIST_FORMATS) {
+        list_formats();
+        exit(cli_finish(CLI_OK));
+    }
+    if (id == 'o')
+        job->output_path = value;
+    else
+        cli_choose_format(&job->format, name);
+}
+
+static size_t without_suffix(const char *path, size_t length, const char *suffix)
+{
+    size_t size = strlen(suffix);
+
+    return length > size && strncasecmp(path + length - size, suffix, size) == 0
+               ? length - size
+               : length;
+}
+
+/* The input's path with the format's extension in place of its own. For free(). */
+static char *default_output(const char *input, const samp_format *format)
+{
+    size_t length = without_suffix(input, strlen(input), ".gz");
+    size_t size = length + strlen(format->extension) + 1;
+    char *path = malloc(size);
+
+    for (size_t i = length; i > 1 && !strchr("/\\", input[i - 1]); i--) {
+        if (input[i - 1] == '.' && !strchr("/\\", input[i - 2])) {
+            length = i - 1;
+            break;
+        }
+    }
+    if (path)
+        snprintf(path, size, "%.*s%s", (int)length, input, format->extension);
+    return path;
+}
+
+static samp_status convert(void *context, samp_output *output, samp_error *err)
+{
+    const struct conversion *job = context;
+
+    return samp_convert(job->input, job->format->name, output, cli_options(), err);
+}
+
+static samp_status convert_beside(struct conversion *job, const char *input,
+                                  samp_error *err)
+{
+    char *path = default_output(input, job->format);
+    samp_status status;
+
+    if (!path)
+        return cli_fail(err, SAMP_E_MEMORY, NULL, "out of memory");
+    /* A sample file that is there already may be the only copy of a recording. */
+    if (strcmp(job->format->name, "smp") == 0 && access(path, F_OK) == 0)
+        status = cli_fail(err, SAMP_E_CONFLICT, path,
+                          "will not overwrite this file; name the output with -o");
+    else
+        status = cli_write(path, job->format->name, convert, job, err);
+    free(path);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct cli_option own[] = {
+        {"list-formats", NULL, LIST_FORMATS,
+         "show which formats can be read and written"},
+        {0}};
+    const struct cli_option *const lists[] = {cli_format_options(), own,
+                                              cli_writing_options,  cli_reading_options,
+                                              cli_filter_options,   NULL};
+    const struct cli_tool tool = {
+        "Usage: smpconv --to-FORMAT [OPTION]... FILE\n"
+        "Convert a profile. FILE is recognised by content, may be gzipped, and is\n"
+        "standard input if it is -. Without -o, the output gets the stem of FILE.\n",
+        lists,
+        "  smpconv --to-kprf game.smp                  writes game.kPrf2\n"
+        "  smpconv --to-smp game.kPrf2 -o back.smp\n",
+        handle};
+    struct conversion job = {0};
+    samp_error err;
+    int first = cli_parse(&tool, &job, argc, argv);
+
+    if (!job.format)
+        cli_usage_error("say what to convert to, such as --to-kprf or --to-smp");
+    if (argc - first != 1)
+        cli_usage_error("give one input file");
+    if (!job.output_path && strcmp(argv[first], "-") == 0)
+        job.output_path = "-";
+    samp_status status = samp_input_open(argv[first], &job.input, &err);
+    if (status == SAMP_OK)
+        status = job.output_path
+                     ? cli_write(job.output_path, job.format->name, convert, &job, &err)
+                     : convert_beside(&job, argv[first], &err);
+    samp_input_close(job.input);
+    return cli_finish(cli_outcome(status, &err));
+}

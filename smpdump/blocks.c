@@ -1,0 +1,243 @@
+/* The block dump, in the layout of Open Watcom's smpdump. */
+#include "smpdump/smpdump.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#define ADDRESS "%04x:%08" PRIx32
+#define ADDRESS_OF(address) (address).segment, (address).offset
+#define SAMPLE_LINE "  - ssss:oooooooo\n"
+
+enum {
+    SAMPLE_LINE_SIZE = sizeof SAMPLE_LINE - 1,
+    MOST_SAMPLES = SAMP_MAX_BLOCK / 6
+};
+
+struct dumper {
+    unsigned minor;
+    bool brief;
+    samp_symbolizer *symbolizer; /* or NULL */
+    samp_status status;          /* of naming; it sticks */
+    samp_error *err;
+    char hex[256][2];
+    char lines[MOST_SAMPLES][SAMPLE_LINE_SIZE];
+    size_t lines_ready; /* how many have their fixed parts */
+};
+
+static const char *kind_name(size_t kind)
+{
+    const char *name = samp_kind_name((unsigned)kind);
+
+    return name ? name : "** UNKNOWN **";
+}
+
+static void print_name(struct dumper *d, uint32_t tick, samp_address address,
+                       bool is_return)
+{
+    const samp_name *name;
+
+    if (!d->symbolizer || d->status != SAMP_OK)
+        return;
+    d->status =
+        samp_symbolizer_name(d->symbolizer, tick, address, is_return, &name, d->err);
+    if (d->status == SAMP_OK && name->is_symbol)
+        printf("  %s+0x%" PRIx32, name->function, name->offset);
+    else if (d->status == SAMP_OK)
+        printf("  %s", name->function);
+}
+
+static void print_info(const struct dumper *d, const samp_info_body *info)
+{
+    printf("  timer rate %" PRIu32, info->microseconds / 1000);
+    if (info->microseconds % 1000)
+        printf(".%03" PRIu32, info->microseconds % 1000);
+    puts(" ms");
+    if (d->minor >= 2)
+        printf("  cpu=%u, fpu=%u, os_maj=%u, os_min=%u, os=%u, arch=%u\n", info->cpu,
+               info->fpu, info->os_major, info->os_minor, info->os, info->architecture);
+    for (size_t kind = 0; kind < info->count; kind++)
+        printf("    %s: number %" PRIu32 " size %" PRIu32 "\n", kind_name(kind),
+               info->tallies[kind].blocks, info->tallies[kind].bytes);
+}
+
+/* Samples are nearly all of a dump, so their lines are filled in from a table and
+ * written a block at a time. */
+static void print_addresses(struct dumper *d, const samp_samples_body *samples)
+{
+    for (; d->lines_ready < samples->count; d->lines_ready++)
+        memcpy(d->lines[d->lines_ready], SAMPLE_LINE, SAMPLE_LINE_SIZE);
+    for (size_t i = 0; i < samples->count; i++) {
+        samp_address address = samples->addresses[i];
+        char *line = d->lines[i];
+
+        memcpy(line + 4, d->hex[address.segment >> 8], 2);
+        memcpy(line + 6, d->hex[address.segment & 0xFF], 2);
+        memcpy(line + 9, d->hex[address.offset >> 24], 2);
+        memcpy(line + 11, d->hex[address.offset >> 16 & 0xFF], 2);
+        memcpy(line + 13, d->hex[address.offset >> 8 & 0xFF], 2);
+        memcpy(line + 15, d->hex[address.offset & 0xFF], 2);
+    }
+    fwrite(d->lines, SAMPLE_LINE_SIZE, samples->count, stdout);
+}
+
+/* False if the entries are to be left out. */
+static bool print_entries_heading(const struct dumper *d, unsigned thread, size_t count)
+{
+    printf("  thread id %u  #samples %zu\n", thread, count);
+    if (d->brief)
+        fputs("    ....\n    ....\n    ....\n", stdout);
+    return !d->brief;
+}
+
+static void print_samples(struct dumper *d, const samp_block *block)
+{
+    const samp_samples_body *samples = &block->as.samples;
+
+    if (!print_entries_heading(d, samples->thread, samples->count))
+        return;
+    if (!d->symbolizer)
+        print_addresses(d, samples);
+    for (size_t i = 0; d->symbolizer && i < samples->count; i++) {
+        printf("  - " ADDRESS, ADDRESS_OF(samples->addresses[i]));
+        print_name(d, block->tick + (uint32_t)i, samples->addresses[i], false);
+        putchar('\n');
+    }
+}
+
+static void print_callgraph(struct dumper *d, const samp_block *block)
+{
+    const samp_callgraph_body *graph = &block->as.callgraph;
+
+    if (!print_entries_heading(d, graph->thread, graph->count))
+        return;
+    for (size_t i = 0; i < graph->count; i++) {
+        const samp_stack_change *change = &graph->changes[i];
+
+        if (change->push == SAMP_STACK_UNKNOWN) {
+            puts("** Unknown callgraph info");
+            continue;
+        }
+        for (unsigned kept = 0; kept < change->kept; kept++)
+            fputs(" -  ", stdout);
+        for (size_t k = change->push; k-- > 0;) {
+            printf(ADDRESS, ADDRESS_OF(change->frames[k]));
+            print_name(d, block->tick + (uint32_t)i, change->frames[k], k > 0);
+            fputs("    ", stdout);
+        }
+        putchar('\n');
+    }
+}
+
+static void print_mark(struct dumper *d, const samp_block *block)
+{
+    printf("  thread %u - " ADDRESS "  \"", block->as.mark.thread,
+           ADDRESS_OF(block->as.mark.address));
+    cli_print_safely(stdout, block->as.mark.text);
+    putchar('"');
+    print_name(d, block->tick, block->as.mark.address, false);
+    putchar('\n');
+}
+
+static void print_overlay(struct dumper *d, const samp_block *block)
+{
+    const samp_overlay_body *load = &block->as.overlay;
+
+    printf("  section %u%s\n", load->section, load->by_return ? " (RETURN)" : "");
+    printf("    - requesting address = " ADDRESS, ADDRESS_OF(load->address));
+    if (load->section)
+        print_name(d, block->tick, load->address, false);
+    fputs("\n    - loaded overlay sections = ", stdout);
+    for (size_t i = 0; i < load->state_size; i++)
+        printf("%02x", load->state[i]);
+    putchar('\n');
+}
+
+static void print_time_stamp(const char *label, time_t stamp)
+{
+    const struct tm *local = localtime(&stamp);
+    char day[16] = "?";
+    char rest[32] = "";
+
+    if (local) {
+        strftime(day, sizeof day, "%a %b", local);
+        strftime(rest, sizeof rest, "%H:%M:%S %Y", local);
+    }
+    printf("  %s %" PRIx32 " -> %s %2d %s\n", label, (uint32_t)stamp, day,
+           local ? local->tm_mday : 0, rest);
+}
+
+static void print_load(const samp_load_body *load)
+{
+    bool on_network = strspn(load->path, "/\\") > 1;
+    struct stat actual;
+
+    fputs("  name = \"", stdout);
+    cli_print_safely(stdout, load->path);
+    printf("\"\n  overlay table = " ADDRESS "\n", ADDRESS_OF(load->overlay_table));
+    print_time_stamp("time stamp", (time_t)load->time_stamp);
+    if (!on_network && stat(load->path, &actual) == 0)
+        print_time_stamp("actual time stamp", actual.st_mtime);
+}
+
+static void print_block(struct dumper *d, const samp_block *block)
+{
+    printf("%s:  tick %" PRIu32 " length %u\n", kind_name(block->kind), block->tick,
+           block->length);
+    if (block->kind == SAMP_INFO)
+        print_info(d, &block->as.info);
+    else if (block->kind == SAMP_SAMPLES)
+        print_samples(d, block);
+    else if (block->kind == SAMP_CALLGRAPH)
+        print_callgraph(d, block);
+    else if (block->kind == SAMP_MARK)
+        print_mark(d, block);
+    else if (block->kind == SAMP_OVL_LOAD)
+        print_overlay(d, block);
+    else if (block->kind == SAMP_MAIN_LOAD || block->kind == SAMP_CODE_LOAD)
+        print_load(&block->as.load);
+    for (size_t i = 0; block->kind == SAMP_ADDR_MAP && i < block->as.map.count; i++)
+        printf("  - " ADDRESS " -> " ADDRESS "\n", ADDRESS_OF(block->as.map.pairs[i].map),
+               ADDRESS_OF(block->as.map.pairs[i].actual));
+    for (size_t i = 0; block->kind == SAMP_REMAP_SECTION && i < block->as.remap.count;
+         i++)
+        printf("  - %04x -> %04x\n", block->as.remap.remaps[i].section,
+               block->as.remap.remaps[i].segment);
+}
+
+static void print_all(struct dumper *d, samp_reader *reader)
+{
+    const samp_header *header = samp_reader_header(reader);
+    const samp_block *block;
+
+    for (size_t byte = 0; byte < 256; byte++) {
+        d->hex[byte][0] = "0123456789abcdef"[byte >> 4];
+        d->hex[byte][1] = "0123456789abcdef"[byte & 15];
+    }
+    d->minor = header->minor;
+    printf("Sample file version: %u.%u\n", header->major, header->minor);
+    while (d->status == SAMP_OK && !ferror(stdout) &&
+           (d->status = samp_reader_next(reader, &block, d->err)) == SAMP_OK && block) {
+        if (d->symbolizer)
+            d->status = samp_symbolizer_feed(d->symbolizer, block, d->err);
+        print_block(d, block);
+    }
+}
+
+samp_status dump_blocks(samp_input *input, bool brief, bool symbolize, samp_error *err)
+{
+    static struct dumper d;
+    samp_reader *reader;
+
+    d.brief = brief;
+    d.err = err;
+    d.status = samp_reader_open(input, cli_options(), &reader, err);
+    if (d.status == SAMP_OK && symbolize)
+        d.status = samp_symbolizer_open(input, cli_options(), &d.symbolizer, err);
+    if (d.status == SAMP_OK)
+        print_all(&d, reader);
+    samp_symbolizer_close(d.symbolizer);
+    samp_reader_close(reader);
+    return d.status;
+}

@@ -1,0 +1,162 @@
+/* Everything in a sample file, as JSON with a block on each line. */
+#include "smpdump/smpdump.h"
+
+#include <inttypes.h>
+
+static void print_address(const char *lead, samp_address address)
+{
+    printf("%s\"%04x:%08" PRIx32 "\"", lead, address.segment, address.offset);
+}
+
+static void print_addresses(const char *key, const samp_address *addresses, size_t count)
+{
+    printf(", \"%s\": [", key);
+    for (size_t i = 0; i < count; i++)
+        print_address(i ? ", " : "", addresses[i]);
+    putchar(']');
+}
+
+static void print_bytes(const char *key, const void *data, size_t size)
+{
+    printf(", \"%s\": \"", key);
+    for (size_t i = 0; i < size; i++)
+        printf("%02x", ((const uint8_t *)data)[i]);
+    putchar('"');
+}
+
+static void print_info(const samp_info_body *info, unsigned minor)
+{
+    printf(", \"microseconds\": %" PRIu32, info->microseconds);
+    if (minor >= 2)
+        printf(
+            ", \"cpu\": %u, \"fpu\": %u, \"os_major\": %u, \"os_minor\": %u, \"os\": %u, "
+            "\"huge_shift\": %u, \"architecture\": %u",
+            info->cpu, info->fpu, info->os_major, info->os_minor, info->os,
+            info->huge_shift, info->architecture);
+    fputs(", \"counts\": [", stdout);
+    for (size_t i = 0; i < info->count; i++)
+        printf("%s{\"blocks\": %" PRIu32 ", \"bytes\": %" PRIu32 "}", i ? ", " : "",
+               info->tallies[i].blocks, info->tallies[i].bytes);
+    putchar(']');
+}
+
+static void print_pairs(const samp_map_body *map)
+{
+    fputs(", \"pairs\": [", stdout);
+    for (size_t i = 0; i < map->count; i++) {
+        print_address(i ? ", {\"map\": " : "{\"map\": ", map->pairs[i].map);
+        print_address(", \"actual\": ", map->pairs[i].actual);
+        putchar('}');
+    }
+    putchar(']');
+}
+
+static void print_remaps(const samp_remap_body *remap)
+{
+    fputs(", \"remaps\": [", stdout);
+    for (size_t i = 0; i < remap->count; i++)
+        printf("%s{\"section\": %u, \"segment\": %u}", i ? ", " : "",
+               remap->remaps[i].section, remap->remaps[i].segment);
+    putchar(']');
+}
+
+static void print_callgraph(const samp_callgraph_body *graph)
+{
+    printf(", \"thread\": %u, \"entries\": [", graph->thread);
+    for (size_t i = 0; i < graph->count; i++) {
+        const samp_stack_change *change = &graph->changes[i];
+
+        fputs(i ? ", " : "", stdout);
+        if (change->push == SAMP_STACK_UNKNOWN) {
+            fputs("null", stdout);
+            continue;
+        }
+        printf("{\"pop\": %u", change->pop);
+        print_addresses("push", change->frames, change->push);
+        putchar('}');
+    }
+    putchar(']');
+}
+
+static void print_body(const samp_block *block, unsigned minor)
+{
+    switch (block->kind) {
+    case SAMP_INFO:
+        print_info(&block->as.info, minor);
+        break;
+    case SAMP_SAMPLES:
+        printf(", \"thread\": %u", block->as.samples.thread);
+        print_addresses("samples", block->as.samples.addresses, block->as.samples.count);
+        break;
+    case SAMP_MARK:
+        print_address(", \"address\": ", block->as.mark.address);
+        printf(", \"thread\": %u, \"text\": ", block->as.mark.thread);
+        json_string(block->as.mark.text);
+        break;
+    case SAMP_OVL_LOAD:
+        printf(", \"section\": %u, \"by_return\": %s", block->as.overlay.section,
+               block->as.overlay.by_return ? "true" : "false");
+        print_address(", \"address\": ", block->as.overlay.address);
+        print_bytes("state", block->as.overlay.state, block->as.overlay.state_size);
+        break;
+    case SAMP_CODE_LOAD:
+    case SAMP_MAIN_LOAD:
+        printf(", \"time_stamp\": %" PRIu32, block->as.load.time_stamp);
+        print_address(", \"overlay_table\": ", block->as.load.overlay_table);
+        fputs(", \"path\": ", stdout);
+        json_string(block->as.load.path);
+        break;
+    case SAMP_ADDR_MAP:
+        print_pairs(&block->as.map);
+        break;
+    case SAMP_REMAP_SECTION:
+        print_remaps(&block->as.remap);
+        break;
+    case SAMP_CALLGRAPH:
+        print_callgraph(&block->as.callgraph);
+        break;
+    default:
+        break;
+    }
+}
+
+static void print_block(const samp_block *block, unsigned minor)
+{
+    const char *name = samp_kind_name(block->kind);
+
+    printf("%s\n  {\"kind\": \"%s\", \"kind_number\": %u, \"offset\": %" PRIu64
+           ", \"tick\": %" PRIu32 ", \"length\": %u",
+           block->kind == SAMP_INFO ? "" : ",", name ? name : "UNKNOWN", block->kind,
+           block->offset, block->tick, block->length);
+    print_body(block, minor);
+    if (block->extra_size)
+        print_bytes("extra", block->extra, block->extra_size);
+    putchar('}');
+}
+
+samp_status dump_blocks_json(samp_input *input, samp_error *err)
+{
+    samp_reader *reader;
+    const samp_block *block;
+    samp_status status = samp_reader_open(input, cli_options(), &reader, err);
+
+    if (status != SAMP_OK)
+        return status;
+    const samp_header *header = samp_reader_header(reader);
+    char banner[128];
+    snprintf(banner, sizeof banner, "%.*s", (int)header->banner_size,
+             (const char *)header->banner);
+    printf("{\"format\": \"smp\", \"version\": \"%u.%u\", \"byte_order\": \"%s\", "
+           "\"banner\": ",
+           header->major, header->minor, header->big_endian ? "big" : "little");
+    json_string(banner);
+    print_bytes("banner_bytes", header->banner, header->banner_size);
+    fputs(", \"blocks\": [", stdout);
+    while (!ferror(stdout) &&
+           (status = samp_reader_next(reader, &block, err)) == SAMP_OK && block)
+        print_block(block, header->minor);
+    /* Also after damage, so that the good part can be parsed. */
+    printf("\n], \"complete\": %s}\n", status == SAMP_OK ? "true" : "false");
+    samp_reader_close(reader);
+    return status;
+}

@@ -1,0 +1,256 @@
+/* Tables for people: aligned columns that fit the terminal. */
+#include "smpdump/smpdump.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_COLUMNS = 32,
+    GAP = 2,
+    BAR_WIDTH = 12,
+    /* Names are cut down to the first before other columns go, and to the second after.
+     */
+    COMFORTABLE_WIDTH = 28,
+    NARROWEST = 8,
+    /* Longer names stick out instead of pushing every row's later columns along. */
+    WIDEST_UNBOUNDED = 60,
+    DEEPEST_INDENT = 40
+};
+
+struct column {
+    const struct column_view *view;
+    size_t width;
+    bool is_text;
+    double greatest; /* for bars */
+};
+
+struct grid {
+    const samp_table *table;
+    struct column columns[MOST_COLUMNS];
+    size_t count;
+    size_t limit; /* the width to keep to, or 0 */
+};
+
+const char *seconds_text(double seconds, char buffer[CELL_SIZE])
+{
+    double size = seconds < 0 ? -seconds : seconds;
+
+    if (size >= 1)
+        snprintf(buffer, CELL_SIZE, "%.2f s", seconds);
+    else if (size >= 1e-3 || size == 0)
+        snprintf(buffer, CELL_SIZE, "%.1f ms", seconds * 1e3);
+    else
+        snprintf(buffer, CELL_SIZE, "%.4g us", seconds * 1e6);
+    return buffer;
+}
+
+const char *cell_text(const samp_cell *cell, char buffer[CELL_SIZE])
+{
+    switch (cell->type) {
+    case SAMP_CELL_TEXT:
+        return cell->as.text;
+    case SAMP_CELL_COUNT:
+        snprintf(buffer, CELL_SIZE, "%" PRIu64, cell->as.count);
+        return buffer;
+    case SAMP_CELL_REAL:
+        snprintf(buffer, CELL_SIZE, "%.0f", cell->as.real);
+        return buffer;
+    case SAMP_CELL_PERCENT:
+        snprintf(buffer, CELL_SIZE, "%.1f%%", cell->as.real);
+        return buffer;
+    case SAMP_CELL_SECONDS:
+        return seconds_text(cell->as.real, buffer);
+    default:
+        return "";
+    }
+}
+
+static size_t screen_width(void)
+{
+    const char *columns = getenv("COLUMNS");
+    unsigned long wanted = columns ? strtoul(columns, NULL, 10) : 0;
+
+    return wanted ? wanted : samp_terminal_width(fileno(stdout));
+}
+
+/* The bytes in the first `most` characters; *width gets how many characters that is. */
+static size_t measure(const char *text, size_t most, size_t *width)
+{
+    size_t size = 0;
+
+    for (*width = 0; text[size] && *width < most; ++*width)
+        for (size++; (text[size] & 0xC0) == 0x80;)
+            size++;
+    return size;
+}
+
+static const char *view_text(const struct grid *g, const struct column *column,
+                             size_t row, char buffer[CELL_SIZE + 1])
+{
+    const samp_cell *cell = samp_table_cell(g->table, row, column->view->column);
+
+    if (cell->type == SAMP_CELL_EMPTY)
+        return "";
+    if (column->view->as == AS_WORD)
+        return cell->as.count ? column->view->column : "";
+    if (column->view->as == AS_BAR) {
+        size_t length = column->greatest > 0
+                            ? (size_t)(cell->as.real / column->greatest * BAR_WIDTH + 0.5)
+                            : 0;
+
+        snprintf(buffer, CELL_SIZE, "%.*s", (int)length, "############");
+        return buffer;
+    }
+    if (column->view->as != AS_CHANGE || cell->as.real <= 0)
+        return cell_text(cell, buffer);
+    buffer[0] = '+';
+    cell_text(cell, buffer + 1);
+    return buffer;
+}
+
+static size_t indent_of(const struct grid *g, const struct column *column, size_t row)
+{
+    uint64_t depth = column->view->as == AS_TREE
+                         ? samp_table_cell(g->table, row, "depth")->as.count
+                         : 0;
+
+    return 2 * (size_t)(depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT);
+}
+
+static void add_column(struct grid *g, const struct column_view *view, size_t first_row,
+                       size_t end_row)
+{
+    struct column column = {.view = view,
+                            .is_text = view->as == AS_BAR || view->as == AS_WORD};
+    char buffer[CELL_SIZE + 1];
+
+    for (size_t row = first_row; row < end_row && view->as == AS_BAR; row++)
+        if (samp_table_cell(g->table, row, view->column)->as.real > column.greatest)
+            column.greatest = samp_table_cell(g->table, row, view->column)->as.real;
+    for (size_t row = first_row; row < end_row; row++) {
+        size_t width;
+
+        measure(view_text(g, &column, row, buffer),
+                g->limit ? g->limit : WIDEST_UNBOUNDED, &width);
+        width += indent_of(g, &column, row);
+        column.width = width > column.width ? width : column.width;
+        column.is_text |=
+            samp_table_cell(g->table, row, view->column)->type == SAMP_CELL_TEXT;
+    }
+    if (!column.width)
+        return;
+    column.width =
+        strlen(view->heading) > column.width ? strlen(view->heading) : column.width;
+    g->columns[g->count++] = column;
+}
+
+/* The width that the table would have with no text column wider than `cap`. */
+static size_t capped_width(const struct grid *g, size_t cap)
+{
+    size_t total = 0;
+
+    for (size_t i = 0; i < g->count; i++)
+        total += (i ? GAP : 0U) + (g->columns[i].is_text && g->columns[i].width > cap
+                                       ? cap
+                                       : g->columns[i].width);
+    return total;
+}
+
+static bool drop_one(struct grid *g)
+{
+    struct column *victim = g->columns;
+
+    for (size_t i = 1; i < g->count; i++)
+        if (g->columns[i].view->expendable >= victim->view->expendable)
+            victim = &g->columns[i];
+    if (!victim->view->expendable)
+        return false;
+    g->count--;
+    memmove(victim, victim + 1,
+            (size_t)(g->columns + g->count - victim) * sizeof *victim);
+    return true;
+}
+
+static void fit(struct grid *g)
+{
+    size_t cap = g->limit < 1000 ? g->limit : 1000;
+
+    while (capped_width(g, COMFORTABLE_WIDTH) > g->limit && drop_one(g))
+        continue;
+    while (cap > NARROWEST && capped_width(g, cap) > g->limit)
+        cap--;
+    for (size_t i = 0; i < g->count; i++)
+        if (g->columns[i].is_text && g->columns[i].width > cap)
+            g->columns[i].width = cap;
+}
+
+/* Blanks are held back in *pending until there is something to put after them. */
+static void print_field(const struct grid *g, const struct column *column,
+                        const char *text, size_t indent, size_t *pending)
+{
+    size_t width;
+
+    if (g->limit && indent + NARROWEST > column->width)
+        indent = column->width > NARROWEST ? column->width - NARROWEST : 0;
+    size_t room = column->width - indent;
+    size_t size = measure(text, g->limit ? room : SIZE_MAX, &width);
+    bool cut = text[size];
+    size_t slack = room > width ? room - width : 0;
+
+    if (cut)
+        size = measure(text, room > 3 ? room - 3 : 0, &width);
+    *pending += column->is_text ? indent : slack;
+    if (size || cut) {
+        printf("%*s%.*s%s", (int)*pending, "", (int)size, text, cut ? "..." : "");
+        *pending = 0;
+    }
+    *pending += GAP + (column->is_text ? slack : 0);
+}
+
+void print_table_text(const samp_table *table, size_t first_row, size_t end_row,
+                      const struct column_view *views)
+{
+    struct grid g = {.table = table, .limit = screen_width()};
+    char buffer[CELL_SIZE + 1];
+    bool has_headings = false;
+    size_t pending = 0;
+
+    for (; views->column && g.count < MOST_COLUMNS; views++)
+        add_column(&g, views, first_row, end_row);
+    if (g.limit && g.count)
+        fit(&g);
+    for (size_t i = 0; i < g.count; i++) {
+        has_headings |= *g.columns[i].view->heading != '\0';
+        print_field(&g, &g.columns[i], g.columns[i].view->heading, 0, &pending);
+    }
+    fputs(has_headings ? "\n" : "", stdout);
+    for (size_t row = first_row; row < end_row && !ferror(stdout); row++) {
+        pending = 0;
+        for (const struct column *column = g.columns; column < g.columns + g.count;
+             column++)
+            print_field(&g, column, view_text(&g, column, row, buffer),
+                        indent_of(&g, column, row), &pending);
+        putchar('\n');
+    }
+}
+
+void print_paragraph(const char *lead, const char *text)
+{
+    size_t indent = strlen(lead);
+    size_t limit = screen_width();
+    size_t room = limit > indent + NARROWEST ? limit - indent : SIZE_MAX;
+
+    do {
+        size_t width;
+        size_t size = measure(text, room, &width);
+        size_t end = size;
+
+        while (text[size] && end > 0 && text[end] != ' ')
+            end--;
+        size = end ? end : size;
+        printf("%-*s%.*s\n", (int)indent, lead, (int)size, text);
+        text += size + (text[size] == ' ');
+        lead = "";
+    } while (*text);
+}

@@ -1,0 +1,129 @@
+/* Tables for programs: CSV and JSON. */
+#include "smpdump/smpdump.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Passes a run without ASCII controls, quotes and backslashes through samp_escape(),
+ * whose own backslashes then need doubling. */
+static size_t print_json_run(const char *text)
+{
+    char piece[128];
+    char safe[4 * sizeof piece];
+    size_t size = 0;
+
+    while ((unsigned char)text[size] >= 0x20 && !strchr("\"\\\x7F", text[size]) &&
+           size < sizeof piece - 1 &&
+           (size < sizeof piece - 4 || (text[size] & 0xC0) == 0x80))
+        size++;
+    memcpy(piece, text, size);
+    piece[size] = '\0';
+    samp_escape(safe, sizeof safe, piece);
+    for (const char *c = safe; *c; c++) {
+        if (*c == '\\')
+            putchar('\\');
+        putchar(*c);
+    }
+    return size;
+}
+
+void json_string(const char *text)
+{
+    putchar('"');
+    while (*text) {
+        size_t used = print_json_run(text);
+
+        if (!used)
+            printf(*text == '"' || *text == '\\' ? "\\%c" : "\\u%04x", *text);
+        text += used ? used : 1;
+    }
+    putchar('"');
+}
+
+/* A spreadsheet would run text that starts like a formula, so that gets an apostrophe.
+ * So does text that has one, or two names could become the same. */
+static void print_csv_text(const char *text)
+{
+    bool quoted = strpbrk(text, ",\";") != NULL;
+
+    fputs(quoted ? "\"" : "", stdout);
+    if (*text == '\'' || strspn(text + strspn(text, " "), "=+-@") > 0)
+        putchar('\'');
+    for (; *text; text++) {
+        if (*text == '"')
+            putchar('"');
+        putchar(*text);
+    }
+    fputs(quoted ? "\"" : "", stdout);
+}
+
+static void print_cell(const samp_cell *cell, enum style style)
+{
+    static const char *const flags[][2] = {{"0", "1"}, {"false", "true"}};
+
+    switch (cell->type) {
+    case SAMP_CELL_TEXT:
+        (style == STYLE_JSON ? json_string : print_csv_text)(cell->as.text);
+        break;
+    case SAMP_CELL_COUNT:
+        printf("%" PRIu64, cell->as.count);
+        break;
+    case SAMP_CELL_FLAG:
+        fputs(flags[style == STYLE_JSON][cell->as.count], stdout);
+        break;
+    case SAMP_CELL_PERCENT:
+        printf("%.4f", cell->as.real);
+        break;
+    case SAMP_CELL_REAL:
+        printf("%.0f", cell->as.real);
+        break;
+    case SAMP_CELL_SECONDS:
+        printf("%.9g", cell->as.real);
+        break;
+    default:
+        fputs(style == STYLE_JSON ? "null" : "", stdout);
+    }
+}
+
+void print_table_csv(const samp_table *table)
+{
+    for (size_t column = 0; column < table->column_count; column++)
+        printf("%s%s", column ? "," : "", table->columns[column]);
+    for (size_t i = 0; i < table->row_count * table->column_count; i++) {
+        putchar(i % table->column_count ? ',' : '\n');
+        print_cell(&table->cells[i], STYLE_CSV);
+    }
+    putchar('\n');
+}
+
+static void print_table_json(const samp_table *table)
+{
+    const samp_cell *cell = table->cells;
+
+    printf(",\n\"%s\": [", table->name);
+    for (size_t row = 0; row < table->row_count; row++) {
+        fputs(row ? ",\n  {" : "\n  {", stdout);
+        for (size_t column = 0; column < table->column_count; column++) {
+            printf("%s\"%s\": ", column ? ", " : "", table->columns[column]);
+            print_cell(cell++, STYLE_JSON);
+        }
+        putchar('}');
+    }
+    fputs(table->row_count ? "\n]" : "]", stdout);
+}
+
+void print_report_json(const char *name, const samp_profile_facts *facts,
+                       const samp_table *first, bool only_first)
+{
+    samp_cell unit = {facts->seconds_per_unit ? SAMP_CELL_SECONDS : SAMP_CELL_EMPTY,
+                      {.real = facts->seconds_per_unit}};
+
+    printf("{\"report\": \"%s\", \"program\": ", name);
+    json_string(facts->program);
+    printf(", \"unit\": \"%s\", \"total\": %" PRIu64 ", \"seconds_per_unit\": ",
+           facts->unit, facts->total);
+    print_cell(&unit, STYLE_JSON);
+    for (const samp_table *table = first; table; table = only_first ? NULL : table->next)
+        print_table_json(table);
+    puts("}");
+}

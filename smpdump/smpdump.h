@@ -1,0 +1,59 @@
+/* The parts of smpdump. All of them only print; the library does the work. */
+#ifndef SMPDUMP_SMPDUMP_H
+#define SMPDUMP_SMPDUMP_H
+
+#include "cli/cli.h"
+
+enum style {
+    STYLE_TEXT,
+    STYLE_CSV,
+    STYLE_JSON
+};
+
+/* The block dump. `brief` leaves out the samples, and `symbolize` names addresses. */
+samp_status dump_blocks(samp_input *input, bool brief, bool symbolize, samp_error *err);
+samp_status dump_blocks_json(samp_input *input, samp_error *err);
+
+void dump_kprf(samp_kprf *set, bool json);
+
+/* A JSON string, with its quotes. */
+void json_string(const char *text);
+
+void print_table_csv(const samp_table *table);
+/* All of a report's tables from `first` on, or only that one. */
+void print_report_json(const char *name, const samp_profile_facts *facts,
+                       const samp_table *first, bool only_first);
+
+/* How one column of a table appears in text. */
+struct column_view {
+    const char *column; /* NULL ends a list */
+    const char *heading;
+    /* When the table is too wide, columns with the highest number go first; 0 stays. */
+    int expendable;
+    enum {
+        AS_VALUE,
+        AS_BAR,
+        AS_CHANGE,
+        AS_TREE,
+        AS_WORD
+    } as;
+};
+
+/* Aligned columns that fit the terminal. Columns without content are left out. */
+void print_table_text(const samp_table *table, size_t first_row, size_t end_row,
+                      const struct column_view *views);
+
+/* Text for a cell, in `buffer` unless the cell holds it. */
+enum {
+    CELL_SIZE = 400
+};
+const char *cell_text(const samp_cell *cell, char buffer[CELL_SIZE]);
+const char *seconds_text(double seconds, char buffer[CELL_SIZE]);
+
+/* Prints a sentence or two, broken at blanks to fit the terminal. */
+void print_paragraph(const char *lead, const char *text);
+
+typedef void text_report_fn(const samp_report *report, const samp_profile_facts *facts);
+text_report_fn print_top;
+
+#endif
