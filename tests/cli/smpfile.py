@@ -1,0 +1,217 @@
+"""Reads and writes sample files from smp(5) alone, to check the library against.
+
+An address is a tuple (segment, offset). Stacks are tuples, outermost frame first.
+"""
+import struct
+from collections import defaultdict, namedtuple
+from dataclasses import dataclass
+
+(INFO, SAMPLES, MARK, OVL_LOAD, CODE_LOAD, ADDR_MAP, MAIN_LOAD, LAST, REMAP_SECTION,
+ CALLGRAPH) = range(10)
+MAX_BLOCK = 0xFE00
+UNKNOWN_STACK = 0xFFFF
+
+Block = namedtuple("Block", "kind tick body offset", defaults=[None])
+Sample = namedtuple("Sample", "thread tick address stack")
+Mark = namedtuple("Mark", "tick text")
+Image = namedtuple("Image", "path time_stamp pairs")
+
+
+def banner(minor):
+    return b"WATCOM Profiler data file V2.%d\r\n\x1a\0" % minor
+
+
+class Builder:
+    """Makes a file block by block. The methods can be chained."""
+
+    def __init__(self, rate=1000, order="<", minor=2):
+        self.rate, self.order, self.minor = rate, order, minor
+        self.blocks = []
+        self.ticks = 0
+
+    def pack(self, fields, *values):
+        return struct.pack(self.order + fields, *values)
+
+    def addresses(self, addresses):
+        return b"".join(self.pack("IH", offset, segment) for segment, offset in addresses)
+
+    def add(self, kind, tick, body):
+        self.blocks.append(Block(kind, tick, body))
+        return self
+
+    def image(self, path, *pairs, time_stamp=1, kind=MAIN_LOAD):
+        """Each pair is (link address, run-time address)."""
+        self.add(kind, 0, self.pack("I6x", time_stamp) + path.encode("latin-1") + b"\0")
+        for pair in pairs:
+            self.add(ADDR_MAP, 0, self.addresses(pair))
+        return self
+
+    def samples(self, addresses, thread=1, tick=None):
+        tick = self.ticks if tick is None else tick
+        self.ticks = max(self.ticks, tick + len(addresses))
+        return self.add(SAMPLES, tick, self.pack("H", thread) + self.addresses(addresses))
+
+    def callgraph(self, entries, thread=1):
+        """Each entry is (pop, addresses innermost first), or None if unknown."""
+        body = self.pack("HH", thread, len(entries))
+        for entry in entries:
+            if entry is None:
+                body += self.pack("HH", UNKNOWN_STACK, UNKNOWN_STACK)
+            else:
+                body += self.pack("HH", entry[0], len(entry[1]))
+                body += self.addresses(entry[1])
+        return self.add(CALLGRAPH, self.blocks[-1].tick, body)
+
+    def stacks(self, stacks, thread=1):
+        """Samples at the innermost frame of each stack."""
+        self.samples([stack[-1] for stack in stacks], thread)
+        # A pop deeper than the stack empties it.
+        return self.callgraph([(1000, stack[::-1]) for stack in stacks], thread)
+
+    def mark(self, tick, text, thread=1):
+        body = self.pack("6xH", thread) + text.encode("latin-1") + b"\0"
+        return self.add(MARK, tick, body)
+
+    def info(self):
+        body = self.pack("I", self.rate)
+        if self.minor >= 2:
+            body += self.pack("5xBH", 12, 1)
+        for kind in range(10 if self.minor >= 2 else 9):
+            body += self.pack("II", *((1, 0) if kind == LAST else tally(self, kind)))
+        return Block(INFO, self.ticks, body)
+
+    def to_bytes(self):
+        start = banner(self.minor)
+        blocks = [self.info(), *self.blocks, Block(LAST, 0, b"")]
+        parts = [self.pack("IHH", b.tick, 8 + len(b.body), b.kind) + b.body
+                 for b in blocks]
+        header = self.pack("HBBI", 0xDEED, 2, self.minor, len(start))
+        return start + b"".join(parts) + header
+
+
+def tally(file, kind):
+    lengths = [8 + len(block.body) for block in file.blocks if block.kind == kind]
+    return len(lengths), sum(lengths)
+
+
+@dataclass
+class Recording:
+    order: str
+    minor: int
+    blocks: list
+
+    def unpack(self, fields, data, at=0):
+        return struct.unpack_from(self.order + fields, data, at)
+
+    def addresses(self, data):
+        return [(segment, offset)
+                for offset, segment in struct.iter_unpack(self.order + "IH", data)]
+
+    def of_kind(self, *kinds):
+        return [block for block in self.blocks if block.kind in kinds]
+
+    @property
+    def rate(self):
+        return self.unpack("I", self.blocks[0].body)[0]
+
+    @property
+    def ticks(self):
+        return self.blocks[0].tick
+
+    def tallies(self):
+        pairs = self.blocks[0].body[12 if self.minor >= 2 else 4:]
+        return list(struct.iter_unpack(self.order + "II", pairs))
+
+    def marks(self):
+        return [Mark(block.tick, text_of(block.body[8:])) for block in self.of_kind(MARK)]
+
+    def images(self):
+        images = []
+        for block in self.of_kind(MAIN_LOAD, CODE_LOAD, ADDR_MAP):
+            if block.kind == ADDR_MAP:
+                ends = self.addresses(block.body)
+                images[-1].pairs.extend(zip(ends[::2], ends[1::2]))
+            else:
+                time_stamp, = self.unpack("I", block.body)
+                images.append(Image(text_of(block.body[10:]), time_stamp, []))
+        return images
+
+    def replay_stacks(self, body, stack):
+        """Yields each entry's whole stack, and leaves the last one in `stack`."""
+        at = 4
+        for _ in range(self.unpack("H", body, 2)[0]):
+            pop, push = self.unpack("HH", body, at)
+            at += 4
+            if pop == push == UNKNOWN_STACK:
+                yield None
+                continue
+            pushed = self.addresses(body[at:at + 6 * push])
+            stack[max(len(stack) - pop, 0):] = pushed[::-1]
+            at += 6 * push
+            yield tuple(stack)
+
+    def samples(self):
+        samples, carried = [], defaultdict(list)
+        for block, following in zip(self.blocks, self.blocks[1:]):
+            if block.kind != SAMPLES:
+                continue
+            thread, = self.unpack("H", block.body)
+            addresses = self.addresses(block.body[2:])
+            stacks = [None] * len(addresses)
+            if following.kind == CALLGRAPH:
+                stacks = list(self.replay_stacks(following.body, carried[thread]))
+            assert len(stacks) == len(addresses), "one CALLGRAPH entry per sample"
+            samples += [Sample(thread, block.tick + i, address, stack)
+                        for i, (address, stack) in enumerate(zip(addresses, stacks))]
+        return samples
+
+
+def text_of(data):
+    return data[:data.index(0)].decode("latin-1")
+
+
+def parse(data):
+    order = {b"\xed\xde": "<", b"\xde\xed": ">"}[data[-8:-6]]
+    major, minor, at = struct.unpack(order + "BBI", data[-6:])
+    blocks = []
+    while at < len(data) - 8:
+        tick, length, kind = struct.unpack_from(order + "IHH", data, at)
+        assert length >= 8, f"bad length at {at}"
+        blocks.append(Block(kind, tick, data[at + 8:at + length], at))
+        at += length
+    assert (major, at) == (2, len(data) - 8), "the blocks end at the header"
+    assert (blocks[0].kind, blocks[-1].kind) == (INFO, LAST), "INFO first, LAST last"
+    return Recording(order, minor, blocks)
+
+
+def read(path):
+    return parse(path.read_bytes())
+
+
+def wprof_faults(recording):
+    """Yields each way in which a file is not what wprof needs."""
+    if recording.order != "<":
+        yield "big endian"
+    if recording.minor > 2:
+        yield "version above 2.2"
+    for block, following in zip(recording.blocks, recording.blocks[1:]):
+        if 8 + len(block.body) > MAX_BLOCK:
+            yield "block too long"
+        if block.kind in (MAIN_LOAD, CODE_LOAD) and following.kind != ADDR_MAP:
+            yield "load without ADDR_MAP"
+    latest = {}
+    for sample in recording.samples():
+        if sample.tick <= latest.get(sample.thread, -1):
+            yield "ticks do not rise"
+        if sample.address == (0, 0):
+            yield "sample at 0:0"
+        latest[sample.thread] = sample.tick
+
+
+def info_faults(recording):
+    """Yields each figure in INFO that the blocks contradict."""
+    for kind, claimed in enumerate(recording.tallies()):
+        if kind not in (INFO, LAST) and claimed != tally(recording, kind):
+            yield f"wrong tally for kind {kind}"
+    if any(sample.tick >= recording.ticks for sample in recording.samples()):
+        yield "samples after the end of the run"

@@ -1,0 +1,60 @@
+# The tests. Included by the Makefile.
+#
+#   make test           test-unit and test-cli
+#   make test-unit      each tests/unit/*/test_*.c, a cmocka program of its own
+#   make test-cli       tests/cli/test_*.py; ONLY=word runs those with it in their name
+#   make test-sanitize  `make test` under ASan and UBSan, in $(BUILD)/sanitize
+#   make test-wild      the tools over other people's recordings in WILD
+
+PYTHON ?= python3
+CMOCKA_LIBS ?= -lcmocka
+WILD ?= ../shared/corpus/wild
+
+UNIT_SOURCES := $(sort $(wildcard tests/unit/*/test_*.c))
+UNIT_SUPPORT := $(call objects,$(sort $(wildcard tests/unit/*.c)))
+UNIT_OBJECTS := $(call objects,$(UNIT_SOURCES)) $(UNIT_SUPPORT)
+UNIT_PROGRAMS := $(UNIT_SOURCES:%.c=$(BUILD)/%$(EXE))
+
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+# The tools exit with 1 and 2, so a report must not pass for one of their refusals.
+SANITIZER_EXIT := exitcode=99
+
+RUN_PYTHON_TESTS = SAMP_BUILD='$(abspath $(BUILD))' CC='$(CC)' CFLAGS='$(CFLAGS)' \
+	LDFLAGS='$(LDFLAGS)' $(PYTHON) -B tests/cli/run.py
+
+.PHONY: test test-unit test-cli test-sanitize test-wild
+
+test: test-unit test-cli
+
+$(UNIT_OBJECTS): $(BUILD)/obj/%.o: %.c Makefile tests/tests.mk
+	$(call say,CC)
+	@mkdir -p $(@D)
+	$(Q)$(COMPILE) -Ilibsamp -Itests/unit -MMD -MP -c $< -o $@
+
+$(UNIT_PROGRAMS): $(BUILD)/%$(EXE): $(BUILD)/obj/%.o $(UNIT_SUPPORT) $(STATIC)
+	$(call say,LD)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(CMOCKA_LIBS) $(LIBS) -o $@
+
+# A program's output is shown in full only if it fails.
+test-unit: $(UNIT_PROGRAMS)
+	$(Q)status=0; for program in $^; do \
+		if "$$program" >"$$program.log" 2>&1; \
+		then echo "$$(grep PASSED "$$program.log") $$program"; \
+		else status=1; cat "$$program.log"; echo "[  FAILED  ] $$program"; fi; \
+	done; exit $$status
+
+test-cli: all
+	$(Q)$(RUN_PYTHON_TESTS) tests/cli $(ONLY)
+
+test-sanitize:
+	$(Q)ASAN_OPTIONS=$(SANITIZER_EXIT) UBSAN_OPTIONS=$(SANITIZER_EXIT):print_stacktrace=1 \
+		$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize \
+		CFLAGS='-O1 -g -fno-omit-frame-pointer $(SANITIZERS)'
+
+test-wild: all
+	$(Q)if [ -d '$(WILD)' ]; \
+	then SAMP_WILD='$(abspath $(WILD))' $(RUN_PYTHON_TESTS) tests/wild $(ONLY); \
+	else echo 'test-wild skipped: there is no folder $(WILD); name one with WILD=dir'; fi
+
+-include $(wildcard $(UNIT_OBJECTS:.o=.d))
