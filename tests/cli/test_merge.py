@@ -206,7 +206,8 @@ class Inputs(MergeTest):
 
     def test_pipes(self):
         data = self.smpmerge(DOS16, "-", "-o", "-", stdin=MOVED.read_bytes()).data
-        self.assertEqual(smpfile.parse(data).samples(), self.merge(DOS16, MOVED).samples())
+        self.assertEqual(smpfile.parse(data).samples(),
+                         self.merge(DOS16, MOVED).samples())
 
     def test_output_may_be_an_input(self):
         self.smpmerge(self.copy(DOS16, "a.smp"), MOVED, "-o", "a.smp")
