@@ -1,5 +1,6 @@
 """smpdump's views of the file itself: the dump, --json and --check."""
 import gzip
+import os
 import re
 import struct
 
@@ -69,6 +70,13 @@ class Dump(ToolTest):
         self.assertIn("version: 2.1\nINFO:  tick 0 length 84\n  timer rate 1 ms\n"
                       "    INFO: number 0", text)
 
+    def test_a_program_that_exists_gets_its_actual_time_stamp(self):
+        os.utime(self.write("game.exe", "MZ"), (0, 0x6B2E99EA))
+        run = dos_run(path="game.exe", time_stamp=0x6B2E4FFA)
+        text = self.smpdump(self.write("a.smp", run)).text
+        self.assertIn("  time stamp 6b2e4ffa -> Fri Dec 25 11:14:02 2026\n"
+                      "  actual time stamp 6b2e99ea -> Fri Dec 25 16:29:30 2026\n", text)
+
     def test_unknown_kind_and_unknown_stack(self):
         run = dos_run().add(42, 7, b"abcd").samples([HERE]).callgraph([None])
         text = self.smpdump(self.write("a.smp", run)).text
@@ -115,6 +123,22 @@ class Json(ToolTest):
             self.assertEqual([
                 (b["thread"], a) for b in blocks for a in b.get("samples", [])],
                              [(s.thread, shown(s.address)) for s in file.samples()])
+
+    def test_other_kinds_have_their_fields(self):
+        expected = {
+            "INFO": {"microseconds": 998, "huge_shift": 12, "architecture": 1},
+            "MAIN_LOAD": {"path": "C:\\OVLDYN\\game.exe", "time_stamp": 0x6B2E9644,
+                          "overlay_table": "2c3b:00001b10"},
+            "ADDR_MAP": {"pairs": [{"map": "0000:00000000", "actual": "2c3b:00000000"}]},
+            "OVL_LOAD": {"section": 0, "by_return": True, "state": "0001f701"},
+            "REMAP_SECTION": {"remaps": [{"section": 3, "segment": 0x2DF5}]}}
+        for kind, fields in expected.items():
+            block = self.blocks(recording("dos16-overlay-dynamic"), kind)[0]
+            self.assertEqual({key: block[key] for key in fields}, fields)
+
+    def test_an_unknown_kind_keeps_its_body(self):
+        path = self.write("a.smp", dos_run().add(42, 7, b"\xab\xcd\xef"))
+        self.assertIn("abcdef", self.dump_json(path)["blocks"][-2].values())
 
     def test_marks_keep_their_quotes(self):
         self.assertEqual(

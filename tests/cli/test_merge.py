@@ -117,6 +117,20 @@ class Images(MergeTest):
         self.assertEqual(addresses(merged), [(0x1B, 0x10001008), (0x1B, 0x401004)] * 2)
         self.assertEqual(len(merged.images()), 2)
 
+    def test_moved_program_takes_its_marks_and_overlays_along(self):
+        def run(paragraph):
+            run = dos_run(paragraph)
+            asker = run.addresses([(paragraph + 1, 8)])
+            run.add(smpfile.MARK, 0, asker + run.pack("H", 1) + b"go\0")
+            run.add(smpfile.OVL_LOAD, 0, run.pack("H", 1) + asker + b"\1")
+            run.add(smpfile.REMAP_SECTION, 0, run.pack("HH", 1, paragraph + 0x100))
+            return run.samples([(paragraph + 0x100, 4)])
+        merged = self.merge(run(0x2000), run(0x3000))
+        for kind in smpfile.MARK, smpfile.OVL_LOAD, smpfile.REMAP_SECTION:
+            first, *_, last = merged.of_kind(kind)
+            self.assertEqual((last.tick, last.body), (1, first.body))
+        self.assertEqual(addresses(merged), [(0x2100, 4)] * 2)
+
     def test_folder_and_letter_case_do_not_matter(self):
         merged = self.merge(dos_run().samples([A]),
                             dos_run(0x3000, "d:\\x\\game.exe").samples([(0x3000, 0x10)]))
