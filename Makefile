@@ -21,6 +21,17 @@ OWN_CPPFLAGS := -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -Ilib
 OWN_CFLAGS := -std=c11 $(WARNINGS)
 LIBS := -lz
 
+# With libiberty, gcc's C++ names are demangled too. LIBIBERTY=no does without.
+ifndef LIBIBERTY
+LIBIBERTY := $(shell echo 'int main(void) { return !cplus_demangle_v3("_Z1fv", 0); }' | \
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -DHAVE_DECL_BASENAME=1 -include libiberty/demangle.h \
+	-x c - -liberty -o /dev/null 2>/dev/null && echo yes)
+endif
+ifeq ($(LIBIBERTY),yes)
+OWN_CPPFLAGS += -DSAMP_HAVE_LIBIBERTY
+LIBS += -liberty
+endif
+
 ifneq ($(findstring mingw,$(shell $(CC) -dumpmachine)),)
 EXE := .exe
 OWN_CPPFLAGS += -D__USE_MINGW_ANSI_STDIO=1

@@ -26,6 +26,8 @@ struct request {
 static const struct cli_option own_options[] = {
     {NULL, NULL, 0, "Reports"},
     {"top", "[=N]", TOP, "the N hottest functions (20 as text; 0 is all)"},
+    {"by", "WHAT", CLI_LIBRARY, "function, line, address, module, file, image or thread"},
+    {"symbolize", NULL, SYMBOLIZE, "add function+offset to the addresses in the dump"},
     {"csv", NULL, CSV, "the report as CSV"},
     {"json", NULL, JSON, "the report, or the whole file, as JSON"},
     {NULL, NULL, 0, "The file itself"},
@@ -42,6 +44,8 @@ static void handle(void *context, int id, const char *name, const char *value)
         if (cli_was_given("csv") && cli_was_given("json"))
             cli_usage_error("choose either --csv or --json");
         request->style = id == CSV ? STYLE_CSV : STYLE_JSON;
+    } else if (id == SYMBOLIZE) {
+        request->symbolize = true;
     } else if (id == 'q') {
         request->brief = true;
     } else {

@@ -5,6 +5,7 @@
 #include "formats/places.h"
 #include "kprf/set.h"
 #include "profile/calls.h"
+#include "symbols/bias.h"
 
 #include <inttypes.h>
 
@@ -24,6 +25,8 @@ struct kprf_importer {
     SAMP_ARRAY(struct samp_symbols) symbols; /* by image */
     samp_indexes image_of_segment;
     struct samp_hash orphan_segments;
+    SAMP_ARRAY(uint64_t) orphans; /* their addresses, until a module is found for them */
+    struct samp_hash adopted_by;  /* images, by address */
     uint32_t root;
 };
 
@@ -62,7 +65,7 @@ static samp_status add_segment(struct kprf_importer *im, const samp_kprf_segment
 {
     struct samp_base base = {(segment->base + im->set->header.base) &
                                  samp_kprf_address_mask(im->set),
-                             (uint16_t)segment->number};
+                             (uint16_t)segment->number, segment->last_byte + 1};
     uint32_t index;
 
     SAMP_TRY(
@@ -83,7 +86,7 @@ static samp_status load_symbols(struct kprf_importer *im, samp_error *err)
         const struct samp_profile_image *image = &p->images.at[i];
         struct samp_target target = {.path = image->recorded_path,
                                      .is_main = i == 0,
-                                     .is_measured = !im->microseconds,
+
                                      .addressing = image->addressing,
                                      .bases = image->bases.at,
                                      .base_count = image->bases.count};
@@ -96,13 +99,87 @@ static samp_status load_symbols(struct kprf_importer *im, samp_error *err)
     return SAMP_OK;
 }
 
+/* Makes the module at `path` an image, with the orphans that fit it at `bias`. */
+static samp_status adopt(struct kprf_importer *im, const char *path,
+                         struct samp_symbols *symbols, uint64_t bias, samp_error *err)
+{
+    samp_profile *p = im->profile;
+    size_t left = 0;
+    uint32_t image;
+
+    SAMP_TRY(samp_profile_image(p, samp_span_of(path), 0, &image, err));
+    if (image < im->symbols.count)
+        return SAMP_OK;
+    if (!SAMP_PUSH(&p->images.at[image].bases, ((struct samp_base){bias, 1, 0})) ||
+        !SAMP_PUSH(&im->symbols, *symbols))
+        return samp_no_memory(err);
+    *symbols = (struct samp_symbols){0};
+    samp_record_symbols(p, image, &im->symbols.at[image], true, im->options);
+    for (size_t i = 0; i < im->orphans.count; i++) {
+        uint64_t address = im->orphans.at[i];
+
+        if (samp_is_hook_address(&im->symbols.at[image].tables.at[0], address - bias))
+            SAMP_TRY(samp_allocated(samp_hash_put(&im->adopted_by, address, image), err));
+        else
+            im->orphans.at[left++] = address;
+    }
+    im->orphans.count = left;
+    return SAMP_OK;
+}
+
+static samp_status try_module(struct kprf_importer *im, const char *path, samp_error *err)
+{
+    struct samp_target target = {
+        .path = path, .is_main = true, .addressing = SAMP_ABSOLUTE};
+    struct samp_symbols symbols = {0};
+    samp_status status = samp_search_load(&im->search, &target, &symbols, err);
+    bool found = false;
+    uint64_t bias = 0;
+
+    if (status == SAMP_OK && symbols.tables.count)
+        status = samp_guess_bias(&symbols.tables.at[0], im->orphans.at, im->orphans.count,
+                                 &bias, &found, err);
+    if (status == SAMP_OK && found)
+        status = adopt(im, path, &symbols, bias, err);
+    samp_symbols_free(&symbols);
+    return status;
+}
+
+/* Functions without a segment may still be in a module that an nm listing describes. */
+static samp_status find_orphans_modules(struct kprf_importer *im, samp_error *err)
+{
+    enum {
+        MOST_MODULES = 64
+    };
+    struct samp_target any = {.path = "", .is_main = true, .addressing = SAMP_ABSOLUTE};
+    struct samp_symbols listing = {0};
+    uint64_t address;
+
+    for (size_t i = 0; i < im->set->functions.count; i++)
+        if (!samp_kprf_locate(im->set, &im->set->functions.at[i], &address))
+            SAMP_TRY(samp_allocated(SAMP_PUSH(&im->orphans, address), err));
+    samp_status status =
+        im->orphans.count ? samp_search_load(&im->search, &any, &listing, err) : SAMP_OK;
+    const struct samp_symtab *table = listing.tables.count ? listing.tables.at : NULL;
+    for (size_t i = 0; table && status == SAMP_OK &&
+                       i < SAMP_MIN(table->parts.count, (size_t)MOST_MODULES);
+         i++)
+        status = try_module(im, table->parts.at[i], err);
+    if (table && status == SAMP_OK && !table->parts.count && !im->symbols.count)
+        status = try_module(
+            im, samp_intern(&im->profile->strings, samp_stem(samp_span_of(table->path))),
+            err);
+    samp_symbols_free(&listing);
+    return status;
+}
+
 static samp_status locate_orphan(struct kprf_importer *im, uint64_t address,
                                  uint32_t *index, samp_error *err)
 {
     samp_profile *p = im->profile;
     struct samp_function function = {
         .name = samp_intern_printf(&p->strings, "[0x%" PRIx64 "]", address)};
-    struct samp_base base = {address - address % ORPHAN_SEGMENT_SIZE, 0};
+    struct samp_base base = {address - address % ORPHAN_SEGMENT_SIZE, 0, 0};
     uint32_t segment = samp_hash_get(&im->orphan_segments, base.address);
 
     SAMP_TRY(samp_profile_image(p, samp_span_of(NO_MODULE), 0, &function.image, err));
@@ -129,13 +206,18 @@ static samp_status locate(struct kprf_importer *im, const samp_kprf_function *fu
     uint64_t offset;
     const samp_kprf_segment *segment = samp_kprf_locate(im->set, function, &offset);
 
-    if (!segment)
+    uint32_t image = segment ? im->image_of_segment.at[function->segment]
+                             : samp_hash_get(&im->adopted_by, offset);
+
+    if (image == SAMP_NONE)
         return locate_orphan(im, offset, location, err);
-    uint32_t image = im->image_of_segment.at[function->segment];
+    const struct samp_profile_image *owner = &im->profile->images.at[image];
+    uint32_t number = segment ? segment->number : 1;
     struct samp_place place = {
-        .zone = im->profile->images.at[image].zone,
-        .section = im->microseconds ? (uint16_t)(segment->number >> 16) : 0,
-        .link = {(uint32_t)offset, (uint16_t)segment->number},
+        .zone = owner->zone,
+        .section = im->microseconds ? (uint16_t)(number >> 16) : 0,
+        .link = {(uint32_t)(segment ? offset : offset - owner->bases.at[0].address),
+                 (uint16_t)number},
         .enclosed = true};
     uint64_t address =
         (function->address + im->set->header.base) & samp_kprf_address_mask(im->set);
@@ -194,6 +276,7 @@ static samp_status import(struct kprf_importer *im, samp_input *input, samp_erro
     for (size_t i = 0; i < im->set->segments.count; i++)
         SAMP_TRY(add_segment(im, &im->set->segments.at[i], err));
     SAMP_TRY(load_symbols(im, err));
+    SAMP_TRY(find_orphans_modules(im, err));
     for (size_t i = 0; i < im->set->functions.count; i++)
         SAMP_TRY(add_function(im, &im->set->functions.at[i], err));
     return SAMP_OK;
@@ -211,6 +294,8 @@ samp_status samp_import_kprf(samp_profile *profile, samp_input *input, unsigned 
     free(im.symbols.at);
     free(im.image_of_segment.at);
     samp_hash_free(&im.orphan_segments);
+    samp_hash_free(&im.adopted_by);
+    free(im.orphans.at);
     samp_search_free(&im.search);
     samp_kprf_free(im.set);
     return status;

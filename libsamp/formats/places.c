@@ -58,10 +58,13 @@ void samp_record_symbols(samp_profile *p, uint32_t index,
         return;
     if (!best && index == 0)
         samp_note(options, p->source,
-                  "found no symbols for %s, so addresses stand for functions; link with "
-                  "'debug all' or 'option map', and put the result beside this file or "
-                  "give --symbols",
-                  image->name);
+                  "found no symbols for %s, so addresses stand for functions; %s beside "
+                  "this file or "
+                  "with --symbols",
+                  image->name,
+                  p->unit == SAMP_TICKS_UNIT
+                      ? "give its nm listing or linker map"
+                      : "link with 'debug all' or 'option map', and give the result");
     if (best && image->lacks_statics)
         samp_note(
             options, best->path,

@@ -54,7 +54,8 @@ samp_status samp_locator_load(struct samp_locator *l, uint32_t index, samp_error
     image->is_searched = true;
     for (size_t i = 0; i < loaded->pairs.count; i++) {
         samp_address_pair pair = loaded->pairs.at[i];
-        struct samp_base base = {pair.actual.offset - pair.map.offset, pair.map.segment};
+        struct samp_base base = {pair.actual.offset - pair.map.offset, pair.map.segment,
+                                 0};
 
         if (loaded->addressing == SAMP_REAL_MODE)
             base.address = samp_linear(pair.actual);

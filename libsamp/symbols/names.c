@@ -2,6 +2,7 @@
 #include "symbols/names.h"
 
 #include "base/escape.h"
+#include "symbols/demangle.h"
 
 #define OVERLOADED (SAMP_NONE - 1)
 
@@ -32,15 +33,78 @@ static struct samp_span undecorate(struct samp_span name, enum samp_spelling spe
     return name;
 }
 
+/* Each of these takes the name for a C++ one if it can, with `text` to work in. */
+
+static bool spell_watcom(struct samp_pool *strings, struct samp_span name,
+                         struct samp_buffer *text, struct samp_spellings *out)
+{
+    /* Only demangled names have blanks. */
+    if (samp_demangle_watcom(name, text))
+        out->full = samp_intern_escaped(strings, samp_buffer_contents(text));
+    else if (!samp_span_has(name, " "))
+        return false;
+    samp_buffer_cut(text, 0);
+    size_t length = samp_shorten_watcom(samp_span_of(out->full), text);
+    out->signature = samp_intern_buffer(strings, text);
+    out->brief = samp_intern(strings, samp_span_head(samp_buffer_contents(text), length));
+    return true;
+}
+
+static bool spell_gcc(struct samp_pool *strings, struct samp_span name,
+                      struct samp_buffer *text, struct samp_spellings *out)
+{
+    if (!samp_demangle_gcc(name, true, text))
+        return false;
+    out->full = out->signature = out->brief =
+        samp_intern_escaped(strings, samp_buffer_contents(text));
+    samp_buffer_cut(text, 0);
+    if (samp_demangle_gcc(name, false, text))
+        out->brief = samp_intern_escaped(strings, samp_buffer_contents(text));
+    return true;
+}
+
+/* Only the plain case, ?name@Class@space@@...; overloads and all else keep their raw
+ * name. */
+static bool spell_msvc(struct samp_pool *strings, struct samp_span name,
+                       struct samp_buffer *text, struct samp_spellings *out)
+{
+    struct samp_span scoped = samp_span_head(name, samp_span_find(name, "@@"));
+
+    if (scoped.size == name.size || !samp_span_skip(&scoped, "?") ||
+        samp_span_has(scoped, "?"))
+        return false;
+    for (size_t at; (at = samp_span_find_last(scoped, '@')) < scoped.size;
+         scoped.size = at) {
+        if (samp_is_digit(samp_span_char(scoped, at + 1)))
+            return false;
+        samp_buffer_span(text, samp_span_from(scoped, at + 1));
+        samp_buffer_text(text, "::");
+    }
+    samp_buffer_span(text, scoped);
+    out->brief = samp_intern_escaped(strings, samp_buffer_contents(text));
+    return true;
+}
+
 struct samp_spellings samp_spell(struct samp_pool *strings, struct samp_span name,
                                  enum samp_spelling spelling)
 {
     const char *raw = samp_intern_escaped(strings, name);
+    struct samp_spellings out = {raw, raw, raw, raw, spelling};
     struct samp_span plain = undecorate(name, spelling);
-    const char *shown =
-        plain.size == name.size ? raw : samp_intern_escaped(strings, plain);
+    struct samp_buffer text = {0};
+    bool is_cpp = false;
 
-    return (struct samp_spellings){raw, shown, shown, shown, spelling};
+    if (spelling == SAMP_SPELT_BY_WATCOM)
+        is_cpp = spell_watcom(strings, name, &text, &out);
+    else if (spelling == SAMP_SPELT_BY_GCC)
+        is_cpp = spell_gcc(strings, name, &text, &out);
+    else if (spelling == SAMP_SPELT_BY_MSVC || spelling == SAMP_SPELT_BY_MSVC_64)
+        is_cpp = spell_msvc(strings, name, &text, &out);
+    if (!is_cpp && plain.size != name.size)
+        out.full = out.signature = out.brief = samp_intern_escaped(strings, plain);
+    strings->failed |= text.failed;
+    free(text.at);
+    return out;
 }
 
 bool samp_overloads_add(struct samp_overloads *overloads,

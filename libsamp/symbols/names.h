@@ -8,10 +8,11 @@
 /* What kind of name a source holds. */
 enum samp_spelling {
     SAMP_SPELT_BY_WATCOM, /* decorated, mangled, or demangled by wlink */
-    SAMP_SPELT_IN_SOURCE, /* undecorated; C++ names may have scopes and parameters */
+    SAMP_SPELT_IN_SOURCE, /* undecorated; C++ names have scopes, but no parameters */
     SAMP_SPELT_BY_MSVC,   /* decorated for 32-bit Windows */
-    SAMP_SPELT_BY_GCC,    /* plain, or mangled for the Itanium ABI */
-    SAMP_SPELT_VERBATIM   /* to be shown as it is */
+    SAMP_SPELT_BY_MSVC_64,
+    SAMP_SPELT_BY_GCC,  /* plain, or mangled for the Itanium ABI */
+    SAMP_SPELT_VERBATIM /* to be shown as it is */
 };
 
 /* Interned, and fit to show. */

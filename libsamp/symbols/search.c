@@ -261,10 +261,12 @@ static samp_status gather(struct quest *q, samp_error *err)
     SAMP_TRY(samp_search_own_map(search, &own_map, err));
     if (own_map)
         SAMP_TRY(try_file(q, own_map, CLAIM_IF_SAID, err));
-    if (q->symbols->tables.count || !q->name.size)
+    if (q->symbols->tables.count)
         return SAMP_OK;
-    SAMP_TRY(try_stem(q, q->stem, CLAIM_NAMED, err));
-    SAMP_TRY(try_name(q, q->name, "", CLAIM_IMAGE, err));
+    if (q->name.size) {
+        SAMP_TRY(try_stem(q, q->stem, CLAIM_NAMED, err));
+        SAMP_TRY(try_name(q, q->name, "", CLAIM_IMAGE, err));
+    }
     if (has_real_symbols(q->symbols) || !search->input_path ||
         samp_span_equal_nocase(input_stem(search), q->stem))
         return SAMP_OK;

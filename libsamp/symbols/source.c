@@ -7,8 +7,21 @@ static const struct {
     int richness;
     samp_source_fn *read;
 } sources[] = {
+    {"DWARF", 5, samp_read_dwarf},
+    {"Watcom", 4, samp_read_native},
+    {"CodeView", 3, samp_read_codeview},
+    {"nearest export", 0, samp_read_pe_exports},
     {"map", 2, samp_read_wlink_map},
+    {"MSVC map", 2, samp_read_msvc_map},
+    {"nm", 1, samp_read_nm},
 };
+
+bool samp_is_text_with(struct samp_span file, const char *words)
+{
+    struct samp_span head = samp_span_head(file, 64 << 10);
+
+    return !memchr(head.at, 0, head.size) && samp_span_has_nocase(head, words);
+}
 
 samp_status samp_read_symbols(struct samp_symtab *table, struct samp_cursor file,
                               samp_error *err)
@@ -27,5 +40,6 @@ samp_status samp_read_symbols(struct samp_symtab *table, struct samp_cursor file
                              table->kind);
         return SAMP_OK;
     }
-    return samp_fail(err, SAMP_E_FORMAT, "not a symbol file of any known kind");
+    return samp_fail(err, SAMP_E_FORMAT,
+                     "it is cut short, or has no symbols of any known kind");
 }

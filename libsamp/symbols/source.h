@@ -10,7 +10,27 @@
 typedef samp_status samp_source_fn(struct samp_symtab *table, struct samp_cursor file,
                                    samp_error *err);
 
-samp_source_fn samp_read_wlink_map;
+samp_source_fn samp_read_dwarf, samp_read_native, samp_read_codeview,
+    samp_read_pe_exports, samp_read_wlink_map, samp_read_msvc_map, samp_read_nm;
+
+/* Whether the start of a file is text, and has these words in any letter case. */
+bool samp_is_text_with(struct samp_span file, const char *words);
+
+/* Tables that point into each other can make a small file take for ever, by pointing to
+ * one large part again and again. Readers pay for what they go over from a budget that no
+ * real file uses up. */
+static inline uint64_t samp_budget_for(struct samp_cursor file)
+{
+    return file.size * 16ULL + (1U << 20);
+}
+
+static inline bool samp_spend(uint64_t *budget, uint64_t cost)
+{
+    bool affordable = cost <= *budget;
+
+    *budget = affordable ? *budget - cost : 0;
+    return affordable;
+}
 
 /* Tries each source in turn, and finishes the table. Whatever the outcome, the table
  * must be freed. */

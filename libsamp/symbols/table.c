@@ -61,7 +61,8 @@ uint64_t samp_symtab_flat_key(const struct samp_symtab *t, uint64_t address,
         return 0;
     address -= origin;
     size_t rank = SAMP_RANK(&t->deltas, address);
-    struct samp_base base = rank ? t->deltas.at[rank - 1] : (struct samp_base){0, 1};
+    struct samp_base base =
+        rank ? t->deltas.at[rank - 1] : (struct samp_base){.segment = 1};
     return samp_symbol_key(
         0, (samp_address){(uint32_t)(address - base.address), base.segment});
 }
@@ -176,6 +177,7 @@ samp_status samp_symtab_finish(struct samp_symtab *t, samp_error *err)
 void samp_symtab_free(struct samp_symtab *t)
 {
     free(t->deltas.at);
+    free(t->parts.at);
     free(t->modules.at);
     free(t->symbols.at);
     free(t->ranges.at);

@@ -11,13 +11,14 @@ struct samp_target {
     const char *path;    /* as recorded */
     uint32_t time_stamp; /* 0 if unknown */
     bool is_main;
-    bool is_measured; /* in a data set from kProfiler itself */
+
     enum samp_addressing addressing;
     uint64_t overlay_table; /* a linear link address, or 0 */
     /* Where each segment was at run time; this tells how a flat space is divided. */
     const struct samp_base {
         uint64_t address;
         uint16_t segment;
+        uint64_t size; /* 0 if unknown */
     } * bases;
     size_t base_count;
 };
@@ -58,7 +59,7 @@ struct samp_symtab {
     struct samp_pool *strings;        /* borrowed */
     const struct samp_target *target; /* valid only while the table is filled */
     SAMP_ARRAY(struct samp_base)
-        deltas; /* each segment's distance from the first, sorted */
+    deltas; /* each segment's distance from the first, sorted */
     SAMP_ARRAY(struct samp_module) modules;
     SAMP_ARRAY(struct samp_symbol) symbols;
     SAMP_ARRAY(struct samp_range) ranges;
@@ -74,6 +75,7 @@ struct samp_symtab {
 
     /* Set by sources that know */
     const char *image_name;
+    samp_texts parts;     /* the paths of the images that an nm listing is about */
     bool names_its_image; /* it has parts for several images, and this one was there */
     bool is_own_map;
     bool is_foreign; /* not from Watcom's tools, so wprof's users will not have it */

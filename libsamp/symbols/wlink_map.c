@@ -5,8 +5,7 @@
 #include "symbols/source.h"
 
 enum {
-    VECTOR_SIZE = 10,
-    TITLE_REACH = 64 << 10
+    VECTOR_SIZE = 10
 };
 
 struct map_address {
@@ -74,6 +73,8 @@ static bool take_address(struct samp_span *line, struct map_address *address)
 
 static uint64_t key_of(const struct map_reader *r, struct map_address address)
 {
+    if (r->table->is_own_map)
+        return samp_symbol_key(0, (samp_address){address.offset, address.segment});
     if (address.is_flat)
         return samp_symtab_flat_key(r->table, address.offset, r->origin);
     return samp_symtab_key(r->table, r->section, address.segment, address.offset);
@@ -306,12 +307,12 @@ samp_status samp_read_wlink_map(struct samp_symtab *table, struct samp_cursor fi
                                 samp_error *err)
 {
     struct samp_span text = samp_without_bom(samp_rest(&file));
-    struct samp_span head = samp_span_head(text, TITLE_REACH);
+
     struct map_reader r = {.table = table, .module = SAMP_NONE};
 
-    if (!samp_span_has_nocase(head, "Watcom Linker") || memchr(head.at, 0, head.size))
+    if (!samp_is_text_with(text, "Watcom Linker"))
         return SAMP_E_FORMAT;
-    table->is_own_map = samp_span_has(head, SAMP_OWN_MAP_TITLE);
+    table->is_own_map = samp_is_text_with(text, SAMP_OWN_MAP_TITLE);
     r.origin = find_origin(text);
     while (text.size)
         read_line(&r, samp_span_trim(samp_span_until(&text, '\n')));
