@@ -6,9 +6,6 @@
 #include "profile/calls.h"
 #include "profile/groups.h"
 
-/* Above this, the share arithmetic of kPrf2Read's report wraps. */
-#define MOST_TICKS (UINT64_MAX / 1000)
-
 struct kprf_exporter {
     samp_profile *profile;
     struct samp_regions regions;
@@ -30,6 +27,20 @@ static samp_kprf_times times_to_ticks(const struct kprf_exporter *e,
                              to_ticks(e, times.sum)};
 }
 
+/* kPrf2Read copies text into its page without escaping it. */
+static const char *without_markup(samp_profile *p, const char *text)
+{
+    struct samp_buffer plain = {0};
+
+    if (!strpbrk(text, "<>&"))
+        return text;
+    for (; *text; text++)
+        samp_buffer_char(&plain, (char)(strchr("<>&", *text) ? '_' : *text));
+    text = samp_intern_buffer(&p->strings, &plain);
+    free(plain.at);
+    return text;
+}
+
 static samp_status add_segment(struct kprf_exporter *e, const struct samp_region *region,
                                uint32_t *index, samp_error *err)
 {
@@ -38,7 +49,8 @@ static samp_status add_segment(struct kprf_exporter *e, const struct samp_region
         .last_byte = region->size - 1,
         .number = (uint32_t)region->section << 16 | region->segment,
         .loaded = 1,
-        .path = e->profile->images.at[region->image].recorded_path};
+        .path = without_markup(e->profile,
+                               e->profile->images.at[region->image].recorded_path)};
 
     return samp_kprf_add_segment(e->set, &segment, index, err);
 }
@@ -79,7 +91,8 @@ static samp_status add_threads(struct kprf_exporter *e, samp_error *err)
                                    .calls = p->threads.at[i].calls,
                                    .profiled_ticks = to_ticks(e, e->thread_weights[i])};
 
-        snprintf(thread.name, sizeof thread.name, "%s", p->threads.at[i].name);
+        snprintf(thread.name, sizeof thread.name, "%s",
+                 without_markup(e->profile, p->threads.at[i].name));
         if (thread.profiled_ticks)
             SAMP_TRY(samp_kprf_add_thread(e->set, &thread, err));
     }
@@ -91,15 +104,14 @@ static samp_status add_command_line(struct kprf_exporter *e, samp_error *err)
     const samp_profile *p = e->profile;
     struct samp_buffer line = {0};
 
-    /* kPrf2Read copies this into its page without escaping it. */
-    for (const char *c = p->program; *c; c++)
-        samp_buffer_char(&line, (char)(strchr("<>&", *c) ? '_' : *c));
+    samp_buffer_text(&line, without_markup(e->profile, p->program));
     if (e->microseconds)
         samp_kprf_describe_sampling(&line, e->microseconds);
     else if (p->unit != SAMP_TICKS_UNIT)
         samp_buffer_printf(&line, " (ticks are %s)", p->facts.unit);
-    samp_status status = line.failed ? samp_no_memory(err)
-                                     : samp_kprf_set_command_line(e->set, line.at, err);
+    samp_status status = line.failed || p->strings.failed
+                             ? samp_no_memory(err)
+                             : samp_kprf_set_command_line(e->set, line.at, err);
     free(line.at);
     return status;
 }
@@ -129,9 +141,6 @@ static samp_status export(struct kprf_exporter *e, samp_output *output,
     samp_profile *p = e->profile;
 
     e->microseconds = samp_profile_microseconds(p);
-    if (to_ticks(e, p->total) > MOST_TICKS)
-        return samp_fail(err, SAMP_E_LIMIT,
-                         "the total is more than kPrf2Read can report on");
     explain(p, options);
     SAMP_TRY(samp_calls_estimate(p, err));
     SAMP_TRY(samp_regions_make(p, options->kprf_bits == SAMP_KPRF_32, &e->regions, err));

@@ -225,17 +225,17 @@ static samp_status locate(struct kprf_importer *im, const samp_kprf_function *fu
                              location, err);
 }
 
-static samp_status add_function(struct kprf_importer *im,
-                                const samp_kprf_function *function, samp_error *err)
+static samp_status add_function(struct kprf_importer *im, samp_kprf_function function,
+                                samp_error *err)
 {
     samp_profile *p = im->profile;
-    struct samp_call_figures figures = {function->calls, function->calls_made,
-                                        times_to_weight(im, function->total),
-                                        times_to_weight(im, function->self)};
+    struct samp_call_figures figures = {function.calls, function.calls_made,
+                                        times_to_weight(im, function.total),
+                                        times_to_weight(im, function.self)};
     uint32_t node = im->root;
     uint32_t location;
 
-    SAMP_TRY(locate(im, function, &location, err));
+    SAMP_TRY(locate(im, &function, &location, err));
     SAMP_TRY(samp_allocated(samp_calls_cover(p), err));
     samp_calls_combine(&p->calls.at[p->locations.at[location].function], &figures);
     SAMP_TRY(samp_tree_descend(&p->stacks, &node, location, err));
@@ -278,7 +278,8 @@ static samp_status import(struct kprf_importer *im, samp_input *input, samp_erro
     SAMP_TRY(load_symbols(im, err));
     SAMP_TRY(find_orphans_modules(im, err));
     for (size_t i = 0; i < im->set->functions.count; i++)
-        SAMP_TRY(add_function(im, &im->set->functions.at[i], err));
+        SAMP_TRY(
+            add_function(im, samp_kprf_mark_unfinished(im->set->functions.at[i]), err));
     return SAMP_OK;
 }
 

@@ -89,6 +89,14 @@ static bool cover(struct samp_regions *regions, const samp_profile *p, uint32_t 
     return true;
 }
 
+static bool has_region(const struct samp_regions *regions, uint32_t image)
+{
+    for (size_t i = 0; i < regions->list.count; i++)
+        if (regions->list.at[i].image == image)
+            return true;
+    return false;
+}
+
 static int by_identity(const void *left, const void *right)
 {
     const struct samp_region *a = left;
@@ -129,6 +137,12 @@ samp_status samp_regions_make(samp_profile *p, bool narrow, struct samp_regions 
     for (uint32_t i = 0; i < p->locations.count; i++)
         SAMP_TRY(samp_allocated(
             cover(regions, p, samp_function_at(p, i)->image, p->locations.at[i].link),
+            err));
+    /* Without a region, the main program would be lost and a library taken for it. */
+    if (p->images.count && p->images.at[0].bases.count && !has_region(regions, 0))
+        SAMP_TRY(samp_allocated(
+            cover(regions, p, 0,
+                  (struct samp_link){.segment = p->images.at[0].bases.at[0].segment}),
             err));
     SAMP_SORT(&regions->list, by_base);
     lay_out(regions, true);

@@ -248,8 +248,19 @@ static bool combine_times(samp_kprf_times *sum, const samp_kprf_times *more)
     return (sum->sum += more->sum) >= more->sum;
 }
 
-bool samp_kprf_combine(samp_kprf_function *sum, const samp_kprf_function *more)
+samp_kprf_function samp_kprf_mark_unfinished(samp_kprf_function function)
 {
+    if (!function.total.max && !function.total.sum && !function.self.sum)
+        function.total.min = function.self.min = UINT64_MAX;
+    return function;
+}
+
+bool samp_kprf_combine(samp_kprf_function *sum, const samp_kprf_function *function)
+{
+    samp_kprf_function marked = samp_kprf_mark_unfinished(*function);
+    const samp_kprf_function *more = &marked;
+
+    *sum = samp_kprf_mark_unfinished(*sum);
     sum->calls += more->calls;
     sum->calls_made += more->calls_made;
     return combine_times(&sum->total, &more->total) &&

@@ -55,6 +55,10 @@ static inline uint64_t samp_kprf_address_mask(const samp_kprf *set)
 /* The bytes of a segment record with a path of `length` bytes. */
 uint64_t samp_kprf_segment_size(const samp_kprf *set, size_t length);
 
+/* We write a function without a finished call as all zeros; this restores the producer's
+ * mark, so that the zero is not taken for a minimum. */
+samp_kprf_function samp_kprf_mark_unfinished(samp_kprf_function function);
+
 /* Adds the figures of `more` to `sum`. False if one would overflow. */
 bool samp_kprf_combine(samp_kprf_function *sum, const samp_kprf_function *more);
 

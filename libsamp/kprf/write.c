@@ -59,7 +59,8 @@ static void put_header(struct kprf_writer *w, const samp_kprf_header *h)
 
 static void put_times(struct kprf_writer *w, const samp_kprf_times *times)
 {
-    put(w, times->min, 8);
+    /* The producer's mark for "no finished call" would print as a meaningless share. */
+    put(w, times->min == UINT64_MAX ? 0 : times->min, 8);
     put(w, times->max, 8);
     put(w, times->sum, 8);
 }
@@ -160,12 +161,34 @@ static void put_tables(struct kprf_writer *w, const uint32_t *lookup)
     pad_to(w, h->size);
 }
 
+/* The share arithmetic of kPrf2Read's report wraps above a thousandth of 2^64. */
+static bool is_reportable(const samp_kprf *set)
+{
+    uint64_t most = 0;
+    uint64_t all_threads = 0;
+
+    for (size_t i = 0; i < set->functions.count; i++) {
+        const samp_kprf_function *f = &set->functions.at[i];
+
+        most = SAMP_MAX(most, SAMP_MAX(SAMP_MAX(f->calls, f->calls_made),
+                                       SAMP_MAX(f->total.sum, f->self.sum)));
+    }
+    for (size_t i = 0; i < set->threads.count; i++)
+        all_threads =
+            samp_add_capped(all_threads, SAMP_MAX(set->threads.at[i].profiled_ticks,
+                                                  set->threads.at[i].calls));
+    return SAMP_MAX(most, all_threads) <= UINT64_MAX / 1000;
+}
+
 samp_status samp_kprf_write(samp_kprf *set, samp_output *output, samp_error *err)
 {
     struct kprf_writer w = {.set = set, .output = output};
     size_t count;
 
     SAMP_TRY(samp_kprf_begin_change(set, err));
+    if (!is_reportable(set))
+        return samp_fail(err, SAMP_E_LIMIT,
+                         "a time or count would overflow what kPrf2Read can report on");
     if (!(w.segment_offsets =
               samp_zeroed(set->segments.count, sizeof *w.segment_offsets)))
         return samp_no_memory(err);

@@ -135,7 +135,8 @@ SAMP_API samp_status samp_kprf_set_command_line(samp_kprf *set, const char *text
 
 /* Writes a finished data set, without stacks, in layout 64 or else 32/8. Where kPrf2Read
  * would divide by zero, the file differs from the set: it has at least one thread, one
- * call of each function and one profiled tick. */
+ * call of each function and one profiled tick. A minimum of UINT64_MAX is written as 0.
+ */
 SAMP_API samp_status samp_kprf_write(samp_kprf *set, samp_output *output,
                                      samp_error *err);
 
