@@ -50,6 +50,8 @@ const char *cell_text(const samp_cell *cell, char buffer[CELL_SIZE])
     switch (cell->type) {
     case SAMP_CELL_TEXT:
         return cell->as.text;
+    case SAMP_CELL_FLAG:
+        return cell->as.count ? "yes" : "no";
     case SAMP_CELL_COUNT:
         snprintf(buffer, CELL_SIZE, "%" PRIu64, cell->as.count);
         return buffer;
@@ -90,7 +92,8 @@ static const char *view_text(const struct grid *g, const struct column *column,
 {
     const samp_cell *cell = samp_table_cell(g->table, row, column->view->column);
 
-    if (cell->type == SAMP_CELL_EMPTY)
+    if (cell->type == SAMP_CELL_EMPTY ||
+        (column->view->as == AS_NONZERO && !cell->as.count))
         return "";
     if (column->view->as == AS_WORD)
         return cell->as.count ? column->view->column : "";
@@ -191,7 +194,8 @@ static void print_field(const struct grid *g, const struct column *column,
 {
     size_t width;
 
-    if (g->limit && indent + NARROWEST > column->width)
+    if (g->limit && indent + strlen(text) > column->width &&
+        indent + NARROWEST > column->width)
         indent = column->width > NARROWEST ? column->width - NARROWEST : 0;
     size_t room = column->width - indent;
     size_t size = measure(text, g->limit ? room : SIZE_MAX, &width);
@@ -253,4 +257,14 @@ void print_paragraph(const char *lead, const char *text)
         text += size + (text[size] == ' ');
         lead = "";
     } while (*text);
+}
+
+void print_table_plainly(const samp_table *table)
+{
+    struct column_view views[MOST_COLUMNS + 1] = {{0}};
+
+    for (size_t i = 0; i < table->column_count && i < MOST_COLUMNS; i++)
+        views[i] =
+            (struct column_view){table->columns[i], table->columns[i], 0, AS_VALUE};
+    print_table_text(table, 0, table->row_count, views);
 }

@@ -1,58 +1,38 @@
 /* smpdump: shows what is in a profile, and where the time went. */
 #include "smpdump/smpdump.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 const char cli_name[] = "smpdump";
 
-enum option_id {
-    CHECK = CLI_FIRST_ID,
-    SYMBOLIZE,
-    CSV,
-    JSON,
-    TOP
+enum {
+    EXIT_REGRESSION = 3
 };
 
-struct request {
-    const char *mode; /* the option that chose what to do, or NULL for the dump */
-    enum style style;
-    bool brief, symbolize;
-    const char *rows;
+static const struct report_type {
+    const char *name;
+    samp_report_kind kind;
+    const char *text_rows; /* how many by default; CSV and JSON have all */
+    text_report_fn *print;
+} report_types[] = {
+    {"top", SAMP_REPORT_TOP, "20", print_top},
+    {"summary", SAMP_REPORT_SUMMARY, "0", print_summary},
+    {"tree", SAMP_REPORT_TREE, "200", print_tree},
+    {"callers", SAMP_REPORT_CALLERS, "0", print_callers},
+    {"annotate", SAMP_REPORT_ANNOTATE, "0", print_annotation},
+    {"timeline", SAMP_REPORT_TIMELINE, "3", print_timeline},
+    {"diff", SAMP_REPORT_TOP, "20", print_diff},
 };
 
-static const struct cli_option own_options[] = {
-    {NULL, NULL, 0, "Reports"},
-    {"top", "[=N]", TOP, "the N hottest functions (20 as text; 0 is all)"},
-    {"by", "WHAT", CLI_LIBRARY, "function, line, address, module, file, image or thread"},
-    {"symbolize", NULL, SYMBOLIZE, "add function+offset to the addresses in the dump"},
-    {"csv", NULL, CSV, "the report as CSV"},
-    {"json", NULL, JSON, "the report, or the whole file, as JSON"},
-    {NULL, NULL, 0, "The file itself"},
-    {"brief", NULL, 'q', "leave the samples and stacks out of the dump"},
-    {"check", NULL, CHECK, "list the file's faults, and exit 1 if it has any"},
-    {0},
+/* What a report needs released, whatever becomes of it. */
+struct job {
+    const struct request *request;
+    samp_input *input, *base_input;
+    samp_profile *profile, *base;
+    samp_report *report;
+    int exit_status; /* if nothing fails */
 };
-
-static void handle(void *context, int id, const char *name, const char *value)
-{
-    struct request *request = context;
-
-    if (id == CSV || id == JSON) {
-        if (cli_was_given("csv") && cli_was_given("json"))
-            cli_usage_error("choose either --csv or --json");
-        request->style = id == CSV ? STYLE_CSV : STYLE_JSON;
-    } else if (id == SYMBOLIZE) {
-        request->symbolize = true;
-    } else if (id == 'q') {
-        request->brief = true;
-    } else {
-        request->rows = value;
-        request->mode = name;
-    }
-}
 
 /* As in Open Watcom's smpdump, a name without an extension may mean NAME.smp. */
 static samp_status open_input(const char *name, samp_input **input, samp_error *err)
@@ -71,69 +51,136 @@ static samp_status open_input(const char *name, samp_input **input, samp_error *
     return samp_input_open(name, input, err);
 }
 
-static samp_status dump(samp_input *input, const struct request *request, samp_error *err)
+static samp_status make_report(struct job *job, const struct report_type *type,
+                               samp_error *err)
+{
+    const struct request *request = job->request;
+    bool is_diff = type->print == print_diff;
+    samp_status status = SAMP_OK;
+
+    if (!request->has_row_limit && request->style == STYLE_TEXT)
+        cli_set_option("top", type->text_rows);
+    if (type->kind == SAMP_REPORT_TIMELINE)
+        cli_set_option("keep-order", NULL);
+    if (request->argument && !is_diff)
+        cli_set_option("function", request->argument);
+    if (is_diff &&
+        (status = open_input(request->argument, &job->base_input, err)) == SAMP_OK)
+        status = samp_profile_read(job->base_input, cli_options(), &job->base, err);
+    if (status == SAMP_OK)
+        status = samp_profile_read(job->input, cli_options(), &job->profile, err);
+    if (status != SAMP_OK)
+        return status;
+    return is_diff ? samp_report_diff(job->base, job->profile, cli_options(),
+                                      &job->report, err)
+                   : samp_report_make(job->profile, type->kind, cli_options(),
+                                      &job->report, err);
+}
+
+static samp_status fail_no_table(const struct job *job, samp_error *err)
+{
+    char names[256] = "";
+
+    for (const samp_table *table = samp_report_table(job->report, NULL); table;
+         table = table->next)
+        snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s",
+                 *names ? ", " : "", table->name);
+    return cli_fail(err, SAMP_E_USAGE, NULL, "this report has no table '%s'; it has: %s",
+                    job->request->table, names);
+}
+
+static samp_status report(struct job *job, const char *name, samp_error *err)
+{
+    const struct request *request = job->request;
+    const struct report_type *type = report_types;
+
+    while (strcmp(type->name, name) != 0)
+        type++;
+    samp_status status = make_report(job, type, err);
+    if (status != SAMP_OK)
+        return status;
+    const samp_profile_facts *facts = samp_profile_get_facts(job->profile);
+    const samp_table *table = samp_report_table(job->report, request->table);
+    if (!table)
+        return fail_no_table(job, err);
+    cli_progress_clear();
+    if (request->style == STYLE_CSV)
+        print_table_csv(table);
+    else if (request->style == STYLE_JSON)
+        print_report_json(name, facts, table, request->table);
+    else if (request->table)
+        print_table_plainly(table);
+    else
+        type->print(job->report, facts);
+    if (report_regressions(job->report))
+        job->exit_status = EXIT_REGRESSION;
+    return SAMP_OK;
+}
+
+static samp_status dump_sample_file(const struct job *job, samp_error *err)
+{
+    const struct request *request = job->request;
+    bool to_terminal = samp_terminal_width(fileno(stdout)) > 0;
+
+    /* The dump going by is progress enough. */
+    if (to_terminal)
+        samp_options_on_progress(cli_options(), NULL, NULL);
+    if (request->style == STYLE_JSON)
+        return dump_blocks_json(job->input, err);
+    samp_status status = dump_blocks(job->input, request->brief, request->symbolize, err);
+    if (status == SAMP_OK && to_terminal && fflush(stdout) == 0)
+        fprintf(stderr, "%s: to see where the time went, try --summary or --top\n",
+                cli_name);
+    return status;
+}
+
+static samp_status dump(struct job *job, samp_error *err)
 {
     const samp_format *format;
     samp_kprf *set;
-    samp_status status = samp_identify(input, &format, err);
+    samp_status status = samp_identify(job->input, &format, err);
 
     if (status != SAMP_OK)
         return status;
     if (strcmp(format->name, "smp") == 0)
-        return request->style == STYLE_JSON
-                   ? dump_blocks_json(input, err)
-                   : dump_blocks(input, request->brief, request->symbolize, err);
-    if ((status = samp_kprf_read(input, cli_options(), &set, err)) == SAMP_OK)
-        dump_kprf(set, request->style == STYLE_JSON);
+        return dump_sample_file(job, err);
+    /* The other formats are little more than their call tree. */
+    if (strcmp(format->name, "kprf") != 0)
+        return report(job, "tree", err);
+    if ((status = samp_kprf_read(job->input, cli_options(), &set, err)) == SAMP_OK)
+        dump_kprf(set, job->request->style == STYLE_JSON);
     samp_kprf_free(set);
     return status;
 }
 
-static samp_status top(samp_input *input, const struct request *request, samp_error *err)
+static samp_status run(struct job *job, samp_error *err)
 {
-    samp_profile *profile;
-    samp_report *report = NULL;
-    samp_status status = samp_profile_read(input, cli_options(), &profile, err);
+    uint64_t faults;
+    samp_status status = open_input(job->request->path, &job->input, err);
 
-    cli_set_option("top", request->rows                  ? request->rows
-                          : request->style == STYLE_TEXT ? "20"
-                                                         : "0");
-    if (status == SAMP_OK)
-        status = samp_report_make(profile, SAMP_REPORT_TOP, cli_options(), &report, err);
-    if (status == SAMP_OK && request->style == STYLE_TEXT)
-        print_top(report, samp_profile_get_facts(profile));
-    else if (status == SAMP_OK && request->style == STYLE_CSV)
-        print_table_csv(samp_report_table(report, NULL));
-    else if (status == SAMP_OK)
-        print_report_json("top", samp_profile_get_facts(profile),
-                          samp_report_table(report, NULL), false);
-    samp_report_free(report);
-    samp_profile_free(profile);
+    if (status != SAMP_OK)
+        return status;
+    if (strcmp(job->request->mode, "dump") == 0)
+        return dump(job, err);
+    if (strcmp(job->request->mode, "check") != 0)
+        return report(job, job->request->mode, err);
+    status = samp_check(job->input, cli_options(), &faults, err);
+    job->exit_status = faults ? CLI_FAILED : CLI_OK;
     return status;
 }
 
 int main(int argc, char **argv)
 {
-    const struct cli_option *const lists[] = {own_options, cli_reading_options, NULL};
-    const struct cli_tool tool = {
-        "Usage: smpdump [OPTION]... FILE\n"
-        "Show what is in a profile. Without a report option, dump the file.\n",
-        lists, "  smpdump --top game.smp\n", handle};
     struct request request = {0};
-    samp_input *input;
+    struct job job = {.request = &request};
     samp_error err;
-    uint64_t faults = 0;
-    int first = cli_parse(&tool, &request, argc, argv);
 
-    if (argc - first != 1)
-        cli_usage_error("give one file");
-    samp_status status = open_input(argv[first], &input, &err);
-    if (status == SAMP_OK && !request.mode)
-        status = dump(input, &request, &err);
-    else if (status == SAMP_OK && strcmp(request.mode, "check") == 0)
-        status = samp_check(input, cli_options(), &faults, &err);
-    else if (status == SAMP_OK)
-        status = top(input, &request, &err);
-    samp_input_close(input);
-    return cli_finish(faults ? CLI_FAILED : cli_outcome(status, &err));
+    read_request(&request, argc, argv);
+    samp_status status = run(&job, &err);
+    samp_report_free(job.report);
+    samp_profile_free(job.profile);
+    samp_profile_free(job.base);
+    samp_input_close(job.input);
+    samp_input_close(job.base_input);
+    return cli_finish(status == SAMP_OK ? job.exit_status : cli_outcome(status, &err));
 }

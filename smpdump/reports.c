@@ -2,6 +2,7 @@
 #include "smpdump/smpdump.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static void print_title(const samp_profile_facts *facts, const char *remark)
 {
@@ -56,4 +57,166 @@ void print_top(const samp_report *report, const samp_profile_facts *facts)
                            ? ""
                            : "; no call stacks, so total equals self");
     print_table_text(table, 0, table->row_count, views);
+}
+
+void print_tree(const samp_report *report, const samp_profile_facts *facts)
+{
+    const struct column_view views[] = {
+        {"total_percent", "total%", 0, AS_VALUE},
+        {"total", "total", 1, AS_VALUE},
+        {"total_seconds", "time", 3, AS_VALUE},
+        {"self", "self", 0, AS_VALUE},
+        {"function", facts->has_stacks ? "function" : "name", 0, AS_TREE},
+        {facts->has_stacks ? "module" : "", "module", 2, AS_VALUE},
+        {0}};
+    const samp_table *table = samp_report_table(report, NULL);
+
+    print_title(facts, facts->has_stacks
+                           ? ""
+                           : "; no call stacks, so by image, module and function");
+    print_table_text(table, 0, table->row_count, views);
+}
+
+static const char *text_at(const samp_table *table, size_t row, const char *column)
+{
+    const samp_cell *cell = samp_table_cell(table, row, column);
+
+    return cell->type == SAMP_CELL_TEXT ? cell->as.text : "";
+}
+
+/* The end of the run of rows that agree with row `first` in the three columns. */
+static size_t end_of_run(const samp_table *table, size_t first,
+                         const char *const columns[3])
+{
+    for (size_t row = first; row < table->row_count; row++)
+        for (size_t i = 0; i < 3; i++)
+            if (strcmp(text_at(table, row, columns[i]),
+                       text_at(table, first, columns[i])) != 0)
+                return row;
+    return table->row_count;
+}
+
+void print_callers(const samp_report *report, const samp_profile_facts *facts)
+{
+    static const char *const subject[3] = {"of", "of_module", ""};
+    static const struct column_view views[] = {
+        {"relation", "", 0, AS_VALUE},     {"total_percent", "total%", 0, AS_VALUE},
+        {"total", "total", 0, AS_VALUE},   {"total_seconds", "time", 3, AS_VALUE},
+        {"self", "self", 2, AS_VALUE},     {"function", "function", 0, AS_VALUE},
+        {"module", "module", 1, AS_VALUE}, {0}};
+    const samp_table *table = samp_report_table(report, NULL);
+
+    print_title(facts, "");
+    for (size_t first = 0, end; first < table->row_count; first = end) {
+        end = end_of_run(table, first, subject);
+        fputs(first ? "\n" : "", stdout);
+        print_table_text(table, first, end, views);
+    }
+}
+
+void print_annotation(const samp_report *report, const samp_profile_facts *facts)
+{
+    static const char *const subject[3] = {"function", "module", "file"};
+    const struct column_view views[] = {
+        {"self_percent", "self%", 0, AS_VALUE},
+        {"self", "self", 0, AS_NONZERO},
+        {facts->has_stacks ? "total" : "", "total", 0, AS_NONZERO},
+        {"address", "address", 0, AS_VALUE},
+        {"line", "line", 0, AS_VALUE},
+        {"source", "source", 0, AS_VALUE},
+        {0}};
+    const samp_table *table = samp_report_table(report, NULL);
+
+    print_title(facts, "");
+    for (size_t first = 0, end; first < table->row_count; first = end) {
+        const char *file = text_at(table, first, "file");
+        const char *where = *file ? file : text_at(table, first, "module");
+
+        end = end_of_run(table, first, subject);
+        printf("%s%s%s%s\n", first ? "\n" : "", text_at(table, first, "function"),
+               *where ? " in " : "", where);
+        print_table_text(table, first, end, views);
+    }
+}
+
+static void print_phase_title(const samp_table *phases, size_t row)
+{
+    char cells[4][CELL_SIZE];
+    const char *name = text_at(phases, row, "name");
+
+    printf("%s%s to %s%s%s: %s sample%s (%s)\n", row ? "\n" : "",
+           cell_text(samp_table_cell(phases, row, "start_seconds"), cells[0]),
+           cell_text(samp_table_cell(phases, row, "end_seconds"), cells[1]),
+           *name ? ", " : "", name,
+           cell_text(samp_table_cell(phases, row, "self"), cells[2]),
+           samp_table_cell(phases, row, "self")->as.count == 1 ? "" : "s",
+           cell_text(samp_table_cell(phases, row, "self_percent"), cells[3]));
+}
+
+void print_timeline(const samp_report *report, const samp_profile_facts *facts)
+{
+    static const struct column_view hot_views[] = {{"self_percent", "", 0, AS_VALUE},
+                                                   {"self", "", 0, AS_VALUE},
+                                                   {"function", "", 0, AS_VALUE},
+                                                   {"module", "", 1, AS_VALUE},
+                                                   {0}};
+    static const struct column_view overlay_views[] = {
+        {"section", "overlay section", 0, AS_VALUE}, {"loads", "loads", 0, AS_VALUE},
+        {"by_return", "by return", 2, AS_VALUE},     {"self", "samples", 0, AS_VALUE},
+        {"module", "module", 1, AS_VALUE},           {0}};
+    const samp_table *hot = samp_report_table(report, NULL);
+    const samp_table *phases = samp_report_table(report, "phases");
+    const samp_table *overlays = samp_report_table(report, "overlays");
+
+    print_title(facts, "");
+    for (size_t phase = 0, end = 0; phase < phases->row_count && facts->total; phase++) {
+        size_t first = end;
+
+        while (samp_table_cell(hot, end, "phase")->as.count == phase + 1)
+            end++;
+        print_phase_title(phases, phase);
+        print_table_text(hot, first, end, hot_views);
+    }
+    fputs(overlays->row_count ? "\n" : "", stdout);
+    print_table_text(overlays, 0, overlays->row_count, overlay_views);
+}
+
+void print_diff(const samp_report *report, const samp_profile_facts *facts)
+{
+    static const struct column_view views[] = {
+        {"change_percent", "change%", 0, AS_CHANGE},
+        {"change", "change", 0, AS_CHANGE},
+        {"change_seconds", "time", 3, AS_CHANGE},
+        {"base", "base", 0, AS_VALUE},
+        {"self", "now", 0, AS_VALUE},
+        {"noise", "", 0, AS_WORD},
+        IDENTITY_VIEWS,
+        {0}};
+    const samp_table *table = samp_report_table(report, NULL);
+    const samp_table *total = samp_report_table(report, "total");
+    const samp_cell *percent = samp_table_cell(total, 0, "change_percent");
+    char remark[CELL_SIZE];
+
+    snprintf(remark, sizeof remark, "; %+.1f%% against the base's %" PRIu64 "%s",
+             percent->as.real, samp_table_cell(total, 0, "base")->as.count,
+             samp_table_cell(total, 0, "noise")->as.count ? ", within noise" : "");
+    print_title(facts, percent->type == SAMP_CELL_EMPTY ? "; the base is empty" : remark);
+    print_table_text(table, 0, table->row_count, views);
+}
+
+bool report_regressions(const samp_report *report)
+{
+    const samp_table *table = samp_report_table(report, "regressions");
+    samp_error note;
+
+    for (size_t row = 0; table && row < table->row_count; row++) {
+        const char *module = text_at(table, row, "module");
+
+        cli_fail(&note, SAMP_OK, NULL,
+                 "regression: %s%s%s grew by %.1f%% of the base's total",
+                 text_at(table, row, "function"), *module ? " in " : "", module,
+                 samp_table_cell(table, row, "change_percent")->as.real);
+        cli_report(&note);
+    }
+    return table && table->row_count;
 }

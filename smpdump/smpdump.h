@@ -10,6 +10,19 @@ enum style {
     STYLE_JSON
 };
 
+/* What the command line asks for, beyond cli_options(). */
+struct request {
+    const char *path;
+    const char *mode;     /* "dump", or the option that chose another */
+    const char *argument; /* of that option */
+    const char *table;
+    enum style style;
+    bool brief, symbolize, has_row_limit;
+};
+
+/* Exits on wrong usage. */
+void read_request(struct request *request, int argc, char **argv);
+
 /* The block dump. `brief` leaves out the samples, and `symbolize` names addresses. */
 samp_status dump_blocks(samp_input *input, bool brief, bool symbolize, samp_error *err);
 samp_status dump_blocks_json(samp_input *input, samp_error *err);
@@ -32,6 +45,7 @@ struct column_view {
     int expendable;
     enum {
         AS_VALUE,
+        AS_NONZERO,
         AS_BAR,
         AS_CHANGE,
         AS_TREE,
@@ -42,6 +56,9 @@ struct column_view {
 /* Aligned columns that fit the terminal. Columns without content are left out. */
 void print_table_text(const samp_table *table, size_t first_row, size_t end_row,
                       const struct column_view *views);
+
+/* Every column, under its own name. */
+void print_table_plainly(const samp_table *table);
 
 /* Text for a cell, in `buffer` unless the cell holds it. */
 enum {
@@ -54,6 +71,10 @@ const char *seconds_text(double seconds, char buffer[CELL_SIZE]);
 void print_paragraph(const char *lead, const char *text);
 
 typedef void text_report_fn(const samp_report *report, const samp_profile_facts *facts);
-text_report_fn print_top;
+text_report_fn print_top, print_summary, print_tree, print_callers, print_annotation,
+    print_timeline, print_diff;
+
+/* Names what broke --fail-above on standard error; false if nothing did. */
+bool report_regressions(const samp_report *report);
 
 #endif

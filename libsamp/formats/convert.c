@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "formats/format.h"
 #include "kprf/set.h"
+#include "profile/filter.h"
 #include "smp/jobs.h"
 
 static bool is(const struct samp_format_row *row, const char *name)
@@ -10,12 +11,29 @@ static bool is(const struct samp_format_row *row, const char *name)
     return strcmp(row->format.name, name) == 0;
 }
 
+static samp_status import_filtered(samp_input *input, unsigned wants,
+                                   const samp_options *options, samp_profile **out,
+                                   samp_error *err)
+{
+    /* Calls cannot be estimated while reading if samples are to be dropped afterwards. */
+    if (options->from || options->to ||
+        (wants & SAMP_WANT_CALLS && samp_options_filter(options)))
+        wants = SAMP_WANT_ORDER;
+    SAMP_TRY(samp_import(input, wants, options, out, err));
+    samp_status status = samp_filter(*out, options, err);
+    if (status != SAMP_OK) {
+        samp_profile_free(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
 samp_status samp_profile_read(samp_input *input, const samp_options *options,
                               samp_profile **out, samp_error *err)
 {
     options = samp_options_or_default(options);
-    return samp_import(input, options->keep_order ? SAMP_WANT_ORDER : 0, options, out,
-                       err);
+    return import_filtered(input, options->keep_order ? SAMP_WANT_ORDER : 0, options, out,
+                           err);
 }
 
 samp_status samp_check(samp_input *input, const samp_options *options, uint64_t *faults,
@@ -44,7 +62,7 @@ static samp_status through_profile(samp_input *input, const struct samp_format_r
 {
     samp_profile *profile;
 
-    SAMP_TRY(samp_import(input, to->wants, options, &profile, err));
+    SAMP_TRY(import_filtered(input, to->wants, options, &profile, err));
     samp_status status = to->write(profile, output, options, err);
     samp_profile_free(profile);
     return status;
@@ -62,6 +80,8 @@ static samp_status convert(samp_input *input, const struct samp_format_row *to,
         return samp_fail(err, SAMP_E_CONFLICT,
                          "the output would replace the input; choose another name");
     SAMP_TRY(samp_format_of(input, options, &from, err));
+    if (samp_options_filter(options))
+        return through_profile(input, to, output, options, err);
     if (from == to && is(to, "smp"))
         return samp_smp_copy(input, output, options, err);
     if (from == to && is(to, "kprf"))

@@ -221,7 +221,7 @@ static samp_status add_event(struct importer *im, const samp_block *block,
         p->unit_nanoseconds = block->as.info.microseconds * 1000.0;
         im->stated_ticks = block->tick;
     } else if (block->kind == SAMP_MARK) {
-        struct samp_mark mark = {block->tick, block->as.mark.thread,
+        struct samp_mark mark = {block->tick, block->as.mark.thread, p->marks.count,
                                  samp_profile_text(p, samp_span_of(block->as.mark.text))};
 
         im->end_tick = SAMP_MAX(im->end_tick, block->tick);

@@ -102,6 +102,20 @@ samp_status samp_groups_make(const samp_profile *p, enum samp_grouping by,
     return samp_allocated(good, err);
 }
 
+static int hottest_first(const void *left, const void *right)
+{
+    const struct samp_group *a = left;
+    const struct samp_group *b = right;
+
+    return a->self != b->self ? SAMP_ORDER(b->self, a->self)
+                              : SAMP_ORDER(a->location, b->location);
+}
+
+void samp_groups_sort(struct samp_groups *groups)
+{
+    SAMP_SORT(&groups->list, hottest_first);
+}
+
 void samp_groups_free(struct samp_groups *groups)
 {
     free(groups->list.at);

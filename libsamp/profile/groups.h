@@ -20,6 +20,9 @@ struct samp_groups {
 samp_status samp_groups_make(const samp_profile *profile, enum samp_grouping by,
                              struct samp_groups *groups, samp_error *err);
 
+/* Hottest first. `of_location` is then void. */
+void samp_groups_sort(struct samp_groups *groups);
+
 void samp_groups_free(struct samp_groups *groups);
 
 /* The source file of a location or, failing that, of its function. */

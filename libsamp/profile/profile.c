@@ -173,6 +173,15 @@ uint32_t samp_profile_microseconds(const samp_profile *p)
                : 0;
 }
 
+static int by_time(const void *left, const void *right)
+{
+    const struct samp_mark *a = left;
+    const struct samp_mark *b = right;
+
+    return a->time != b->time ? SAMP_ORDER(a->time, b->time)
+                              : SAMP_ORDER(a->number, b->number);
+}
+
 samp_status samp_profile_finish(samp_profile *p, samp_error *err)
 {
     static const char *const unit_names[] = {"samples", "ticks", "nanoseconds", "bytes",
@@ -182,6 +191,7 @@ samp_status samp_profile_finish(samp_profile *p, samp_error *err)
         p->program = p->images.count && *p->images.at[0].name && !p->images.at[0].zone
                          ? p->images.at[0].path
                          : samp_profile_text(p, samp_base_name(samp_span_of(p->source)));
+    SAMP_SORT(&p->marks, by_time);
     p->facts = (samp_profile_facts){.program = p->program,
                                     .format = p->format,
                                     .unit = unit_names[p->unit],

@@ -68,6 +68,7 @@ struct samp_moment {
 struct samp_mark {
     uint64_t time;
     uint64_t thread_id;
+    size_t number; /* keeps marks of one time in order */
     const char *text;
 };
 
@@ -94,14 +95,14 @@ struct samp_profile {
     double unit_nanoseconds; /* 0 if unknown, or not time */
     const char *counter;     /* what the source calls its weights */
     uint64_t total;
-    uint64_t duration; /* in units of weight; 0 if unknown */
+    uint64_t start, duration; /* in units of weight, both from time 0; 0 if unknown */
 
     bool has_stacks;
     bool has_threads;  /* else there is one, standing for all */
     bool has_links;    /* symbol files could name its locations again */
     bool has_segments; /* addresses are segment << 32 | offset */
     bool embeds_names; /* no Watcom symbol file has them */
-    bool has_order;    /* `order`, `marks` and `overlay_loads` are complete */
+    bool has_order;    /* `order` and `overlay_loads` are complete */
     bool has_calls;    /* `calls` came from the input, and give the total times */
 
     SAMP_ARRAY(struct samp_profile_image) images;
@@ -110,7 +111,7 @@ struct samp_profile {
     SAMP_ARRAY(struct samp_thread) threads;
     struct samp_tree stacks;              /* below the roots, items are locations */
     SAMP_ARRAY(struct samp_moment) order; /* rising in time within each thread */
-    SAMP_ARRAY(struct samp_mark) marks;
+    SAMP_ARRAY(struct samp_mark) marks;   /* in time order, once finished */
     SAMP_ARRAY(struct samp_overlay_load) overlay_loads;
     SAMP_ARRAY(struct samp_call_figures) calls; /* by function; may be empty */
     SAMP_ARRAY(samp_kprf_thread) measured_threads;

@@ -1,4 +1,5 @@
 /* The life of a report. */
+#include "profile/match.h"
 #include "report/sheet.h"
 
 void samp_report_free(samp_report *r)
@@ -48,11 +49,39 @@ static samp_status finish(samp_report **out, samp_status status, samp_error *err
     return SAMP_OK;
 }
 
+samp_status samp_choose_subjects(samp_report *r, bool **chosen, samp_error *err)
+{
+    const char *pattern = r->options->function;
+    bool any;
+
+    if (!pattern)
+        return samp_fail(err, SAMP_E_USAGE, "this report needs the option \"function\"");
+    if (!(*chosen = samp_zeroed(r->profile->functions.count, sizeof **chosen)))
+        return samp_no_memory(err);
+    SAMP_TRY(samp_match_functions(r->profile, pattern, *chosen, &any, err));
+    return any ? SAMP_OK : samp_fail_no_function(r->profile, pattern, err);
+}
+
+samp_status samp_report_diff(const samp_profile *base, const samp_profile *profile,
+                             const samp_options *options, samp_report **out,
+                             samp_error *err)
+{
+    SAMP_TRY(start(profile, options, out, err));
+    return finish(out, samp_diff_tables(*out, base, err), err);
+}
+
 samp_status samp_report_make(const samp_profile *profile, samp_report_kind kind,
                              const samp_options *options, samp_report **out,
                              samp_error *err)
 {
-    static samp_report_fn *const makers[] = {samp_report_top};
+    static samp_report_fn *const makers[] = {
+        [SAMP_REPORT_TOP] = samp_report_top,
+        [SAMP_REPORT_SUMMARY] = samp_report_summary,
+        [SAMP_REPORT_TREE] = samp_report_tree,
+        [SAMP_REPORT_CALLERS] = samp_report_callers,
+        [SAMP_REPORT_ANNOTATE] = samp_report_annotate,
+        [SAMP_REPORT_TIMELINE] = samp_report_timeline,
+    };
 
     *out = NULL;
     if ((size_t)kind >= SAMP_COUNT(makers))

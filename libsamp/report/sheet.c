@@ -24,9 +24,12 @@ void samp_sheet_columns(samp_report *r, const char *columns)
     }
 }
 
-static void put(samp_report *r, samp_cell cell)
+void samp_put_cell(samp_report *r, samp_cell cell)
 {
     struct samp_sheet *sheet = current(r);
+
+    if (cell.type == SAMP_CELL_EMPTY)
+        cell.as.count = 0;
 
     r->strings.failed |= !sheet || !SAMP_PUSH(&sheet->cells, cell);
 }
@@ -34,32 +37,33 @@ static void put(samp_report *r, samp_cell cell)
 void samp_put_nothing(samp_report *r, size_t cells)
 {
     for (; cells > 0; cells--)
-        put(r, (samp_cell){.type = SAMP_CELL_EMPTY});
+        samp_put_cell(r, (samp_cell){.type = SAMP_CELL_EMPTY});
 }
 
 void samp_put_text(samp_report *r, const char *text)
 {
-    put(r, (samp_cell){SAMP_CELL_TEXT, {.text = text}});
+    samp_put_cell(r, (samp_cell){SAMP_CELL_TEXT, {.text = text}});
 }
 
 void samp_put_count(samp_report *r, uint64_t count)
 {
-    put(r, (samp_cell){SAMP_CELL_COUNT, {.count = count}});
+    samp_put_cell(r, (samp_cell){SAMP_CELL_COUNT, {.count = count}});
 }
 
 void samp_put_flag(samp_report *r, bool flag)
 {
-    put(r, (samp_cell){SAMP_CELL_FLAG, {.count = flag}});
+    samp_put_cell(r, (samp_cell){SAMP_CELL_FLAG, {.count = flag}});
 }
 
 void samp_put_real(samp_report *r, samp_cell_type type, double value)
 {
-    put(r, (samp_cell){type, {.real = value}});
+    samp_put_cell(r, (samp_cell){type, {.real = value}});
 }
 
 void samp_put_nonzero(samp_report *r, uint64_t count)
 {
-    put(r, (samp_cell){count ? SAMP_CELL_COUNT : SAMP_CELL_EMPTY, {.count = count}});
+    samp_put_cell(
+        r, (samp_cell){count ? SAMP_CELL_COUNT : SAMP_CELL_EMPTY, {.count = count}});
 }
 
 void samp_put_share(samp_report *r, uint64_t weight, uint64_t whole)

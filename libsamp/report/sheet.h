@@ -25,6 +25,7 @@ void samp_sheet_start(samp_report *report, const char *name, const char *columns
 /* More columns, before the first cell. */
 void samp_sheet_columns(samp_report *report, const char *columns);
 
+void samp_put_cell(samp_report *report, samp_cell cell);
 void samp_put_nothing(samp_report *report, size_t cells);
 /* The text must outlive the report. */
 void samp_put_text(samp_report *report, const char *text);
@@ -42,11 +43,18 @@ void samp_put_address(samp_report *report, const struct samp_location *location)
 
 /* The makers of the reports. */
 typedef samp_status samp_report_fn(samp_report *report, samp_error *err);
-samp_report_fn samp_report_top;
+samp_report_fn samp_report_top, samp_report_summary, samp_report_tree,
+    samp_report_callers, samp_report_annotate, samp_report_timeline;
+samp_status samp_diff_tables(samp_report *report, const samp_profile *base,
+                             samp_error *err);
+
+/* The functions that the "function" option means, as a flag for each. For free(). */
+samp_status samp_choose_subjects(samp_report *report, bool **chosen, samp_error *err);
 
 /* A table of the `limit` hottest groups, or of all for 0. */
 samp_status samp_top_table(samp_report *report, const char *name, enum samp_grouping by,
                            unsigned limit, samp_error *err);
+size_t samp_thread_count(samp_report *report);
 void samp_thread_table(samp_report *report, const char *name, unsigned limit);
 
 #endif

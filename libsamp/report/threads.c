@@ -46,6 +46,15 @@ static bool list_threads(samp_report *r, thread_rows *rows)
     return good;
 }
 
+size_t samp_thread_count(samp_report *r)
+{
+    thread_rows rows = {0};
+
+    r->strings.failed |= !list_threads(r, &rows);
+    free(rows.at);
+    return rows.count;
+}
+
 static void put_row(samp_report *r, const struct thread_row *row, bool has_id,
                     uint64_t whole)
 {

@@ -195,8 +195,8 @@ static void put_row(const struct top *t, uint32_t index)
     put_times(r, &t->figures[index], &t->figures[index].total);
 }
 
-/* One row for those from `first` on, so that the self column adds up. Their total is
- * only known to be at least that. */
+/* One row for those from `first` on, so that the self column adds up. Totals overlap, so
+ * they add up only where each equals its self. */
 static void put_others(const struct top *t, size_t first)
 {
     samp_report *r = t->report;
@@ -204,12 +204,14 @@ static void put_others(const struct top *t, size_t first)
 
     for (size_t i = first; i < t->rows.count; i++)
         self += t->groups.list.at[t->rows.at[i].group].self;
+    bool has_total = !r->profile->has_stacks && !r->profile->has_calls;
     samp_put_count(r, self);
-    samp_put_count(r, self);
+    samp_put_cell(
+        r, (samp_cell){has_total ? SAMP_CELL_COUNT : SAMP_CELL_EMPTY, {.count = self}});
     samp_put_text(r,
                   samp_intern_printf(&r->strings, "[%zu more]", t->rows.count - first));
     samp_put_nothing(r, identities[t->by].count - 1);
-    put_shares(r, self, &self);
+    put_shares(r, self, has_total ? &self : NULL);
     samp_put_nothing(r, t->figures ? 8 : 0);
 }
 

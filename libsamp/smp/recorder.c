@@ -177,6 +177,7 @@ static bool add_change(struct thread *t, const samp_stack_change *change)
 static samp_status advance(samp_recorder *r, struct thread *t, uint32_t tick,
                            size_t count, samp_error *err)
 {
+    SAMP_TRY(samp_writer_check_open(r->writer, err));
     if (tick < t->next_tick)
         return samp_fail(err, SAMP_E_USAGE, "the ticks of thread %u must rise", t->id);
     if ((uint64_t)tick + count > UINT32_MAX)

@@ -10,6 +10,7 @@ struct samp_writer {
     size_t tally_count; /* in the INFO block that was written */
     size_t size;        /* of the block being encoded */
     bool too_long;
+    bool finished;
     uint8_t block[SAMP_MAX_BLOCK];
 };
 
@@ -163,8 +164,15 @@ samp_status samp_writer_open(samp_output *output, const samp_header *header,
     return SAMP_OK;
 }
 
+samp_status samp_writer_check_open(const samp_writer *w, samp_error *err)
+{
+    return w->finished ? samp_fail(err, SAMP_E_USAGE, "the file is finished already")
+                       : SAMP_OK;
+}
+
 samp_status samp_writer_put(samp_writer *w, const samp_block *block, samp_error *err)
 {
+    SAMP_TRY(samp_writer_check_open(w, err));
     w->size = 0;
     w->too_long = false;
     put_uint(w, block->tick, 4);
@@ -210,6 +218,8 @@ void samp_writer_settle(samp_writer *w, uint32_t ticks)
 
 samp_status samp_writer_finish(samp_writer *w, samp_error *err)
 {
+    SAMP_TRY(samp_writer_check_open(w, err));
+    w->finished = true;
     w->size = 0;
     w->too_long = false;
     put_uint(w, SAMP_SIGNATURE, 2);

@@ -5,6 +5,9 @@
 #include "base/buffer.h"
 #include "smp/block.h"
 
+/* SAMP_E_USAGE once the file is finished. */
+samp_status samp_writer_check_open(const samp_writer *writer, samp_error *err);
+
 /* Goes back to INFO and fills in the true tallies and `ticks`. The output must have been
  * told to allow patches. */
 void samp_writer_settle(samp_writer *writer, uint32_t ticks);

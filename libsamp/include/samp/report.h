@@ -19,7 +19,7 @@ typedef enum samp_report_kind {
 } samp_report_kind;
 
 typedef enum samp_cell_type {
-    SAMP_CELL_EMPTY, /* not known */
+    SAMP_CELL_EMPTY, /* not known; `count` is 0 */
     SAMP_CELL_TEXT,  /* `text`, fit to show */
     SAMP_CELL_COUNT, /* `count` */
     SAMP_CELL_FLAG,  /* `count` is 0 or 1 */

@@ -1,0 +1,143 @@
+/* smpdump's command line. */
+#include "smpdump/smpdump.h"
+
+#include <string.h>
+
+enum option_id {
+    MODE = CLI_FIRST_ID,
+    STYLE,
+    SYMBOLIZE,
+    TOP,
+    TABLE
+};
+
+static const struct cli_option own_options[] = {
+    {NULL, NULL, 0, "Reports"},
+    {"summary", NULL, MODE, "one screen: the run, its hot spots, and advice"},
+    {"top", "[=N]", TOP,
+     "the N hottest functions (20 as text; 0 is all);\nwith another report, its number "
+     "of rows"},
+    {"by", "WHAT", CLI_LIBRARY, "function, line, address, module, file, image or thread"},
+    {"sort", "KEY", CLI_LIBRARY,
+     "self, total or name; for kProfiler data also calls,\ncalls-made, and self- or "
+     "total- with avg, min or max"},
+    {"tree", NULL, MODE, "the call tree"},
+    {"invert", NULL, CLI_LIBRARY, "the tree from the hot functions up to their callers"},
+    {"callers", "FUNCTION", MODE, "its callers and callees"},
+    {"annotate", "FUNCTION", MODE, "its source, with the samples of each line"},
+    {"source", "DIR", CLI_LIBRARY, "where to look for source files"},
+    {"timeline", NULL, MODE, "what was hot between marks, and overlay loads"},
+    {"slices", "N", CLI_LIBRARY, "the timeline in N equal slices instead"},
+    {"diff", "BASE", MODE, "what changed from BASE to FILE"},
+    {"fail-above", "SHARE", CLI_LIBRARY,
+     "exit 3 if the total or a function grew by more than\nthis share of the total of "
+     "BASE (5%)"},
+    {"csv", NULL, STYLE, "the report's main table as CSV"},
+    {"json", NULL, STYLE, "the report, or else the whole file, as JSON"},
+    {"table", "NAME", TABLE, "only this one of the report's tables"},
+    {NULL, NULL, 0, "The file itself"},
+    {"brief", NULL, 'q', "leave the samples and stacks out of the dump"},
+    {"symbolize", NULL, SYMBOLIZE, "add function+offset to the addresses in the dump"},
+    {"check", NULL, MODE, "list the file's faults, and exit 1 if it has any"},
+    {0},
+};
+
+/* Options that only some modes take. The first mode is the one that they imply. */
+static const struct {
+    const char *option, *modes;
+} restrictions[] = {
+    {"invert", "tree "},
+    {"slices", "timeline "},
+    {"by", "top diff "},
+    {"sort", "top "},
+    {"top", "top diff tree timeline "},
+    {"source", "annotate "},
+    {"fail-above", "diff "},
+};
+
+static void handle(void *context, int id, const char *name, const char *value)
+{
+    struct request *request = context;
+
+    if (id == MODE && request->mode && strcmp(request->mode, name) != 0)
+        cli_usage_error("choose either --%s or --%s", request->mode, name);
+    if (id == MODE) {
+        request->mode = name;
+        request->argument = value;
+    } else if (id == STYLE) {
+        request->style = strcmp(name, "csv") == 0 ? STYLE_CSV : STYLE_JSON;
+    } else if (id == TABLE) {
+        request->table = value;
+    } else if (id == TOP && value) {
+        cli_set_option("top", value);
+        request->has_row_limit = true;
+    }
+    request->brief |= id == 'q';
+    request->symbolize |= id == SYMBOLIZE;
+}
+
+static void imply_mode(struct request *request)
+{
+    if (cli_was_given("invert"))
+        request->mode = "tree";
+    else if (cli_was_given("slices"))
+        request->mode = "timeline";
+    else if (cli_was_given("top") || cli_was_given("by") || cli_was_given("sort") ||
+             cli_was_given("csv"))
+        request->mode = "top";
+    else
+        request->mode = "dump";
+}
+
+static void check_combination(const struct request *request)
+{
+    bool is_dump = strcmp(request->mode, "dump") == 0;
+    bool is_check = strcmp(request->mode, "check") == 0;
+
+    for (size_t i = 0; i < CLI_COUNT(restrictions); i++) {
+        const char *modes = restrictions[i].modes;
+
+        if (cli_was_given(restrictions[i].option) && !strstr(modes, request->mode))
+            cli_usage_error("--%s does not go with %s%s; it is for --%.*s",
+                            restrictions[i].option, is_dump ? "the " : "--",
+                            request->mode, (int)strcspn(modes, " "), modes);
+    }
+    for (const struct cli_option *filter = cli_filter_options + 1; filter->name; filter++)
+        if ((is_dump || is_check) && cli_was_given(filter->name))
+            cli_usage_error("--%s needs a report, such as --top", filter->name);
+    if ((is_dump || is_check) && request->table)
+        cli_usage_error("--table needs a report, such as --summary");
+    if (cli_was_given("csv") && cli_was_given("json"))
+        cli_usage_error("choose either --csv or --json");
+    if (is_check && request->style != STYLE_TEXT)
+        cli_usage_error("--check only has messages and an exit status");
+    if (request->symbolize && (!is_dump || request->style != STYLE_TEXT))
+        cli_usage_error("--symbolize is for the text dump");
+}
+
+void read_request(struct request *request, int argc, char **argv)
+{
+    const struct cli_option *const lists[] = {own_options, cli_filter_options,
+                                              cli_reading_options, NULL};
+    const struct cli_tool tool = {
+        "Usage: smpdump [OPTION]... FILE\n"
+        "Show where the time went in a profile or, without a report option, dump the\n"
+        "file. FILE is recognised by content, may be gzipped, and is standard input if\n"
+        "it is -.\n",
+        lists,
+        "  smpdump --summary game.smp\n"
+        "  smpdump --top=10 --by line game.smp\n"
+        "  smpdump --annotate draw_column --source src game.smp\n"
+        "  smpdump --diff before.smp after.smp --fail-above 5%\n",
+        handle};
+    int first = cli_parse(&tool, request, argc, argv);
+
+    if (argc - first != 1)
+        cli_usage_error("give one file%s", first < argc && cli_was_given("top")
+                                               ? "; rows are asked for as --top=N"
+                                               : "");
+    request->path = argv[first];
+    if (!request->mode)
+        imply_mode(request);
+    check_combination(request);
+}

@@ -1,0 +1,131 @@
+/* The summary as text, within one screen. */
+#include "smpdump/smpdump.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+
+enum {
+    MOST_IMAGES = 5,
+    MOST_LISTED = 4
+};
+
+struct line {
+    char text[2048];
+};
+
+static void add(struct line *line, const char *format, ...) CLI_PRINTF(2, 3);
+
+static void add(struct line *line, const char *format, ...)
+{
+    size_t used = strlen(line->text);
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(line->text + used, sizeof line->text - used, format, args);
+    va_end(args);
+}
+
+static void add_cell(struct line *line, const char *before, const samp_table *table,
+                     size_t row, const char *column, const char *after)
+{
+    char buffer[CELL_SIZE];
+    const char *text = cell_text(samp_table_cell(table, row, column), buffer);
+
+    if (*text)
+        add(line, "%s%s%s", before, text, after);
+}
+
+static void print_line(const char *label, struct line *line)
+{
+    if (line->text[0])
+        print_paragraph(label, line->text);
+    line->text[0] = '\0';
+}
+
+static void print_overview(const samp_table *overview, const samp_profile_facts *facts)
+{
+    struct line line = {""};
+
+    print_paragraph("Program   ", facts->program);
+    add(&line, "%" PRIu64 " %s", facts->total, facts->unit);
+    add_cell(&line, " (", overview, 0, "counter", ")");
+    if (facts->seconds_per_unit && strcmp(facts->unit, "samples") == 0)
+        add(&line, " at a rate of one per %g ms", facts->seconds_per_unit * 1e3);
+    add(&line, ", %s call stacks", facts->has_stacks ? "with" : "without");
+    print_line(strcmp(facts->unit, "samples") == 0 ? "Samples   " : "Total     ", &line);
+    add_cell(&line, "", overview, 0, "duration_seconds", ", ");
+    add_cell(&line, "", overview, 0, "seconds", " sampled in all");
+    print_line("Duration  ", &line);
+}
+
+static void print_threads_and_marks(const samp_report *report)
+{
+    const samp_table *threads = samp_report_table(report, "threads");
+    const samp_table *marks = samp_report_table(report, "marks");
+    struct line line = {""};
+
+    add_cell(&line, "", samp_report_table(report, NULL), 0, "threads", "");
+    for (size_t i = 0;
+         threads->row_count > 1 && i < threads->row_count && i < MOST_LISTED; i++) {
+        add_cell(&line, i ? ", " : ": ", threads, i, "thread", "");
+        add_cell(&line, " ", threads, i, "name", "");
+        add_cell(&line, " (", threads, i, "self_percent", ")");
+    }
+    add(&line, "%s", threads->row_count > MOST_LISTED ? ", ..." : "");
+    print_line("Threads   ", &line);
+    if (marks->row_count)
+        add(&line, "%zu: ", marks->row_count);
+    for (size_t i = 0; i < marks->row_count && i < MOST_LISTED; i++) {
+        add(&line, "%s\"%.60s\"", i ? ", " : "",
+            samp_table_cell(marks, i, "text")->as.text);
+        add_cell(&line, " at ", marks, i, "seconds", "");
+    }
+    add(&line, "%s", marks->row_count > MOST_LISTED ? ", ..." : "");
+    print_line("Marks     ", &line);
+}
+
+static void print_images(const samp_table *images)
+{
+    struct line line = {""};
+    size_t shown = 0;
+
+    for (; shown < images->row_count && shown < MOST_IMAGES; shown++) {
+        const char *symbols = samp_table_cell(images, shown, "symbols")->as.text;
+
+        if (shown && !samp_table_cell(images, shown, "self")->as.count)
+            break;
+        add_cell(&line, "", images, shown, "image", "");
+        add_cell(&line, " ", images, shown, "self_percent", "");
+        add_cell(&line, *symbols ? ": " : ": no symbols in ", images, shown,
+                 *symbols ? "symbols" : "searched", "");
+        print_line(shown ? "          " : "Images    ", &line);
+    }
+    if (shown < images->row_count)
+        add(&line, "%zu more%s; --table images lists all", images->row_count - shown,
+            samp_table_cell(images, shown, "self")->as.count ? "" : " without samples");
+    print_line("          ", &line);
+}
+
+void print_summary(const samp_report *report, const samp_profile_facts *facts)
+{
+    static const struct column_view views[] = {{"self_percent", "self%", 0, AS_VALUE},
+                                               {"self_percent", "", 3, AS_BAR},
+                                               {"self", "self", 0, AS_VALUE},
+                                               {"self_seconds", "time", 2, AS_VALUE},
+                                               {"function", "function", 0, AS_VALUE},
+                                               {"module", "module", 1, AS_VALUE},
+                                               {0}};
+    const samp_table *functions = samp_report_table(report, "functions");
+    const samp_table *advice = samp_report_table(report, "advice");
+
+    print_overview(samp_report_table(report, NULL), facts);
+    print_threads_and_marks(report);
+    print_images(samp_report_table(report, "images"));
+    fputs(functions->row_count ? "\n" : "", stdout);
+    print_table_text(functions, 0, functions->row_count, views);
+    fputs(advice->row_count ? "\n" : "", stdout);
+    for (size_t i = 0; i < advice->row_count; i++)
+        print_paragraph(i ? "          " : "Advice    ",
+                        samp_table_cell(advice, i, "text")->as.text);
+}
