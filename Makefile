@@ -61,11 +61,22 @@ COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS)
 
 all: $(STATIC) $(SHARED) $(PROGRAMS)
 
+# The HTML report's own files, as lists of bytes to #include.
+EMBEDDED := $(patsubst libsamp/formats/page/%,$(BUILD)/embedded/%.inc, \
+	$(wildcard $(addprefix libsamp/formats/page/*.,html css js)))
+
+$(BUILD)/embedded/%.inc: libsamp/formats/page/%
+	$(call say,EMBED)
+	@mkdir -p $(@D)
+	$(Q)od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
+
+$(filter $(BUILD)/obj/libsamp/formats/html%,$(LIB_OBJECTS)): $(EMBEDDED)
+
 # Only the library can see its private headers.
 $(BUILD)/obj/libsamp/%.o: libsamp/%.c Makefile
 	$(call say,CC)
 	@mkdir -p $(@D)
-	$(Q)$(COMPILE) -Ilibsamp $(PIC) -MMD -MP -c $< -o $@
+	$(Q)$(COMPILE) -Ilibsamp -I$(BUILD)/embedded $(PIC) -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/%.o: %.c Makefile
 	$(call say,CC)

@@ -17,6 +17,11 @@ static const struct samp_format_row rows[] = {
      samp_import_smp,
      samp_export_smp,
      SAMP_WANT_ORDER},
+    {{"html", ".html", "self-contained report with a flame graph", false},
+     NULL,
+     NULL,
+     samp_export_html,
+     SAMP_WANT_ORDER},
 };
 
 const samp_format *samp_format_at(size_t index)

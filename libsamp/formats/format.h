@@ -31,7 +31,7 @@ struct samp_format_row {
 };
 
 samp_import_fn samp_import_smp, samp_import_kprf;
-samp_export_fn samp_export_smp, samp_export_kprf;
+samp_export_fn samp_export_smp, samp_export_kprf, samp_export_html;
 
 samp_status samp_format_named(const char *name, const struct samp_format_row **row,
                               samp_error *err);
