@@ -1,0 +1,85 @@
+// What html_data.c writes into the page. Weights and times are in the profile's unit.
+
+/**
+ * @typedef {{function: string, module: string, image: string}} Named
+ * @typedef {Named & {self: number, total: number}} FunctionRow
+ * @typedef {Named & {phase: number, self: number}} Heat Phases count from 1.
+ * @typedef {{kind: "function" | "module" | "image", name: string, module: string,
+ *     image: string}} Frame
+ * @typedef {{time: number, thread: string, text: string}} Mark
+ *
+ * @typedef {object} Summary
+ * @property {string} program
+ * @property {string} format
+ * @property {string} counter
+ * @property {"samples" | "ticks" | "nanoseconds" | "bytes" | "events"} unit
+ * @property {number} total
+ * @property {number | null} threads
+ * @property {number} marks More than are in the page, if there were too many.
+ * @property {0 | 1} has_stacks
+ * @property {0 | 1} has_lines
+ */
+
+const embedded = JSON.parse(document.getElementById("data")?.textContent ?? "");
+
+/**
+ * The rows of a table, as objects; none if the page does not have it.
+ * @param {string} name
+ * @returns {any[]}
+ */
+function rowsOf(name) {
+  /** @type {{columns: string[], rows: unknown[][]}} */
+  const { columns, rows } = embedded[name] ?? { columns: [], rows: [] };
+
+  return rows.map((cells) => {
+    /** @type {Record<string, unknown>} */
+    const row = {};
+    columns.forEach((column, i) => { row[column] = cells[i]; });
+    return row;
+  });
+}
+
+export const profile = {
+  .../** @type {Summary} */ (rowsOf("summary")[0]),
+  /** @type {string} */
+  version: embedded.version,
+  /** @type {number} 0 if unknown, or if weights are not time. */
+  unitSeconds: embedded.unit_nanoseconds / 1e9,
+  /** @type {number} */
+  start: embedded.start,
+  /** @type {number} 0 if unknown. */
+  end: embedded.end,
+  /** @type {boolean} */
+  hasCalls: embedded.has_calls,
+};
+
+export const tables = {
+  /** @type {{topic: string, text: string}[]} */
+  advice: rowsOf("advice"),
+  /** @type {{image: string, path: string, self: number}[]} */
+  images: rowsOf("images"),
+  /** @type {{thread: string | null, name: string, self: number}[]} */
+  threads: rowsOf("threads"),
+  /** @type {FunctionRow[]} Hottest first. */
+  functions: rowsOf("functions"),
+  /** @type {(FunctionRow & {file: string | null, line: number | null})[]} */
+  lines: rowsOf("lines"),
+  /** @type {Mark[]} */
+  marks: rowsOf("marks"),
+  /** @type {{self: number}[]} Equal parts of the run. */
+  slices: rowsOf("slices"),
+  /** @type {Heat[]} The hottest few of each slice. */
+  sliceFunctions: rowsOf("slice_functions"),
+  /** @type {{phase: number, name: string, start_seconds: number | null,
+   *     end_seconds: number | null, self: number}[]} From mark to mark. */
+  phases: rowsOf("phases"),
+  /** @type {Heat[]} The hottest of each phase. */
+  phaseFunctions: rowsOf("phase_functions"),
+  /** @type {{section: number, module: string, loads: number, by_return: number,
+   *     self: number}[]} */
+  overlays: rowsOf("overlays"),
+  /** @type {Frame[]} */
+  frames: rowsOf("frames"),
+  /** @type {number[]} Depth, frame and own weight of each node, depth first. */
+  nodes: embedded.nodes,
+};

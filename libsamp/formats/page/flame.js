@@ -1,0 +1,255 @@
+// The flame graph's behaviour: zoom, search, pointer and keys.
+import { tables } from "./data.js";
+import { byId, isShortcut } from "./dom.js";
+import { describeWeight, formatAmount, formatCount, formatShare } from "./format.js";
+import { shareOf, shorten } from "./format.js";
+import { layOut, NARROWEST, Painter, ROW_HEIGHT } from "./paint.js";
+import { hideTooltip, showTooltip } from "./tooltip.js";
+import { NO_NODE, Tree } from "./tree.js";
+
+/** @typedef {import("./data.js").Frame} FlameFrame */
+
+/** @param {number} weight */
+function weightAndShare(weight) {
+  return `${describeWeight(weight)} (${formatShare(shareOf(weight))})`;
+}
+
+export class FlameGraph {
+  constructor() {
+    this.view = byId("flame-view");
+    this.canvas = /** @type {HTMLCanvasElement} */ (byId("flame-canvas"));
+    this.search = /** @type {HTMLInputElement} */ (byId("flame-search"));
+    this.reset = /** @type {HTMLButtonElement} */ (byId("flame-reset"));
+    this.tree = new Tree(tables.nodes);
+    this.painter = new Painter(this.canvas, this.tree, tables.frames, tables.functions);
+    this.lowerNames = tables.frames.map((frame) => frame.name.toLowerCase());
+    this.zoom = this.cursor = this.rows = 0;
+    /** @type {import("./paint.js").Box[]} */
+    this.boxes = [];
+    /** @type {boolean[] | null} */
+    this.matching = null;
+    /** @type {number[]} */
+    this.matches = [];
+    this.matchIndex = -1;
+    this.listenToPointer();
+    this.listenToKeys();
+    this.listenToWindow();
+    this.zoomTo(0);
+    this.select(0);
+  }
+
+  listenToPointer() {
+    this.canvas.addEventListener("pointermove", (event) => {
+      const node = this.nodeUnder(event);
+
+      this.canvas.style.cursor = node === NO_NODE ? "" : "pointer";
+      if (node === NO_NODE) hideTooltip();
+      else this.explain(node, event);
+    });
+    this.canvas.addEventListener("pointerleave", hideTooltip);
+    this.canvas.addEventListener("click", (event) => {
+      const node = this.nodeUnder(event);
+
+      if (node === NO_NODE) return;
+      this.zoomTo(node);
+      this.select(node);
+    });
+    this.reset.addEventListener("click", () => {
+      this.view.focus();
+      this.zoomTo(0);
+      this.select(0);
+    });
+  }
+
+  listenToKeys() {
+    this.view.addEventListener("keydown", (event) => {
+      if (!isShortcut(event) && this.press(event.key)) event.preventDefault();
+    });
+    this.search.addEventListener("input", () => {
+      const wanted = this.search.value.toLowerCase();
+
+      this.highlight(wanted ? this.lowerNames.map((name) => name.includes(wanted)) : null);
+    });
+    this.search.addEventListener("keydown", (event) => {
+      if (event.key === "Enter") this.visitMatch(event.shiftKey ? -1 : 1);
+    });
+    document.addEventListener("keydown", (event) => {
+      if (event.key !== "/" || isShortcut(event)) return;
+      if (event.target instanceof HTMLInputElement) return;
+      event.preventDefault();
+      this.search.focus();
+      this.search.select();
+    });
+  }
+
+  listenToWindow() {
+    for (const type of ["scroll", "focus", "blur"]) {
+      this.view.addEventListener(type, () => this.paint());
+    }
+    for (const query of ["(prefers-color-scheme: dark)", "print"]) {
+      matchMedia(query).addEventListener("change", () => this.paint());
+    }
+    window.addEventListener("resize", () => this.arrange());
+  }
+
+  arrange() {
+    this.boxes = layOut(this.tree, this.zoom, this.view.clientWidth);
+    // It never shrinks, so that the page does not jump about under the pointer.
+    this.rows = this.boxes.reduce((rows, box) => Math.max(rows, box.depth + 1), this.rows);
+    byId("flame-extent").style.height = `${this.rows * ROW_HEIGHT}px`;
+    this.canvas.style.height = "0";
+    this.canvas.style.height = `${this.view.clientHeight}px`;
+    // A scroll bar may have come or gone.
+    this.boxes = layOut(this.tree, this.zoom, this.view.clientWidth);
+    this.paint();
+  }
+
+  paint() {
+    const { boxes, zoom, matching } = this;
+    const showsCursor = this.cursor || this.view.matches(":focus-visible");
+    const cursor = showsCursor ? this.cursor : NO_NODE;
+
+    this.painter.paint({ boxes, zoom, matching, cursor, scroll: this.view.scrollTop });
+  }
+
+  /** @param {MouseEvent} event */
+  nodeUnder(event) {
+    const { tree, zoom } = this;
+    const { left, top, width } = this.canvas.getBoundingClientRect();
+    const depth = Math.floor((event.clientY - top + this.view.scrollTop) / ROW_HEIGHT);
+    const across = Math.max(event.clientX - left, 0) / width;
+
+    return tree.nodeAt(depth, tree.left[zoom] + across * tree.total[zoom]);
+  }
+
+  /**
+   * @param {number} node
+   * @returns {FlameFrame}
+   */
+  frameOf(node) {
+    if (!node) return { kind: "function", name: "all", module: "", image: "" };
+    return tables.frames[this.tree.frame[node]];
+  }
+
+  /**
+   * @param {number} node
+   * @param {{x: number, y: number}} point
+   */
+  explain(node, point) {
+    const { tree, zoom } = this;
+    const { kind, name, module, image } = this.frameOf(node);
+    const places = { function: [module, image], module: ["module", image], image: ["image"] };
+    const facts = [["Total", weightAndShare(tree.total[node])]];
+
+    if (node && kind === "function") facts.push(["Self", weightAndShare(tree.self[node])]);
+    if (zoom && node > zoom) {
+      facts.push([`Of ${this.frameOf(zoom).name}`,
+        formatShare(tree.total[node] / tree.total[zoom])]);
+    }
+    showTooltip(point, name, places[kind].filter(Boolean).join(" · "), facts);
+  }
+
+  /** @param {number} node */
+  zoomTo(node) {
+    this.zoom = node;
+    this.reset.disabled = !node;
+    hideTooltip();
+    this.arrange();
+  }
+
+  /**
+   * Moves the cursor, and zooms and scrolls as little as it takes to show it.
+   * @param {number} node
+   */
+  select(node) {
+    const { tree, view } = this;
+    const isVisibleIn = (/** @type {number} */ zoom) => tree.contains(zoom, node) &&
+      tree.total[node] / tree.total[zoom] * view.clientWidth >= 2 * NARROWEST;
+
+    if (!isVisibleIn(this.zoom)) {
+      let zoom = node;
+      while (zoom && isVisibleIn(tree.parent[zoom]) && !tree.contains(zoom, this.zoom)) {
+        zoom = tree.parent[zoom];
+      }
+      this.zoomTo(zoom);
+    }
+    this.cursor = node;
+    const top = tree.depth[node] * ROW_HEIGHT;
+    view.scrollTop = Math.min(Math.max(view.scrollTop, top + ROW_HEIGHT - view.clientHeight), top);
+    byId("flame-status").textContent =
+      `${shorten(this.frameOf(node).name, 200)}: ${weightAndShare(tree.total[node])}` +
+      (tree.self[node] ? `, self ${weightAndShare(tree.self[node])}` : "");
+    this.paint();
+  }
+
+  /**
+   * @param {string} key
+   * @returns {boolean} Whether it means anything here.
+   */
+  press(key) {
+    const { tree, cursor, zoom } = this;
+    /** @type {Record<string, (() => number) | undefined>} */
+    const moves = {
+      ArrowUp: () => tree.parent[cursor],
+      ArrowDown: () => tree.firstChild(cursor),
+      ArrowLeft: () => tree.beside(cursor, -1, zoom),
+      ArrowRight: () => tree.beside(cursor, 1, zoom),
+    };
+    /** @type {Record<string, number | undefined>} */
+    const zooms = {
+      "Enter": cursor, " ": cursor, "Backspace": Math.max(tree.parent[zoom], 0),
+      "Escape": 0, "Home": 0,
+    };
+    const target = zooms[key] ?? moves[key]?.();
+
+    if (target === undefined) return false;
+    if (key in zooms) this.zoomTo(target);
+    if (target !== NO_NODE) this.select(target);
+    return true;
+  }
+
+  /** @param {boolean[] | null} matching By frame. */
+  highlight(matching) {
+    this.matching = matching;
+    this.matches = matching ? this.tree.outermost(matching) : [];
+    this.matchIndex = -1;
+    this.reportMatches();
+    this.paint();
+  }
+
+  reportMatches() {
+    const { matches, matchIndex } = this;
+    const weight = matches.reduce((sum, node) => sum + this.tree.total[node], 0);
+    const places = formatAmount(matches.length, "places");
+    let text = `${formatShare(shareOf(weight))} in ${places}`;
+
+    text += matchIndex < 0 ? "; Enter visits" : `; at ${formatCount(matchIndex + 1)}`;
+    if (!matches.length) text = "No match";
+    byId("flame-matches").textContent = this.matching ? text : "";
+  }
+
+  /** @param {1 | -1} step */
+  visitMatch(step) {
+    const count = this.matches.length;
+
+    if (!count) return;
+    this.matchIndex = (Math.max(this.matchIndex, step < 0 ? 0 : -1) + step + count) % count;
+    this.reportMatches();
+    this.select(this.matches[this.matchIndex]);
+  }
+
+  /**
+   * Highlights one function, and not others with similar names.
+   * @param {import("./data.js").Named} wanted
+   */
+  reveal(wanted) {
+    this.search.value = wanted.function;
+    this.zoomTo(0);
+    this.highlight(tables.frames.map((frame) => frame.kind === "function" &&
+      frame.name === wanted.function && frame.module === wanted.module &&
+      frame.image === wanted.image));
+    this.visitMatch(1);
+    this.search.focus({ preventScroll: true });
+    byId("flame").scrollIntoView({ block: "nearest" });
+  }
+}

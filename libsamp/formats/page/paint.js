@@ -1,0 +1,177 @@
+// Drawing the flame graph. The work follows the pixels in view, not the size of the tree.
+import { shorten } from "./format.js";
+import { NO_NODE } from "./tree.js";
+
+export const ROW_HEIGHT = 20;
+/** In pixels. Narrower siblings are drawn together as one plain box. */
+export const NARROWEST = 2;
+
+/** In OKLCH, where all look equally bright. */
+const MODULE_HUES = [52, 85, 22, 245, 165, 305, 125, 205];
+const LABEL_MARGIN = 5;
+
+/**
+ * @typedef {object} Box
+ * @property {number} node NO_NODE for a run of narrow ones.
+ * @property {number} depth
+ * @property {number} x
+ * @property {number} width
+ *
+ * @typedef {object} Scene
+ * @property {Box[]} boxes
+ * @property {number} zoom The node that fills the width.
+ * @property {number} cursor The node to outline, or NO_NODE.
+ * @property {boolean[] | null} matching By frame, during a search.
+ * @property {number} scroll
+ */
+
+/**
+ * The zoomed node with its ancestors, and as much below it as can be seen.
+ * @param {import("./tree.js").Tree} tree
+ * @param {number} zoom
+ * @param {number} width
+ */
+export function layOut(tree, zoom, width) {
+  const scale = width / tree.total[zoom];
+  /** @type {Box[]} */
+  const boxes = [];
+
+  for (let node = zoom; node !== NO_NODE; node = tree.parent[node]) {
+    boxes.push({ node, depth: tree.depth[node], x: 0, width });
+  }
+  for (let node = zoom + 1; node < tree.end[zoom];) {
+    const parent = tree.parent[node];
+    const x = (tree.left[node] - tree.left[zoom]) * scale;
+    const box = { node, depth: tree.depth[node], x, width: tree.total[node] * scale };
+
+    if (box.width < NARROWEST) {
+      const right = tree.left[parent] + tree.total[parent] - tree.self[parent];
+      box.node = NO_NODE;
+      box.width = (right - tree.left[node]) * scale;
+    }
+    boxes.push(box);
+    node = box.node === NO_NODE ? tree.end[parent] : node + 1;
+  }
+  return boxes;
+}
+
+/**
+ * A number from 0 to 1 that is always the same for a text.
+ * @param {string} text
+ */
+function scatter(text) {
+  let hash = 0;
+
+  for (let i = 0; i < Math.min(text.length, 200); i++) {
+    hash = Math.imul(hash ^ text.charCodeAt(i), 0x9e3779b1);
+  }
+  return (hash >>> 0) / 2 ** 32;
+}
+
+export class Painter {
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {import("./tree.js").Tree} tree
+   * @param {import("./data.js").Frame[]} frames
+   * @param {import("./data.js").FunctionRow[]} functions Hottest first.
+   */
+  constructor(canvas, tree, frames, functions) {
+    this.canvas = canvas;
+    this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    this.tree = tree;
+    this.frames = frames;
+    /** @type {Map<string, number>} The hottest modules get the warmest. */
+    this.hues = new Map();
+    for (const { module, image } of functions) {
+      if (this.hues.has(module || image)) continue;
+      this.hues.set(module || image, MODULE_HUES[this.hues.size % MODULE_HUES.length]);
+    }
+  }
+
+  readTheme() {
+    const style = getComputedStyle(this.canvas);
+
+    return {
+      font: `${style.fontSize} ${style.fontFamily}`,
+      ink: style.getPropertyValue("--ink"),
+      muted: style.getPropertyValue("--muted"),
+      plain: style.getPropertyValue("--frame-plain"),
+      match: style.getPropertyValue("--frame-match"),
+      chroma: Number(style.getPropertyValue("--frame-chroma")),
+      lightness: Number(style.getPropertyValue("--frame-lightness")),
+    };
+  }
+
+  /**
+   * @param {number} node
+   * @param {Scene} scene
+   * @param {ReturnType<Painter["readTheme"]>} theme
+   */
+  colour(node, scene, theme) {
+    if (node === NO_NODE || node === 0) return theme.plain;
+    const index = this.tree.frame[node];
+    if (scene.matching) return scene.matching[index] ? theme.match : theme.plain;
+
+    const { name, module, image } = this.frames[index];
+    const shade = scatter(name) - 0.5;
+    const spread = this.hues.size > 1 ? 8 : 64;
+    const hue = (this.hues.get(module || image) ?? MODULE_HUES[0]) + shade * spread;
+    return `oklch(${theme.lightness + shade * 6}% ${theme.chroma} ${hue})`;
+  }
+
+  /** Matches the canvas to its size on the screen, and clears it. */
+  clear() {
+    const { canvas, context } = this;
+    const { width, height } = canvas.getBoundingClientRect();
+
+    canvas.width = Math.round(width * devicePixelRatio);
+    canvas.height = Math.round(height * devicePixelRatio);
+    context.scale(devicePixelRatio, devicePixelRatio);
+    return height;
+  }
+
+  /** @param {Scene} scene */
+  paint(scene) {
+    const { context, tree } = this;
+    const height = this.clear();
+    const theme = this.readTheme();
+
+    context.font = theme.font;
+    context.textBaseline = "middle";
+    context.strokeStyle = theme.ink;
+    context.lineWidth = 2;
+    const letterWidth = context.measureText("m").width;
+    for (const box of scene.boxes) {
+      const x = Math.round(box.x);
+      const y = box.depth * ROW_HEIGHT - scene.scroll;
+      const width = Math.max(Math.round(box.x + box.width) - x - 1, 1);
+      const isAbove = box.depth < tree.depth[scene.zoom];
+
+      if (y <= -ROW_HEIGHT || y >= height) continue;
+      context.globalAlpha = isAbove ? 0.45 : 1;
+      context.fillStyle = this.colour(box.node, scene, theme);
+      context.fillRect(x, y, width, ROW_HEIGHT - 1);
+      context.globalAlpha = 1;
+      if (box.node === NO_NODE) continue;
+      context.fillStyle = isAbove ? theme.muted : theme.ink;
+      this.label(box.node, x, y, width, letterWidth);
+      if (box.node === scene.cursor) context.strokeRect(x + 1, y + 1, width - 2, ROW_HEIGHT - 3);
+    }
+  }
+
+  /**
+   * @param {number} node
+   * @param {number} x
+   * @param {number} y
+   * @param {number} width
+   * @param {number} letterWidth
+   */
+  label(node, x, y, width, letterWidth) {
+    const room = width - 2 * LABEL_MARGIN;
+    const letters = Math.floor(room / letterWidth);
+    const name = node ? this.frames[this.tree.frame[node]].name : "all";
+
+    if (letters < Math.min(3, name.length)) return;
+    this.context.fillText(shorten(name, letters), x + LABEL_MARGIN, y + ROW_HEIGHT / 2, room);
+  }
+}

@@ -1,0 +1,34 @@
+// The one tooltip, which the charts share.
+import { byId, element } from "./dom.js";
+import { shorten } from "./format.js";
+
+const tooltip = byId("tooltip");
+
+/**
+ * Shows it beside a point of the window, on whichever side has room.
+ * @param {{x: number, y: number}} point
+ * @param {string} title
+ * @param {string} subtitle
+ * @param {string[][]} facts Each is a label and a value.
+ */
+export function showTooltip({ x, y }, title, subtitle, facts) {
+  const gap = 14;
+  const margin = 8;
+
+  tooltip.replaceChildren(
+    element("strong", {}, shorten(title, 400)),
+    element("small", {}, shorten(subtitle, 200)),
+    ...facts.map(([label, value]) =>
+      element("p", {}, element("span", {}, shorten(label, 80)), element("span", {}, value))));
+  tooltip.hidden = false;
+
+  const { width, height } = tooltip.getBoundingClientRect();
+  const { clientWidth, clientHeight } = document.documentElement;
+  const top = y + gap + height > clientHeight ? y - gap - height : y + gap;
+  tooltip.style.left = `${Math.max(Math.min(x + gap, clientWidth - width - margin), margin)}px`;
+  tooltip.style.top = `${Math.max(top, margin)}px`;
+}
+
+export function hideTooltip() {
+  tooltip.hidden = true;
+}
