@@ -101,5 +101,5 @@ $(PROGRAMS): $(BUILD)/%$(EXE): $$(call objects,$$(sort $$(wildcard $$*/*.c)) $(C
 clean:
 	rm -rf $(BUILD)
 
--include tests/tests.mk
+-include $(sort $(wildcard packaging/*.mk tests/tests.mk tests/*/*.mk))
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -112,7 +112,9 @@ int main(int argc, char **argv)
         "standard input if it is -. Without -o, the output gets the stem of FILE.\n",
         lists,
         "  smpconv --to-kprf game.smp                  writes game.kPrf2\n"
-        "  smpconv --to-smp game.kPrf2 -o back.smp\n",
+        "  smpconv --to-smp game.kPrf2 -o back.smp\n"
+        "  smpconv --to-html game.smp                  writes game.html\n"
+        "  smpconv --to-folded --from playing game.smp -o - | flamegraph.pl > game.svg\n",
         handle};
     struct conversion job = {0};
     samp_error err;

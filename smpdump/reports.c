@@ -193,7 +193,7 @@ void print_diff(const samp_report *report, const samp_profile_facts *facts)
         IDENTITY_VIEWS,
         {0}};
     const samp_table *table = samp_report_table(report, NULL);
-    const samp_table *total = samp_report_table(report, "total");
+    const samp_table *total = samp_report_table(report, "overall");
     const samp_cell *percent = samp_table_cell(total, 0, "change_percent");
     char remark[CELL_SIZE];
 

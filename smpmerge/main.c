@@ -149,8 +149,12 @@ int main(int argc, char **argv)
         {"strict", NULL, CLI_LIBRARY, "refuse different timer rates"},
         {"force", NULL, CLI_LIBRARY, "merge different builds of one image"},
         {0}};
-    const struct cli_option *const lists[] = {
-        own, cli_format_options(), cli_writing_options, cli_reading_options, NULL};
+    const struct cli_option *const lists[] = {own,
+                                              cli_format_options(),
+                                              cli_writing_options,
+                                              cli_reading_options,
+                                              cli_filter_options,
+                                              NULL};
     const struct cli_tool tool = {
         "Usage: smpmerge [OPTION]... FILE... -o OUTPUT\n"
         "Merge profiles into one, each run following the last in time. The result is a\n"
@@ -159,7 +163,8 @@ int main(int argc, char **argv)
         "chosen. OUTPUT may be one of the inputs.\n",
         lists,
         "  smpmerge a.smp b.smp -o both.smp\n"
-        "  smpmerge --files-from runs.txt -o all.smp.gz\n",
+        "  smpmerge --files-from runs.txt -o all.smp.gz\n"
+        "  smpmerge --to-pprof dos.smp win32.smp linux.igprof -o all.pb.gz\n",
         handle};
     struct merge_job job = {0};
     samp_error err;

@@ -52,6 +52,15 @@ struct samp_lines {
 
 samp_status samp_lines_next(struct samp_lines *lines, samp_error *err);
 
+/* Adds the line's number to a failure, and passes the status on. */
+static inline samp_status samp_at_line(samp_status status, const struct samp_lines *lines,
+                                       samp_error *err)
+{
+    if (status != SAMP_OK && status != SAMP_E_MEMORY && err)
+        err->line = lines->number;
+    return status;
+}
+
 /* The text without the byte order mark that Windows editors put first. */
 struct samp_span samp_without_bom(struct samp_span text);
 

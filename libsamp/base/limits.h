@@ -17,6 +17,8 @@
 #define SAMP_MAX_SYNTHESISED 100000000U
 /* The sum of a profile's weights. */
 #define SAMP_MAX_WEIGHT (1ULL << 62)
+/* Strings, functions or locations in a pprof file. */
+#define SAMP_MAX_RECORDS (1U << 24)
 /* Distinct call paths in a profile. */
 #define SAMP_MAX_NODES (1U << 27)
 

@@ -4,7 +4,9 @@
 #include "formats/format.h"
 #include "kprf/set.h"
 #include "profile/filter.h"
+#include "profile/sum.h"
 #include "smp/jobs.h"
+#include "symbols/search.h"
 
 static bool is(const struct samp_format_row *row, const char *name)
 {
@@ -63,7 +65,7 @@ static samp_status through_profile(samp_input *input, const struct samp_format_r
     samp_profile *profile;
 
     SAMP_TRY(import_filtered(input, to->wants, options, &profile, err));
-    samp_status status = to->write(profile, output, options, err);
+    samp_status status = samp_export(profile, to, output, options, err);
     samp_profile_free(profile);
     return status;
 }
@@ -102,39 +104,89 @@ samp_status samp_convert(samp_input *input, const char *format, samp_output *out
     return samp_blame(status, samp_input_name(input), err);
 }
 
-/* The format of all the inputs, or NULL if they differ. */
-static samp_status common_format(samp_input *const *inputs, size_t count,
-                                 const samp_options *options,
-                                 const struct samp_format_row **common, samp_error *err)
+/* What the inputs have in common. */
+struct survey {
+    const struct samp_format_row *format; /* NULL if they differ */
+    bool have_links; /* all get their names from the program's own symbol files */
+};
+
+static samp_status has_own_map(const samp_input *input, const samp_options *options,
+                               bool *found, samp_error *err)
 {
+    struct samp_pool strings = {0};
+    struct samp_search search = {
+        .options = options, .strings = &strings, .input_path = samp_input_path(input)};
+    const char *path;
+    samp_status status = samp_search_own_map(&search, &path, err);
+
+    *found = path != NULL;
+    samp_search_free(&search);
+    samp_pool_free(&strings);
+    return status;
+}
+
+static samp_status survey_inputs(samp_input *const *inputs, size_t count,
+                                 const samp_options *options, struct survey *survey,
+                                 samp_error *err)
+{
+    *survey = (struct survey){NULL, true};
     for (size_t i = 0; i < count; i++) {
         const struct samp_format_row *row;
+        bool was_converted = false;
 
         SAMP_TRY(samp_format_of(inputs[i], options, &row, err));
         SAMP_TRY(samp_input_keep(inputs[i], err));
         samp_input_rest(inputs[i]);
-        *common = i == 0 || *common == row ? row : NULL;
+        if (is(row, "smp"))
+            SAMP_TRY(has_own_map(inputs[i], options, &was_converted, err));
+        survey->format = i == 0 || survey->format == row ? row : NULL;
+        survey->have_links &= (is(row, "smp") || is(row, "kprf")) && !was_converted;
     }
     return SAMP_OK;
+}
+
+static samp_status add_up(struct samp_sum *sum, samp_input *const *inputs, size_t count,
+                          unsigned wants, samp_error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        samp_profile *profile;
+
+        /* Calls are estimated from the order of the sum. */
+        SAMP_TRY(import_filtered(inputs[i], wants ? SAMP_WANT_ORDER : 0, sum->options,
+                                 &profile, err));
+        samp_status status = samp_sum_add(sum, profile, samp_input_name(inputs[i]), err);
+        samp_profile_free(profile);
+        SAMP_TRY(status);
+    }
+    return samp_sum_finish(sum, err);
 }
 
 samp_status samp_merge(samp_input *const *inputs, size_t count, const char *format,
                        samp_output *output, const samp_options *options, samp_error *err)
 {
-    const struct samp_format_row *from = NULL;
     const struct samp_format_row *to;
+    struct survey survey;
 
     options = samp_options_or_default(options);
     if (!count)
         return samp_fail(err, SAMP_E_USAGE, "there is nothing to merge");
-    SAMP_TRY(common_format(inputs, count, options, &from, err));
+    SAMP_TRY(survey_inputs(inputs, count, options, &survey, err));
     if (!format)
-        format = from && is(from, "kprf") ? "kprf" : "smp";
+        format = survey.format && is(survey.format, "kprf") ? "kprf" : "smp";
     SAMP_TRY(samp_format_named(format, &to, err));
     samp_output_watch(output, options);
-    if (from == to && is(to, "smp"))
-        return samp_smp_merge(inputs, count, output, options, err);
-    if (from == to && is(to, "kprf"))
-        return samp_kprf_merge(inputs, count, output, options, err);
-    return samp_fail(err, SAMP_E_CONFLICT, "the inputs are of different formats");
+    if (survey.format == to && survey.have_links && !samp_options_filter(options))
+        return (is(to, "smp") ? samp_smp_merge : samp_kprf_merge)(inputs, count, output,
+                                                                  options, err);
+
+    /* In different builds, one place is not one function. */
+    struct samp_sum sum = {.options = options,
+                           .by_links = survey.have_links && !options->force};
+    SAMP_TRY(samp_profile_new("the merged profile", &sum.profile, err));
+    samp_status status = add_up(&sum, inputs, count, to->wants, err);
+    if (status == SAMP_OK)
+        status = samp_export(sum.profile, to, output, options, err);
+    samp_profile_free(sum.profile);
+    samp_sum_free(&sum);
+    return status;
 }

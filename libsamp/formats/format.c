@@ -6,23 +6,37 @@
 #include "smp/header.h"
 
 /* In the order in which they are tried on an input. */
+/* clang-format off */
 static const struct samp_format_row rows[] = {
     {{"kprf", ".kPrf2", "kProfiler Mark 2 data set", true},
-     samp_kprf_recognise,
-     samp_import_kprf,
-     samp_export_kprf,
-     SAMP_WANT_CALLS},
+     samp_kprf_recognise, samp_import_kprf, samp_export_kprf,
+     SAMP_WANT_CALLS, SAMP_KEEPS_THREADS | SAMP_KEEPS_CALLS},
     {{"smp", ".smp", "Watcom sample file", true},
-     samp_smp_recognise,
-     samp_import_smp,
-     samp_export_smp,
-     SAMP_WANT_ORDER},
-    {{"html", ".html", "self-contained report with a flame graph", false},
-     NULL,
-     NULL,
-     samp_export_html,
-     SAMP_WANT_ORDER},
+     samp_smp_recognise, samp_import_smp, samp_export_smp,
+     SAMP_WANT_ORDER, SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS | SAMP_KEEPS_MARKS},
+    {{"igprof", ".igprof", "IgProf dump", true},
+     samp_igprof_recognise, samp_import_igprof, samp_export_igprof,
+     0, SAMP_KEEPS_STACKS},
+    {{"pprof", ".pb.gz", "pprof profile", true},
+     samp_pprof_recognise, samp_import_pprof, samp_export_pprof,
+     0, SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS},
+    {{"folded", ".folded", "folded stacks, for flamegraph.pl", true},
+     samp_folded_recognise, samp_import_folded, samp_export_folded,
+     0, SAMP_KEEPS_STACKS},
+    {{"callgrind", ".callgrind", "callgrind, for KCachegrind", false},
+     NULL, NULL, samp_export_callgrind,
+     0, SAMP_KEEPS_STACKS},
+    {{"speedscope", ".speedscope.json", "speedscope, in time order", false},
+     NULL, NULL, samp_export_speedscope,
+     SAMP_WANT_ORDER, SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS},
+    {{"firefox", ".firefox.json", "Firefox Profiler, with markers", false},
+     NULL, NULL, samp_export_firefox,
+     SAMP_WANT_ORDER, SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS | SAMP_KEEPS_MARKS},
+    {{"html", ".html", "one page with a flame graph", false},
+     NULL, NULL, samp_export_html,
+     SAMP_WANT_ORDER, ~0U},
 };
+/* clang-format on */
 
 const samp_format *samp_format_at(size_t index)
 {
@@ -51,6 +65,9 @@ static samp_status recognise(samp_input *input, const samp_options *options,
     SAMP_TRY(samp_input_peek(input, SAMP_HEAD_SIZE, &head, err));
     if (!head.size)
         return samp_fail_at(err, SAMP_E_FORMAT, 0, "the file is empty");
+    if (samp_span_starts(samp_rest(&head), "BZh"))
+        return samp_fail_at(err, SAMP_E_FORMAT, 0,
+                            "bzip2 is not read; pipe it through bzcat");
     return samp_fail_at(
         err, SAMP_E_FORMAT, 0,
         "not a Watcom sample file, nor any other profile that can be read");
@@ -70,6 +87,39 @@ samp_status samp_identify(samp_input *input, const samp_format **format, samp_er
     samp_input_rest(input);
     *format = status == SAMP_OK ? &row->format : NULL;
     return status;
+}
+
+samp_status samp_settle_counter(const samp_profile *p, const samp_options *options,
+                                size_t count, const char *list, samp_error *err)
+{
+    if (options->counter && !*p->counter)
+        return samp_fail(err, SAMP_E_NO_DATA,
+                         "there is no counter '%.100s'; there are: %s", options->counter,
+                         list);
+    if (!options->counter && count > 1)
+        samp_note(options, p->source, "reading %s; --counter chooses among %s",
+                  p->counter, list);
+    return SAMP_OK;
+}
+
+samp_status samp_export(samp_profile *p, const struct samp_format_row *row,
+                        samp_output *output, const samp_options *options, samp_error *err)
+{
+    static const char *const names[] = {"call stacks", "threads", "marks",
+                                        "calls and inclusive times"};
+    const bool present[] = {p->has_stacks, p->threads.count > 1, p->marks.count > 0,
+                            p->has_calls};
+    char dropped[128] = "";
+
+    for (size_t i = 0; i < SAMP_COUNT(names); i++)
+        if (present[i] && !(row->keeps >> i & 1))
+            snprintf(dropped + strlen(dropped), sizeof dropped - strlen(dropped), "%s%s",
+                     *dropped ? ", " : "", names[i]);
+    SAMP_TRY(row->write(p, output, options, err));
+    if (*dropped)
+        samp_note(options, p->source, "the %s format has no place for its %s",
+                  row->format.name, dropped);
+    return SAMP_OK;
 }
 
 static samp_status fill(samp_profile *p, samp_input *input, unsigned wants,

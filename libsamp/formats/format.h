@@ -28,10 +28,33 @@ struct samp_format_row {
     samp_import_fn *read;
     samp_export_fn *write;
     unsigned wants; /* what the writer makes use of */
+    unsigned keeps; /* SAMP_KEEPS_ flags; the user is told of the rest */
 };
 
-samp_import_fn samp_import_smp, samp_import_kprf;
-samp_export_fn samp_export_smp, samp_export_kprf, samp_export_html;
+enum {
+    SAMP_KEEPS_STACKS = 1,
+    SAMP_KEEPS_THREADS = 2,
+    SAMP_KEEPS_MARKS = 4,
+    SAMP_KEEPS_CALLS = 8
+};
+
+samp_recognise_fn samp_pprof_recognise, samp_igprof_recognise, samp_folded_recognise;
+samp_import_fn samp_import_smp, samp_import_kprf, samp_import_pprof, samp_import_igprof,
+    samp_import_folded;
+samp_export_fn samp_export_smp, samp_export_kprf, samp_export_pprof, samp_export_igprof,
+    samp_export_folded, samp_export_callgrind, samp_export_speedscope,
+    samp_export_firefox, samp_export_html;
+
+/* Writes the profile, which is used up, and says what the format drops. */
+samp_status samp_export(samp_profile *profile, const struct samp_format_row *format,
+                        samp_output *output, const samp_options *options,
+                        samp_error *err);
+
+/* For a reader that has chosen profile->counter, or left it empty, out of `count` in a
+ * comma-separated list: fails if the one asked for is missing, or says which was taken.
+ */
+samp_status samp_settle_counter(const samp_profile *profile, const samp_options *options,
+                                size_t count, const char *list, samp_error *err);
 
 samp_status samp_format_named(const char *name, const struct samp_format_row **row,
                               samp_error *err);

@@ -245,7 +245,6 @@ static samp_status add_function(struct kprf_importer *im, samp_kprf_function fun
 static samp_status add_threads(struct kprf_importer *im, samp_error *err)
 {
     samp_profile *p = im->profile;
-    uint32_t all;
 
     for (size_t i = 0; i < im->set->threads.count; i++) {
         samp_kprf_thread thread = im->set->threads.at[i];
@@ -254,9 +253,7 @@ static samp_status add_threads(struct kprf_importer *im, samp_error *err)
         SAMP_TRY(samp_allocated(SAMP_PUSH(&p->measured_threads, thread), err));
     }
     /* Functions' figures cover all threads together. */
-    SAMP_TRY(samp_profile_thread(p, 1, &all, err));
-    im->root = p->threads.at[all].root;
-    return SAMP_OK;
+    return samp_profile_root(p, 1, &im->root, err);
 }
 
 static samp_status import(struct kprf_importer *im, samp_input *input, samp_error *err)

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "formats/format.h"
-#include "formats/regions.h"
+#include "formats/own_map.h"
 #include "profile/resample.h"
 #include "smp/recorder.h"
 
@@ -18,8 +18,7 @@ struct smp_exporter {
     struct samp_regions regions;
     samp_recorder *recorder;
     bool real_mode;
-    bool has_stamp;
-    uint32_t stamp;          /* ties the file to its map */
+    uint32_t stamp;          /* ties the file to a map of our own, or is 0 */
     samp_address *addresses; /* by location */
     uint16_t *thread_ids;
     struct samp_walk walk;
@@ -82,7 +81,7 @@ static samp_status write_image(struct smp_exporter *e, const struct samp_region 
 {
     const struct samp_profile_image *image = image_of(e, first);
     samp_load_body load = {
-        e->has_stamp ? e->stamp : image->time_stamp, {0, 0}, image->recorded_path};
+        e->stamp ? e->stamp : image->time_stamp, {0, 0}, image->recorded_path};
     samp_address_pair *pairs = samp_zeroed(count, sizeof *pairs);
 
     if (!pairs)
@@ -228,6 +227,9 @@ static samp_status prepare(struct smp_exporter *e, const samp_options *options,
     SAMP_TRY(samp_resample(p, options, err));
     SAMP_TRY(samp_regions_make(p, true, &e->regions, err));
     for (size_t i = 0; i < p->images.count; i++)
+        if (!*p->images.at[i].recorded_path)
+            p->images.at[i].recorded_path = p->program;
+    for (size_t i = 0; i < p->images.count; i++)
         e->real_mode |= p->images.at[i].addressing == SAMP_REAL_MODE ||
                         p->images.at[i].zone == SAMP_IN_DOS ||
                         p->images.at[i].zone == SAMP_IN_BIOS;
@@ -239,9 +241,7 @@ static samp_status prepare(struct smp_exporter *e, const samp_options *options,
         return samp_no_memory(err);
     for (uint32_t i = 0; i < p->locations.count; i++)
         e->addresses[i] = address_of(e, i);
-    if (p->has_calls)
-        samp_note(options, p->source,
-                  "only self time is kept; calls and inclusive times are dropped");
+
     if (p->overlay_loads.count)
         samp_note(options, p->source,
                   "overlay loads are dropped; all sections are resident throughout");
@@ -254,6 +254,8 @@ static samp_status export(struct smp_exporter *e, samp_output *output,
     const samp_profile *p = e->profile;
 
     SAMP_TRY(prepare(e, options, err));
+    if (p->embeds_names && !e->real_mode)
+        SAMP_TRY(samp_write_own_map(p, &e->regions, output, options, &e->stamp, err));
     SAMP_TRY(samp_recorder_open(output, samp_profile_microseconds(p), options,
                                 &e->recorder, err));
     SAMP_TRY(write_images(e, err));

@@ -78,7 +78,7 @@ static samp_status note_command(struct kprf_merger *m, const samp_kprf *set,
         return samp_fail(
             err, SAMP_E_CONFLICT,
             "of this and %s, one counts microseconds and the other processor "
-            "ticks; give --tick-rate, or --force to add them as they are",
+            "ticks; use --to-pprof with --tick-rate, or --force to add them as they are",
             m->first_name);
     if (sampling != m->sampling && m->options->strict)
         return samp_fail(err, SAMP_E_CONFLICT,

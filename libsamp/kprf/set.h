@@ -13,6 +13,11 @@ enum {
     SAMP_KPRF_TERMINATED = 4
 };
 
+struct samp_kprf_sorted {
+    uint64_t address;
+    uint32_t index;
+};
+
 struct samp_kprf {
     samp_kprf_header header;
     struct samp_pool strings;
@@ -31,10 +36,8 @@ struct samp_kprf {
     struct samp_pool segment_keys;
     samp_indexes segment_of_key;
     struct samp_hash function_at;
-    SAMP_ARRAY(struct samp_kprf_sorted {
-        uint64_t address;
-        uint32_t index;
-    }) sorted; /* room to sort in, so that sorting cannot fail */
+    SAMP_ARRAY(struct samp_kprf_sorted)
+    sorted; /* room to sort in, so that sorting cannot fail */
 };
 
 bool samp_kprf_recognise(const samp_input *input, struct samp_cursor head);

@@ -86,12 +86,12 @@ static void keep_samples(samp_profile *p, uint64_t from, uint64_t to)
         struct samp_moment moment = p->order.at[i];
         uint64_t start = SAMP_MAX(moment.time, from);
         uint64_t end = SAMP_MIN(moment.time + moment.weight, to);
-        uint32_t weight = end > start ? (uint32_t)(end - start) : 0;
+        uint64_t weight = end > start ? end - start : 0;
 
         p->stacks.nodes.at[moment.node].weight -= moment.weight - weight;
         p->total -= moment.weight - weight;
         if (weight)
-            p->order.at[kept++] = (struct samp_moment){start, moment.node, weight};
+            p->order.at[kept++] = (struct samp_moment){start, weight, moment.node};
     }
     p->order.count = kept;
 }

@@ -38,13 +38,15 @@ samp_status samp_fold_invert(struct samp_fold *fold, samp_error *err);
 
 void samp_fold_free(struct samp_fold *fold);
 
+struct samp_outline_row {
+    uint32_t node;
+    uint32_t depth; /* 0 for a root */
+};
+
 /* A tree's nodes in the order in which it is printed, without those that weigh nothing.
  */
 struct samp_outline {
-    SAMP_ARRAY(struct samp_outline_row {
-        uint32_t node;
-        uint32_t depth; /* 0 for a root */
-    }) rows;
+    SAMP_ARRAY(struct samp_outline_row) rows;
     uint64_t *totals; /* by node */
 };
 

@@ -2,6 +2,7 @@
 #include "profile/groups.h"
 
 #include "base/limits.h"
+#include "profile/fold.h"
 
 const char *samp_location_file(const samp_profile *p, uint32_t location)
 {
@@ -80,6 +81,30 @@ static void add_up(const samp_profile *p, struct samp_groups *groups,
     }
 }
 
+/* As igprof-analyse does it: stacks of the same functions are added up first. */
+static samp_status take_maxima(const samp_profile *p, struct samp_groups *groups,
+                               samp_error *err)
+{
+    struct samp_fold fold = {0};
+    samp_status status = samp_fold_make(p, SAMP_FOLD_BARE, &fold, err);
+
+    for (uint32_t leaf = 0; status == SAMP_OK && leaf < p->stacks.nodes.count; leaf++) {
+        const struct samp_node *node = &p->stacks.nodes.at[leaf];
+        uint64_t weight = fold.tree.nodes.at[fold.node_of[leaf]].weight;
+
+        if (!node->weight)
+            continue;
+        struct samp_group *group = &groups->list.at[groups->of_location[node->item]];
+        group->self = SAMP_MAX(group->self, weight);
+        for (; node->parent != SAMP_NONE; node = &p->stacks.nodes.at[node->parent]) {
+            group = &groups->list.at[groups->of_location[node->item]];
+            group->total = SAMP_MAX(group->total, weight);
+        }
+    }
+    samp_fold_free(&fold);
+    return status;
+}
+
 samp_status samp_groups_make(const samp_profile *p, enum samp_grouping by,
                              struct samp_groups *groups, samp_error *err)
 {
@@ -88,6 +113,8 @@ samp_status samp_groups_make(const samp_profile *p, enum samp_grouping by,
     SAMP_TRY(samp_allocated(assign(p, by, groups), err));
     if (!groups->list.count)
         return SAMP_OK;
+    if (p->holds_maxima)
+        return take_maxima(p, groups, err);
     uint32_t *on_path =
         samp_zeroed(groups->list.count + SAMP_MAX_DEPTH + 2, sizeof *on_path);
     bool good = samp_walk_start(&walk, &p->stacks) && on_path;

@@ -5,6 +5,8 @@
 #include "base/number.h"
 #include "base/path.h"
 
+#include <inttypes.h>
+
 samp_status samp_profile_new(const char *source, samp_profile **out, samp_error *err)
 {
     samp_profile *p = *out = calloc(1, sizeof *p);
@@ -124,6 +126,34 @@ samp_status samp_profile_thread(samp_profile *p, uint64_t id, uint32_t *index,
                           err);
 }
 
+samp_status samp_profile_root(samp_profile *p, uint64_t id, uint32_t *node,
+                              samp_error *err)
+{
+    uint32_t thread;
+
+    SAMP_TRY(samp_profile_thread(p, id, &thread, err));
+    *node = p->threads.at[thread].root;
+    return SAMP_OK;
+}
+
+const char *samp_thread_title(samp_profile *p, uint32_t index)
+{
+    const struct samp_thread *thread = &p->threads.at[index];
+
+    if (!p->has_threads)
+        return p->program;
+    return *thread->name ? thread->name
+                         : samp_intern_printf(&p->strings, "thread %" PRIu64, thread->id);
+}
+
+const char *samp_unit_name(enum samp_unit unit)
+{
+    static const char *const names[] = {"samples", "ticks", "nanoseconds", "bytes",
+                                        "events"};
+
+    return names[unit];
+}
+
 samp_status samp_profile_weigh(samp_profile *p, uint32_t node, uint64_t weight,
                                samp_error *err)
 {
@@ -140,17 +170,12 @@ samp_status samp_profile_moment(samp_profile *p, uint64_t time, uint32_t node,
 {
     struct samp_moment *last = p->order.count ? &p->order.at[p->order.count - 1] : NULL;
 
-    if (last && last->node == node && last->time + last->weight == time &&
-        weight <= UINT32_MAX - last->weight) {
-        last->weight += (uint32_t)weight;
+    if (last && last->node == node && last->time + last->weight == time) {
+        last->weight += weight;
         return SAMP_OK;
     }
-    for (uint32_t part; weight > 0; weight -= part, time += part) {
-        part = (uint32_t)SAMP_MIN(weight, UINT32_MAX);
-        SAMP_TRY(samp_allocated(
-            SAMP_PUSH(&p->order, ((struct samp_moment){time, node, part})), err));
-    }
-    return SAMP_OK;
+    return samp_allocated(
+        !weight || SAMP_PUSH(&p->order, ((struct samp_moment){time, weight, node})), err);
 }
 
 samp_status samp_check_depth(size_t depth, samp_error *err)
@@ -184,8 +209,6 @@ static int by_time(const void *left, const void *right)
 
 samp_status samp_profile_finish(samp_profile *p, samp_error *err)
 {
-    static const char *const unit_names[] = {"samples", "ticks", "nanoseconds", "bytes",
-                                             "events"};
 
     if (!*p->program)
         p->program = p->images.count && *p->images.at[0].name && !p->images.at[0].zone
@@ -194,7 +217,7 @@ samp_status samp_profile_finish(samp_profile *p, samp_error *err)
     SAMP_SORT(&p->marks, by_time);
     p->facts = (samp_profile_facts){.program = p->program,
                                     .format = p->format,
-                                    .unit = unit_names[p->unit],
+                                    .unit = samp_unit_name(p->unit),
                                     .total = p->total,
                                     .seconds_per_unit = p->unit_nanoseconds / 1e9,
                                     .has_stacks = p->has_stacks,

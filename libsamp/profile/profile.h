@@ -61,8 +61,8 @@ struct samp_thread {
 /* Times are in units of weight, from the start of the run. */
 struct samp_moment {
     uint64_t time;
+    uint64_t weight; /* it lasts as long */
     uint32_t node;
-    uint32_t weight; /* it lasts as long */
 };
 
 struct samp_mark {
@@ -97,6 +97,7 @@ struct samp_profile {
     uint64_t total;
     uint64_t start, duration; /* in units of weight, both from time 0; 0 if unknown */
 
+    bool holds_maxima; /* weights combine by taking the largest, not by adding */
     bool has_stacks;
     bool has_threads;  /* else there is one, standing for all */
     bool has_links;    /* symbol files could name its locations again */
@@ -144,6 +145,15 @@ samp_status samp_profile_location(samp_profile *profile, struct samp_location lo
 samp_status samp_profile_thread(samp_profile *profile, uint64_t id, uint32_t *index,
                                 samp_error *err);
 
+/* The same as the last, giving the thread's root node. */
+samp_status samp_profile_root(samp_profile *profile, uint64_t id, uint32_t *node,
+                              samp_error *err);
+
+/* What viewers should call a thread. */
+const char *samp_thread_title(samp_profile *profile, uint32_t thread);
+
+const char *samp_unit_name(enum samp_unit unit);
+
 /* Adds to a stack's weight. */
 samp_status samp_profile_weigh(samp_profile *profile, uint32_t node, uint64_t weight,
                                samp_error *err);
@@ -155,7 +165,7 @@ samp_status samp_profile_moment(samp_profile *profile, uint64_t time, uint32_t n
 /* SAMP_E_LIMIT for a stack of more than SAMP_MAX_DEPTH frames. */
 samp_status samp_check_depth(size_t depth, samp_error *err);
 
-/* Brings `facts` and `total` up to date after any change. */
+/* Brings `facts` up to date after any change. */
 samp_status samp_profile_finish(samp_profile *profile, samp_error *err);
 
 static inline const struct samp_function *samp_function_at(const samp_profile *profile,

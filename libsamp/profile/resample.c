@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "base/number.h"
+#include "profile/order.h"
 
 #include <inttypes.h>
 
@@ -15,10 +16,10 @@ enum {
 
 /* Carries the rounding error from stack to stack within each function, and then from
  * function to function, so that no function is off by as much as one sample. */
-static samp_status rescale(samp_profile *p, uint64_t wanted, samp_error *err)
+static samp_status rescale_stacks(samp_profile *p, double factor, samp_error *err)
 {
     uint64_t *before = samp_zeroed(p->functions.count + 1, sizeof *before);
-    double factor = (double)wanted / (double)p->total;
+
     struct samp_node *nodes = p->stacks.nodes.at;
 
     if (!before)
@@ -33,13 +34,74 @@ static samp_status rescale(samp_profile *p, uint64_t wanted, samp_error *err)
         if (!nodes[i].weight)
             continue;
         uint64_t *sum = &before[p->locations.at[nodes[i].item].function];
-        uint64_t start = samp_round((double)*sum * factor);
+        uint64_t start = samp_scale(*sum, factor);
         *sum += nodes[i].weight;
-        p->total += nodes[i].weight = samp_round((double)*sum * factor) - start;
+        p->total += nodes[i].weight = samp_scale(*sum, factor) - start;
     }
     free(before);
-    p->has_order = false;
     return SAMP_OK;
+}
+
+/* Moves the boundaries between moments, and lets the stacks' weights follow. */
+static void rescale_order(samp_profile *p, double factor)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < p->stacks.nodes.count; i++)
+        p->stacks.nodes.at[i].weight = 0;
+    p->total = 0;
+    for (size_t i = 0; i < p->order.count; i++) {
+        struct samp_moment moment = p->order.at[i];
+        uint64_t start = samp_scale(moment.time, factor);
+        uint64_t weight = samp_scale(moment.time + moment.weight, factor) - start;
+
+        p->stacks.nodes.at[moment.node].weight += weight;
+        p->total += weight;
+        if (weight)
+            p->order.at[kept++] = (struct samp_moment){start, weight, moment.node};
+    }
+    p->order.count = kept;
+}
+
+static void rescale_times(samp_kprf_times *times, double factor)
+{
+    times->min = times->min == UINT64_MAX ? times->min : samp_scale(times->min, factor);
+    times->max = samp_scale(times->max, factor);
+    times->sum = samp_scale(times->sum, factor);
+}
+
+static samp_status rescale(samp_profile *p, double factor, samp_error *err)
+{
+    if ((double)SAMP_MAX(p->total, p->duration) * factor > (double)SAMP_MAX_WEIGHT)
+        return samp_fail(err, SAMP_E_LIMIT,
+                         "the weights add up to more than the limit of 2^62");
+    p->start = samp_scale(p->start, factor);
+    p->duration = samp_scale(p->duration, factor);
+    for (size_t i = 0; i < p->marks.count; i++)
+        p->marks.at[i].time = samp_scale(p->marks.at[i].time, factor);
+    for (size_t i = 0; i < p->overlay_loads.count; i++)
+        p->overlay_loads.at[i].time = samp_scale(p->overlay_loads.at[i].time, factor);
+    for (size_t i = 0; i < p->calls.count; i++) {
+        rescale_times(&p->calls.at[i].total, factor);
+        rescale_times(&p->calls.at[i].self, factor);
+    }
+    for (size_t i = 0; i < p->measured_threads.count; i++)
+        p->measured_threads.at[i].profiled_ticks =
+            samp_scale(p->measured_threads.at[i].profiled_ticks, factor);
+    if (!p->has_order)
+        return rescale_stacks(p, factor, err);
+    rescale_order(p, factor);
+    return SAMP_OK;
+}
+
+samp_status samp_change_unit(samp_profile *p, enum samp_unit unit, double nanoseconds,
+                             samp_error *err)
+{
+    double factor = p->unit_nanoseconds / nanoseconds;
+
+    p->unit = unit;
+    p->unit_nanoseconds = nanoseconds;
+    return factor == 1 ? SAMP_OK : rescale(p, factor, err);
 }
 
 static samp_status resample_time(samp_profile *p, const samp_options *options,
@@ -48,14 +110,14 @@ static samp_status resample_time(samp_profile *p, const samp_options *options,
     double microseconds = (double)p->total * p->unit_nanoseconds / 1000;
     uint64_t rate =
         (uint64_t)SAMP_MIN(SAMP_MAX(microseconds / ENOUGH_SAMPLES, 1), UINT32_MAX);
-    uint64_t wanted = SAMP_MAX(samp_round(microseconds / (double)rate), 1U);
 
-    p->unit_nanoseconds = (double)rate * 1000;
+    SAMP_TRY(samp_change_unit(p, SAMP_SAMPLES_UNIT, (double)rate * 1000, err));
     samp_note(
         options, p->source,
-        "the time is spread over %" PRIu64 " samples of %" PRIu64 " us%s", wanted, rate,
-        wanted < TOO_FEW_SAMPLES ? "; the run is too short to keep shares to 0.01%" : "");
-    return rescale(p, SAMP_MIN(wanted, SAMP_MAX_SYNTHESISED + 1ULL), err);
+        "the time is spread over %" PRIu64 " samples of %" PRIu64 " us%s", p->total, rate,
+        p->total < TOO_FEW_SAMPLES ? "; the run is too short to keep shares to 0.01%"
+                                   : "");
+    return SAMP_OK;
 }
 
 static samp_status resample_counts(samp_profile *p, const samp_options *options,
@@ -68,33 +130,7 @@ static samp_status resample_counts(samp_profile *p, const samp_options *options,
               "%" PRIu64 " %s become %" PRIu64 " samples of a nominal 1 ms%s", p->total,
               p->facts.unit, scales ? ENOUGH_SAMPLES : p->total,
               samp_unit_is_time(p->unit) ? "; --tick-rate gives real times" : "");
-    return scales ? rescale(p, ENOUGH_SAMPLES, err) : SAMP_OK;
-}
-
-/* Puts each thread's stacks one after another. */
-static samp_status make_up_order(samp_profile *p, samp_error *err)
-{
-    uint64_t *clocks = samp_zeroed(p->threads.count, sizeof *clocks);
-    struct samp_walk walk;
-    samp_status status =
-        samp_allocated(samp_walk_start(&walk, &p->stacks) && clocks, err);
-
-    p->order.count = p->marks.count = p->overlay_loads.count = 0;
-    p->duration = 0;
-    for (uint32_t i = 0; status == SAMP_OK && i < p->stacks.nodes.count; i++) {
-        uint64_t weight = p->stacks.nodes.at[i].weight;
-
-        if (!weight)
-            continue;
-        samp_walk_to(&walk, i);
-        uint64_t *clock = &clocks[samp_walk_item(&walk, 0)];
-        status = samp_profile_moment(p, *clock, i, weight, err);
-        *clock += weight;
-        p->duration = SAMP_MAX(p->duration, *clock);
-    }
-    samp_walk_free(&walk);
-    free(clocks);
-    return status;
+    return scales ? rescale(p, ENOUGH_SAMPLES / (double)p->total, err) : SAMP_OK;
 }
 
 samp_status samp_resample(samp_profile *p, const samp_options *options, samp_error *err)
@@ -109,10 +145,6 @@ samp_status samp_resample(samp_profile *p, const samp_options *options, samp_err
         return samp_fail(err, SAMP_E_LIMIT,
                          "this would take more samples than the limit of %u",
                          SAMP_MAX_SYNTHESISED);
-    if (!p->has_order) {
-        samp_note(options, p->source,
-                  "the input has no time order, so that of the samples is made up");
-        SAMP_TRY(make_up_order(p, err));
-    }
+    SAMP_TRY(samp_order_ensure(p, options, err));
     return samp_profile_finish(p, err);
 }

@@ -4,6 +4,10 @@
 
 #include "profile/profile.h"
 
+/* Converts every time in a profile that has a rate to a unit of `nanoseconds`. */
+samp_status samp_change_unit(samp_profile *profile, enum samp_unit unit,
+                             double nanoseconds, samp_error *err);
+
 /* Leaves the profile in samples of a whole number of microseconds, with an order and at
  * most SAMP_MAX_SYNTHESISED samples that it did not have one by one. Notes say what had
  * to be made up. */

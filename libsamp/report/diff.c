@@ -198,7 +198,7 @@ static void put_verdict(const struct differ *d, const changes *functions)
     struct change total = {.weights = {d->profiles[0]->total, d->profiles[1]->total}};
     double allowed = r->options->fail_above * scaled_base(d, &total);
 
-    samp_sheet_start(r, "total", FIGURES);
+    samp_sheet_start(r, "overall", FIGURES);
     put_figures(d, &total);
     samp_sheet_start(r, "regressions", "module,function," FIGURES);
     for (size_t i = 0; r->options->fail_above >= 0 && i <= functions->count; i++) {

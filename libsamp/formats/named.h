@@ -1,0 +1,41 @@
+/* Building a profile from a format that brings its own names. */
+#ifndef SAMP_FORMATS_NAMED_H
+#define SAMP_FORMATS_NAMED_H
+
+#include "formats/labels.h"
+
+struct samp_named {
+    struct samp_spellings spellings;
+    uint32_t identity; /* of the bytes in the input */
+};
+
+/* Zero one, and set `profile`. */
+struct samp_namer {
+    samp_profile *profile;
+    SAMP_ARRAY(struct samp_named) names; /* by function */
+    struct samp_overloads overloads;
+    struct samp_labels raw_labels;
+};
+
+/* Finds or adds the function `name`. The caller fills in its image, and may give its
+ * module and file. `as_written` is the name before any decoding, and tells functions
+ * apart. */
+samp_status samp_namer_function(struct samp_namer *namer, struct samp_span name,
+                                struct samp_span as_written,
+                                struct samp_function function, uint32_t *index,
+                                samp_error *err);
+
+/* The same for an address that has no name: [libc.so.6+0x2724a]. */
+samp_status samp_namer_address(struct samp_namer *namer, uint32_t image, uint64_t offset,
+                               uint32_t *index, samp_error *err);
+
+/* "libc" for /lib/libc.so.6: the module of a function whose source file is not known. */
+const char *samp_module_of_image(samp_profile *profile, uint32_t image);
+
+/* Gives the functions the names to show, now that all overloads are known. */
+samp_status samp_namer_finish(struct samp_namer *namer, const samp_options *options,
+                              samp_error *err);
+
+void samp_namer_free(struct samp_namer *namer);
+
+#endif

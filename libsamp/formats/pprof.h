@@ -1,0 +1,56 @@
+/* Reading pprof. Its fields may come in any order and refer to each other, so the file is
+ * gone over once for each kind: pprof_tables.c reads what samples refer to, and
+ * pprof_import.c the samples. */
+#ifndef SAMP_FORMATS_PPROF_H
+#define SAMP_FORMATS_PPROF_H
+
+#include "formats/named.h"
+#include "formats/protobuf.h"
+
+struct samp_pprof_mapping {
+    uint32_t image;
+    uint64_t bias; /* an address less this is its place in the file */
+};
+
+struct samp_pprof_function {
+    struct samp_span name;
+    const char *file, *module;
+    uint32_t image, index; /* what it became last time */
+};
+
+struct samp_pprof_location {
+    uint32_t first, count;
+};
+
+struct samp_pprof {
+    struct samp_namer namer;
+    struct samp_cursor file;
+    SAMP_ARRAY(struct samp_span) strings;
+
+    SAMP_ARRAY(struct samp_pprof_mapping) mappings;
+    SAMP_ARRAY(struct samp_pprof_function) functions;
+    /* A location is several of ours if functions were inlined. */
+    SAMP_ARRAY(struct samp_pprof_location) locations;
+    samp_indexes frames; /* those, innermost first */
+    struct samp_hash mapping_ids, function_ids, location_ids;
+};
+
+typedef samp_status samp_pprof_visit_fn(void *context, struct samp_cursor message,
+                                        samp_error *err);
+
+/* Calls `visit` for each top-level field with this number, and adds its offset to a
+ * failure. */
+samp_status samp_pprof_each(const struct samp_pprof *pprof, unsigned number,
+                            samp_pprof_visit_fn *visit, void *context, samp_error *err);
+
+samp_status samp_pprof_string(const struct samp_pprof *pprof, uint64_t index,
+                              struct samp_span *text, samp_error *err);
+
+samp_status samp_pprof_read_tables(struct samp_pprof *pprof, samp_error *err);
+
+void samp_pprof_free(struct samp_pprof *pprof);
+
+#define samp_pprof_garbled(err)                                                          \
+    samp_fail(err, SAMP_E_DAMAGED, "the pprof record is cut or corrupt")
+
+#endif

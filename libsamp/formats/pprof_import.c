@@ -1,0 +1,358 @@
+/* pprof to profile: choosing one of its values, and reading the samples. */
+#include "base/limits.h"
+#include "base/number.h"
+#include "formats/format.h"
+#include "formats/pprof.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_TYPES = 64
+};
+
+struct value_type {
+    struct samp_span name, unit;
+};
+
+struct debit {
+    uint32_t node;
+    uint64_t weight;
+};
+
+struct pprof_importer {
+    struct samp_pprof pprof;
+    const samp_options *options;
+    uint64_t top[PB_LAST_KNOWN]; /* the profile's own numbers */
+    struct value_type types[MOST_TYPES], period_type;
+    size_t type_count, chosen;
+    size_t counted;   /* the type samples/count, or type_count */
+    bool is_periodic; /* the chosen time is always that count times the period */
+    double scale;
+
+    uint64_t values[MOST_TYPES];
+    samp_indexes stack;    /* the sample's locations, innermost first */
+    samp_indexes previous; /* the nodes of the sample before, from its root */
+    SAMP_ARRAY(struct debit) debits;
+};
+
+/* There is no signature. Text can pass for fields too, but has no bytes this low. */
+bool samp_pprof_recognise(const samp_input *input, struct samp_cursor head)
+{
+    struct samp_span start = samp_span_head(samp_rest(&head), 32);
+    struct samp_pb_field field;
+    bool is_binary = false;
+    int good = 0;
+
+    (void)input;
+    for (size_t i = 0; i < start.size; i++)
+        is_binary |= (uint8_t)start.at[i] < '\t';
+    while (good < 3 && samp_pb_next(&head, &field) && field.number <= PB_LAST_KNOWN &&
+           (field.number == PB_COMMENT ||
+            field.has_bytes ==
+                (field.number <= PB_STRING || field.number == PB_PERIOD_TYPE)))
+        good++;
+    return is_binary && (good == 3 || (good > 0 && (head.overrun || !samp_left(&head)) &&
+                                       head.size < 256));
+}
+
+static samp_status decode_type(const struct samp_pprof *pp, struct samp_cursor message,
+                               struct value_type *type, samp_error *err)
+{
+    uint64_t fields[PB_TYPE_UNIT + 1];
+
+    if (!samp_pb_numbers(message, fields, SAMP_COUNT(fields)))
+        return samp_pprof_garbled(err);
+    SAMP_TRY(samp_pprof_string(pp, fields[PB_TYPE_NAME], &type->name, err));
+    return samp_pprof_string(pp, fields[PB_TYPE_UNIT], &type->unit, err);
+}
+
+static samp_status read_type(void *context, struct samp_cursor message, samp_error *err)
+{
+    struct pprof_importer *im = context;
+
+    if (im->type_count == MOST_TYPES)
+        return samp_fail(err, SAMP_E_LIMIT, "more sample types than the limit of %d",
+                         MOST_TYPES);
+    return decode_type(&im->pprof, message, &im->types[im->type_count++], err);
+}
+
+static samp_status read_period_type(void *context, struct samp_cursor message,
+                                    samp_error *err)
+{
+    struct pprof_importer *im = context;
+
+    return decode_type(&im->pprof, message, &im->period_type, err);
+}
+
+/* 0 if it is no unit of time. */
+static double nanoseconds_in(struct samp_span unit)
+{
+    static const char *const names[] = {"nanoseconds", "microseconds", "milliseconds",
+                                        "seconds"};
+    double nanoseconds = 1;
+
+    for (size_t i = 0; i < SAMP_COUNT(names); i++) {
+        if (samp_span_is(unit, names[i]))
+            return nanoseconds;
+        nanoseconds *= 1000;
+    }
+    return 0;
+}
+
+static samp_status take_values(struct pprof_importer *im, struct samp_cursor message,
+                               samp_error *err)
+{
+    struct samp_pb_field field;
+    size_t count = 0;
+
+    while (samp_pb_next(&message, &field)) {
+        while (field.number == PB_SAMPLE_VALUES && samp_left(&field.bytes))
+            im->values[count++ % MOST_TYPES] = samp_take_varint(&field.bytes);
+        message.overrun |= field.bytes.overrun;
+    }
+    if (message.overrun)
+        return samp_pprof_garbled(err);
+    if (count != im->type_count)
+        return samp_fail(err, SAMP_E_DAMAGED, "the sample has %zu values for %zu types",
+                         count, im->type_count);
+    return SAMP_OK;
+}
+
+static samp_status check_period(void *context, struct samp_cursor message,
+                                samp_error *err)
+{
+    struct pprof_importer *im = context;
+
+    SAMP_TRY(take_values(im, message, err));
+    im->is_periodic &=
+        im->values[im->chosen] == im->values[im->counted] * im->top[PB_PERIOD];
+    return SAMP_OK;
+}
+
+static samp_status choose_type(struct pprof_importer *im, samp_error *err)
+{
+    samp_profile *p = im->pprof.namer.profile;
+    struct samp_buffer list = {0};
+    struct samp_span wanted;
+
+    SAMP_TRY(
+        samp_pprof_string(&im->pprof, im->top[PB_DEFAULT_SAMPLE_TYPE], &wanted, err));
+    wanted = im->options->counter ? samp_span_of(im->options->counter) : wanted;
+    im->chosen = im->counted = im->type_count;
+    for (size_t i = 0; i < im->type_count; i++) {
+        if (samp_span_equal_nocase(im->types[i].name, wanted))
+            im->chosen = i;
+        if (samp_span_is(im->types[i].name, "samples"))
+            im->counted = i;
+        samp_buffer_list(&list, samp_profile_text(p, im->types[i].name));
+    }
+    if (im->chosen == im->type_count && !im->options->counter)
+        im->chosen--;
+    if (im->chosen < im->type_count)
+        p->counter = samp_profile_text(p, im->types[im->chosen].name);
+    /* Samples and their time are one thing counted twice. */
+    samp_status status =
+        list.failed ? samp_no_memory(err)
+                    : samp_settle_counter(p, im->options,
+                                          im->type_count - (im->counted < im->type_count),
+                                          list.at, err);
+    free(list.at);
+    return status;
+}
+
+/* Where time is just a count of samples times the period, the count says more. */
+static samp_status settle_unit(struct pprof_importer *im, samp_error *err)
+{
+    samp_profile *p = im->pprof.namer.profile;
+    const struct value_type *type = &im->types[im->chosen];
+    double period =
+        im->top[PB_PERIOD] <= INT64_MAX
+            ? (double)im->top[PB_PERIOD] * nanoseconds_in(im->period_type.unit)
+            : 0;
+
+    im->scale = nanoseconds_in(type->unit);
+    im->is_periodic = !im->options->counter && period && im->scale &&
+                      im->counted < im->type_count &&
+                      samp_span_equal(type->unit, im->period_type.unit);
+    if (im->is_periodic)
+        SAMP_TRY(samp_pprof_each(&im->pprof, PB_SAMPLE, check_period, im, err));
+    if (im->is_periodic || im->chosen == im->counted) {
+        im->chosen = im->counted;
+        im->scale = 0;
+        p->unit = SAMP_SAMPLES_UNIT;
+        p->unit_nanoseconds = period;
+    } else if (im->scale) {
+        p->unit = SAMP_NANOSECONDS_UNIT;
+        p->unit_nanoseconds = 1;
+    } else if (samp_span_is(type->unit, "bytes")) {
+        p->unit = SAMP_BYTES_UNIT;
+    } else {
+        p->unit = samp_span_is(type->name, "ticks") ? SAMP_TICKS_UNIT : SAMP_EVENTS_UNIT;
+    }
+    if (p->unit_nanoseconds && im->top[PB_DURATION] <= SAMP_MAX_WEIGHT)
+        p->duration = samp_round((double)im->top[PB_DURATION] / p->unit_nanoseconds);
+    return SAMP_OK;
+}
+
+static samp_status take_locations(struct pprof_importer *im, struct samp_cursor ids,
+                                  samp_error *err)
+{
+    const struct samp_pprof *pp = &im->pprof;
+
+    while (samp_left(&ids)) {
+        uint64_t id = samp_take_varint(&ids);
+        uint32_t index = samp_hash_get(&pp->location_ids, id);
+
+        if (index == SAMP_NONE)
+            return samp_fail(err, SAMP_E_DAMAGED, "there is no location %" PRIu64, id);
+        struct samp_pprof_location location = pp->locations.at[index];
+        if (im->stack.count + location.count > SAMP_MAX_DEPTH)
+            return samp_check_depth(im->stack.count + location.count, err);
+        for (uint32_t i = 0; i < location.count; i++)
+            im->stack.at[im->stack.count++] = pp->frames.at[location.first + i];
+    }
+    return SAMP_OK;
+}
+
+/* Sets *root if the label says which thread the sample is of. */
+static samp_status take_label(struct pprof_importer *im, struct samp_cursor message,
+                              uint32_t *root, samp_error *err)
+{
+    samp_profile *p = im->pprof.namer.profile;
+    uint64_t fields[PB_LABEL_NUMBER + 1];
+    struct samp_span key;
+    struct samp_span text;
+    uint32_t thread;
+
+    if (!samp_pb_numbers(message, fields, SAMP_COUNT(fields)))
+        return samp_pprof_garbled(err);
+    SAMP_TRY(samp_pprof_string(&im->pprof, fields[PB_LABEL_KEY], &key, err));
+    SAMP_TRY(samp_pprof_string(&im->pprof, fields[PB_LABEL_TEXT], &text, err));
+    if (!samp_span_is(key, "thread") && !samp_span_is(key, "tid"))
+        return SAMP_OK;
+    uint64_t id = fields[PB_LABEL_NUMBER];
+    bool is_name = text.size && !samp_span_is_number(text, 10, &id);
+    SAMP_TRY(samp_profile_thread(p, is_name ? (1ULL << 32) + fields[PB_LABEL_TEXT] : id,
+                                 &thread, err));
+    if (is_name && !*p->threads.at[thread].name)
+        p->threads.at[thread].name = samp_profile_text(p, text);
+    p->has_threads = true;
+    *root = p->threads.at[thread].root;
+    return SAMP_OK;
+}
+
+static samp_status add_unknown_frame(struct pprof_importer *im, samp_error *err)
+{
+    samp_profile *p = im->pprof.namer.profile;
+    struct samp_span name = samp_span_of("[unknown]");
+    struct samp_function function = {0};
+    struct samp_location location = {0};
+
+    SAMP_TRY(samp_profile_image(p, name, 0, &function.image, err));
+    SAMP_TRY(samp_namer_function(&im->pprof.namer, name, name, function,
+                                 &location.function, err));
+    return samp_profile_location(p, location, &im->stack.at[im->stack.count++], err);
+}
+
+/* Neighbouring samples mostly share their outer frames, which need no look-up. */
+static samp_status find_node(struct pprof_importer *im, uint32_t root, uint32_t *node,
+                             samp_error *err)
+{
+    samp_profile *p = im->pprof.namer.profile;
+    const uint32_t *outermost = im->stack.at + im->stack.count - 1;
+    uint32_t *path = im->previous.at;
+    size_t same = 0;
+
+    if (im->previous.count && path[0] == root)
+        while (same < im->stack.count && same + 1 < im->previous.count &&
+               p->stacks.nodes.at[path[same + 1]].item == *(outermost - same))
+            same++;
+    path[0] = root;
+    for (*node = path[same]; same < im->stack.count; path[++same] = *node)
+        SAMP_TRY(samp_tree_descend(&p->stacks, node, *(outermost - same), err));
+    im->previous.count = same + 1;
+    p->has_stacks |= im->stack.count > 1;
+    return SAMP_OK;
+}
+
+static samp_status read_sample(void *context, struct samp_cursor message, samp_error *err)
+{
+    struct pprof_importer *im = context;
+    samp_profile *p = im->pprof.namer.profile;
+    struct samp_pb_field field;
+    uint32_t root = SAMP_NONE;
+    uint32_t node;
+
+    SAMP_TRY(take_values(im, message, err));
+    for (im->stack.count = 0; samp_pb_next(&message, &field);) {
+        if (field.number == PB_SAMPLE_LOCATIONS)
+            SAMP_TRY(take_locations(im, field.bytes, err));
+        if (field.number == PB_SAMPLE_LABEL)
+            SAMP_TRY(take_label(im, field.bytes, &root, err));
+    }
+    if (!im->stack.count)
+        SAMP_TRY(add_unknown_frame(im, err));
+    if (root == SAMP_NONE)
+        SAMP_TRY(samp_profile_root(p, 1, &root, err));
+    SAMP_TRY(find_node(im, root, &node, err));
+    uint64_t value = im->values[im->chosen];
+    uint64_t size = value > INT64_MAX ? 0 - value : value;
+    size = im->scale ? samp_scale(size, im->scale) : size;
+    if (value > INT64_MAX)
+        return samp_allocated(SAMP_PUSH(&im->debits, ((struct debit){node, size})), err);
+    return samp_profile_weigh(p, node, size, err);
+}
+
+/* A profile that is the difference of two has negative values. */
+static void apply_debits(struct pprof_importer *im)
+{
+    samp_profile *p = im->pprof.namer.profile;
+    bool clipped = false;
+
+    for (size_t i = 0; i < im->debits.count; i++) {
+        struct samp_node *node = &p->stacks.nodes.at[im->debits.at[i].node];
+        uint64_t taken = SAMP_MIN(node->weight, im->debits.at[i].weight);
+
+        clipped |= taken < im->debits.at[i].weight;
+        node->weight -= taken;
+        p->total -= taken;
+    }
+    if (clipped)
+        samp_note(im->options, p->source, "stacks whose values are negative count as 0");
+}
+
+static samp_status import(struct pprof_importer *im, samp_input *input, samp_error *err)
+{
+    struct samp_pprof *pp = &im->pprof;
+
+    im->period_type = (struct value_type){samp_span_of(""), samp_span_of("")};
+    SAMP_TRY(samp_input_whole(input, &pp->file, err));
+    SAMP_TRY(samp_pprof_read_tables(pp, err));
+    samp_pb_numbers(pp->file, im->top, SAMP_COUNT(im->top));
+    SAMP_TRY(samp_pprof_each(pp, PB_SAMPLE_TYPE, read_type, im, err));
+    SAMP_TRY(samp_pprof_each(pp, PB_PERIOD_TYPE, read_period_type, im, err));
+    if (!im->type_count)
+        return samp_fail_at(err, SAMP_E_DAMAGED, 0, "the profile has no sample types");
+    SAMP_TRY(choose_type(im, err));
+    SAMP_TRY(settle_unit(im, err));
+    if (!SAMP_RESERVE(&im->stack, SAMP_MAX_DEPTH) ||
+        !SAMP_RESERVE(&im->previous, SAMP_MAX_DEPTH + 1))
+        return samp_no_memory(err);
+    SAMP_TRY(samp_pprof_each(pp, PB_SAMPLE, read_sample, im, err));
+    apply_debits(im);
+    return samp_namer_finish(&pp->namer, im->options, err);
+}
+
+samp_status samp_import_pprof(samp_profile *profile, samp_input *input, unsigned wants,
+                              const samp_options *options, samp_error *err)
+{
+    struct pprof_importer im = {.pprof.namer.profile = profile, .options = options};
+    samp_status status = import(&im, input, err);
+
+    (void)wants;
+    samp_pprof_free(&im.pprof);
+    free(im.stack.at);
+    free(im.previous.at);
+    free(im.debits.at);
+    return status;
+}
