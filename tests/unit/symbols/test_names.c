@@ -1,0 +1,146 @@
+#include "support.h"
+
+#include "symbols/demangle.h"
+#include "symbols/names.h"
+
+#include <stdio.h>
+
+static void assert_demangles(const char *mangled, const char *expected)
+{
+    struct samp_buffer full = {0};
+
+    if (!samp_demangle_watcom(samp_span_of(mangled), &full))
+        fail_msg("refused %s", mangled);
+    /* Of a name that was cut off, only the start means anything. */
+    if (mangled[0] == 'T')
+        assert_non_null(strstr(samp_buffer_string(&full), expected));
+    else
+        assert_string_equal(samp_buffer_string(&full), expected);
+    free(full.at);
+}
+
+static void assert_brief(const char *name, const char *expected)
+{
+    struct samp_pool strings = {0};
+
+    assert_string_equal(
+        samp_spell(&strings, samp_span_of(name), SAMP_SPELT_BY_WATCOM).brief, expected);
+    samp_pool_free(&strings);
+}
+
+static void for_each_name(void (*check)(char *mangled, char *full))
+{
+    FILE *file = fopen("testdata/names.tsv", "r");
+    char line[2048];
+    size_t count = 0;
+
+    assert_non_null(file);
+    for (; fgets(line, sizeof line, file); count++) {
+        char *mangled = strtok(line, "\t");
+
+        check(mangled, strtok(NULL, "\r\n"));
+    }
+    fclose(file);
+    assert_true(count > 100);
+}
+
+static void check_full(char *mangled, char *full)
+{
+    if (mangled[0] == 'T')
+        full[strcspn(full, "(")] = '\0';
+    assert_demangles(mangled, mangled[0] == 'T' ? strrchr(full, ' ') + 1 : full);
+}
+
+TEST(every_name_of_the_corpus_demangles)
+{
+    for_each_name(check_full);
+}
+
+/* A map holds the demangled name where debug information holds the mangled one. */
+static void check_short(char *mangled, char *full)
+{
+    struct samp_pool strings = {0};
+    const char *brief =
+        samp_spell(&strings, samp_span_of(mangled), SAMP_SPELT_BY_WATCOM).brief;
+
+    assert_brief(full, brief);
+    assert_null(strstr(brief, "__near"));
+    samp_pool_free(&strings);
+}
+
+TEST(short_names_do_not_depend_on_the_spelling)
+{
+    for_each_name(check_short);
+}
+
+TEST(short_names_are_the_scoped_name)
+{
+    assert_brief("W?put$:Queue$::1NI:net$N(I)V", "net::Queue<int>::put");
+    assert_brief("W?$CT:Ring$::1NA020ZN()_", "Ring<char,64>::Ring");
+    assert_brief("W?$OJ:Vec$N.X(RNX$0$)$0$", "Vec::operator +");
+    assert_brief("W?$OP:Vec$N(I)I", "Vec::operator ()");
+    assert_brief("W?$RC:Vec$N(I)I", "Vec::operator <");
+    assert_brief("W?t_retfn$N(I)PN(A)I", "t_retfn");
+    assert_brief("__imp_W?f$N()V", "f");
+}
+
+TEST(old_compilers_write_code_letters_in_lower_case)
+{
+    assert_demangles("W?f$n(pnxa)v", "void __near f( char const __near * )");
+    assert_demangles("W?$ct:Vec$n(ll)_", "__near Vec::Vec( long, long )");
+    assert_demangles("W?$oj:Vec$n.x(rnx$0$)$0$",
+                     "Vec __near Vec::operator +( Vec const __near & ) const");
+}
+
+TEST(old_compilers_write_lengths_in_two_digits)
+{
+    const char *table = "void (__far * const __far __vftbl[])()";
+
+    assert_demangles("W?$WVF008O0:Base$$FX[]PF()V", table);
+    assert_demangles("W?$WVF08O0:Base$$FX[]PF()V", table);
+    assert_demangles("W?$Wvf08o0:Base$$fx[]pf()v", table);
+}
+
+TEST(old_linkers_write_near_without_underscores)
+{
+    assert_brief("long near geo::Vec::dot( geo::Vec const near & ) const",
+                 "geo::Vec::dot");
+}
+
+TEST(c_names_lose_one_decoration)
+{
+    const char *const cases[][2] = {{"foo_", "foo"},       {"_exit_", "_exit"},
+                                    {"gamma__", "gamma_"}, {"_foo@8", "foo"},
+                                    {"@foo@8", "foo"},     {"__CHK", "__CHK"}};
+
+    for (size_t i = 0; i < COUNT(cases); i++)
+        assert_brief(cases[i][0], cases[i][1]);
+}
+
+TEST(broken_names_are_refused)
+{
+    const char *const names[] = {"", "main_", "W?", "W?f$N(", "W?f$N(PN$7$)V"};
+
+    for (size_t i = 0; i < COUNT(names); i++) {
+        struct samp_buffer full = {0};
+
+        assert_false(samp_demangle_watcom(samp_span_of(names[i]), &full));
+        free(full.at);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_name_of_the_corpus_demangles),
+        cmocka_unit_test(short_names_do_not_depend_on_the_spelling),
+        cmocka_unit_test(short_names_are_the_scoped_name),
+        cmocka_unit_test(old_compilers_write_code_letters_in_lower_case),
+        cmocka_unit_test(old_compilers_write_lengths_in_two_digits),
+        cmocka_unit_test(old_linkers_write_near_without_underscores),
+        cmocka_unit_test(c_names_lose_one_decoration),
+        cmocka_unit_test(broken_names_are_refused),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
