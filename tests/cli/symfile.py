@@ -128,21 +128,25 @@ def with_length(data):
     return pack("I", len(data)) + data
 
 
-UNIT, CLASS, METHOD, FUNCTION = 1, 2, 3, 200
+UNIT, CLASS, METHOD, LINKER_UNIT, LABEL, FUNCTION = 1, 2, 3, 4, 5, 200
 ABBREVIATIONS = bytes([
     UNIT, 0x11, 1, 0x03, 0x08, 0x13, 0x0B, 0x10, 0x06, 0, 0,
     CLASS, 0x02, 0, 0x03, 0x08, 0, 0,
     METHOD, 0x2E, 0, 0x1D, 0x13, 0x03, 0x08, 0x11, 0x01, 0x12, 0x01, 0, 0,
+    LINKER_UNIT, 0x11, 1, 0x03, 0x08, 0x10, 0x10, 0, 0,
+    LABEL, 0x0A, 0, 0x11, 0x01, 0x46, 0x0A, 0x03, 0x08, 0, 0,
     FUNCTION, 1, 0x2E, 0, 0x03, 0x08, 0x11, 0x01, 0x12, 0x01, 0, 0])
 
 
-def line_program(files, rows):
+def line_program(files, rows, segment=None):
     """Rows are (address, file number, line), with lines below 64."""
     program, line = b"", 1
     for file in files:
         program += bytes([0, len(file) + 5, 3]) + cstr(file) + bytes(3)
     for address, file, new_line in rows:
         program += pack("3BI", 0, 5, 2, address)
+        if segment is not None:
+            program += pack("3BH", 0, 3, 4, segment)
         program += bytes([4, file, 3, (new_line - line) & 0x7F, 1])
         line = new_line
     header = pack("BBbBB", 1, 1, -1, 4, 10) + bytes([0, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0])
@@ -162,3 +166,20 @@ def cpp_dwarf(files, size, functions, rows):
         ".debug_info": with_length(unit + b"\0"), ".debug_abbrev": ABBREVIATIONS,
         ".debug_aranges": with_length(pack("HIBBII8x", 2, 0, 4, 0, 0, size)),
         ".debug_line": line_program(files, rows)})
+
+
+def linker_dwarf(modules, segment):
+    """Units as the linker makes them, all at the start of one segment, like overlays."""
+    info = ranges = lines = b""
+    for module in modules:
+        unit = pack("HIBB", 2, 0, 4, LINKER_UNIT) + cstr(module.name)
+        unit += pack("I", len(lines))
+        for name, offset in module.symbols:
+            unit += pack("BIBBH", LABEL, offset, 3, 0x0A, segment) + cstr(name)
+        ranges += with_length(pack("HIBBIHI10x", 2, len(info), 4, 2, 0, segment,
+                                   module.size))
+        info += with_length(unit + b"\0")
+        lines += line_program([module.name],
+                              [(at, 1, line) for line, at in module.lines], segment)
+    return tis_block({".debug_info": info, ".debug_abbrev": ABBREVIATIONS,
+                      ".debug_aranges": ranges, ".debug_line": lines})

@@ -1,6 +1,7 @@
 """Symbol files built here, for the parts of each format that no recording has."""
+import smpfile
 import symfile
-from support import ToolTest, counts, flat_run
+from support import SMP, ToolTest, counts, dos_run, expected_counts, flat_run
 from symfile import Module
 
 BASE = 0x401000
@@ -107,6 +108,36 @@ class Dwarf(BuiltTest):
             "Module: blit.obj(blit.asm)", "0001:00000010  blit_"]))
         self.assertEqual(counts(self.top(self.run_at([0, 0x10]))),
                          {("box", "f"): 1, ("blit", "blit"): 1})
+
+
+class Overlays(ToolTest):
+    def test_the_map_gives_dwarf_its_overlay_numbers(self):
+        path = self.with_maps("dos16-overlay-static")
+        modules = [Module("render.obj", 0x9E, [("draw_column_", 0)], [(11, 0)]),
+                   Module("level.obj", 0x6E, [("draw_column_", 0)], [(33, 0)])]
+        self.write(path.with_suffix(".sym"), symfile.linker_dwarf(modules, 0x11C))
+        rows = self.top("--by", "line", path)
+        self.assertEqual(counts(rows), expected_counts("dos16-overlay-static"))
+        self.assertEqual({(row["module"], row["line"]) for row in rows if row["line"]},
+                         {("render", "11"), ("level", "33")})
+
+    def test_a_load_applies_from_its_own_tick(self):
+        self.copy(SMP / "dos16-overlay-static" / "game.map")
+        run = dos_run(time_stamp=0)
+        for tick, section in (0, 1), (2, 3), (7, 1):
+            run.add(smpfile.OVL_LOAD, tick, run.pack("H6xB", section, 1 << section - 1))
+        rows = self.top(self.write("a.smp", run.samples([(0x211C, 0x10)] * 8)))
+        self.assertEqual(counts(rows),
+                         {("render", "draw_column"): 3, ("level", "draw_column"): 5})
+
+    def test_a_section_that_moves_is_followed(self):
+        self.copy(SMP / "dos16-overlay-dynamic" / "game.map")
+        run = dos_run(time_stamp=0).add(smpfile.OVL_LOAD, 0, symfile.pack("H6xB", 1, 5))
+        run.add(smpfile.REMAP_SECTION, 0, run.pack("4H", 1, 0x3000, 3, 0x3100))
+        run.add(smpfile.REMAP_SECTION, 3, run.pack("4H", 3, 0x3000, 1, 0x3100))
+        rows = self.top(self.write("a.smp", run.samples([(0x3000, 0x10)] * 4)))
+        self.assertEqual(counts(rows),
+                         {("render", "draw_column"): 3, ("level", "draw_column"): 1})
 
 
 class Maps(BuiltTest):

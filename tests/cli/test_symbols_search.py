@@ -146,7 +146,10 @@ class Warnings(SearchTest):
     def test_stale_debug_information_beside_the_right_map(self):
         self.copy(SMP / "dos4g-optimised" / "game.sym")
         self.copy(DOS4G / "game.map")
-        self.assertIn("another build", self.outcome(self.copy(recording("dos4g")))[1])
+        found, errors = self.outcome(self.copy(recording("dos4g")))
+        self.assertIn("another build", errors)
+        # The map's date is the recording's, so it is the one to believe.
+        self.assertEqual((found["util", "mix"], found["util", "fib"]), (236, 180))
 
     def advice(self, path):
         outcome = self.smpdump("--summary", path)

@@ -69,6 +69,12 @@ def plain(name):
 class AgainstWprof:
     """What is asked of each recording with wprof's results, which are `path`."""
 
+    def test_own_symbols_draw_no_warning(self):
+        path = WILD / self.path.name.replace(".wprof.tsv", ".smp")
+        outcome = self.smpdump("--summary", path)
+        self.assertRegex(outcome.text, r"(?s)\.sym\s+\(DWARF\).*\.map\s+\(map\)")
+        self.assertEqual(outcome.errors, "")
+
     def test_functions_and_lines(self):
         stem = self.path.name.removesuffix(".wprof.tsv")
         rows = self.top("--by", "address", "--symbols", WILD / f"{stem}.sym",
