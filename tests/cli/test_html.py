@@ -1,0 +1,133 @@
+"""smpconv --to-html: the data in the page. tests/browser has the page at work."""
+import json
+from collections import Counter
+from html.parser import HTMLParser
+
+from support import (DATA_SETS, FULLY_MAPPED, KPRF, RECORDINGS, ROOT, SMP, ToolTest,
+                     counts, expected_counts, expected_data_set, flat_run, recording)
+
+SOMEWHERE = (0x1B, 0x401010)
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.text = text
+        self.elements = []
+        self.data = None
+        self.feed(text)
+
+    def handle_starttag(self, tag, attrs):
+        self.elements.append((tag, dict(attrs)))
+
+    def handle_data(self, data):
+        if self.data is None and self.elements and self.elements[-1][0] == "script":
+            self.data = json.loads(data)
+
+    def rows(self, name):
+        table = self.data[name]
+        return [dict(zip(table["columns"], row)) for row in table["rows"]]
+
+    def column(self, table, name):
+        return [row[name] for row in self.rows(table)]
+
+    def stacks(self):
+        names = self.column("frames", "name")
+        numbers = iter(self.data["nodes"])
+        path, weights = [], Counter()
+        for depth, frame, weight in zip(numbers, numbers, numbers):
+            path[depth - 1:] = [names[frame]]
+            weights[";".join(path)] += weight
+        return +weights
+
+
+class Html(ToolTest):
+    def page(self, *arguments):
+        return Page(self.smpconv("--to-html", "-o", "-", *arguments).text)
+
+    def test_functions_match_the_corpus(self):
+        for name in FULLY_MAPPED:
+            with self.subTest(name):
+                rows = self.page(self.with_maps(name)).rows("functions")
+                self.assertEqual(counts(rows), expected_counts(name))
+
+    def test_stacks_and_totals_match_the_corpus(self):
+        page = self.page(recording("dos16-callgraph"))
+        lines = (SMP / "dos16-callgraph" / "stacks.folded").read_text().splitlines()
+        self.assertEqual(page.stacks(), {stack: int(weight) for stack, weight
+                                         in (line.rsplit(" ", 1) for line in lines)})
+        self.assertEqual(counts(page.rows("functions"), "total"),
+                         expected_counts("dos16-callgraph", "total"))
+
+    def test_without_stacks_it_is_image_module_function(self):
+        stacks = self.page(recording("win32-threads")).stacks()
+        self.assertEqual(stacks["util.dll;util;mix"],
+                         expected_counts("win32-threads")["util", "mix"])
+
+    def test_every_section_adds_up_to_the_total(self):
+        for name in RECORDINGS:
+            with self.subTest(name):
+                page = self.page(recording(name))
+                total, = page.column("summary", "total")
+                self.assertEqual(sum(page.stacks().values()), total)
+                for table in {"functions", "lines", "images", "threads", "slices",
+                              "phases"} & set(page.data):
+                    self.assertEqual(sum(page.column(table, "self")), total, table)
+
+    def test_kprofiler_figures_match_the_corpus(self):
+        page = self.page(KPRF / "basic64.dat")
+        expected = expected_data_set("basic64")
+        self.assertCountEqual(
+            [(row["calls"], row["self"], row["total_max"])
+             for row in page.rows("functions")],
+            [(f["cOnStack"], f["OnTopOfStack"]["SumTicks"], f["OnStack"]["MaxTicks"])
+             for f in expected["functions"]])
+        self.assertCountEqual(
+            [(row["thread"], row["sleep"]) for row in page.rows("threads")],
+            [(str(t["ThreadId"]), t["SleepTicks"]) for t in expected["threads"]])
+
+    def test_every_data_set_makes_a_page(self):
+        for name in DATA_SETS:
+            with self.subTest(name):
+                self.assertTrue(self.page(KPRF / f"{name}.dat").data["has_calls"])
+
+    def test_filters_apply(self):
+        page = self.page("--image", "util.dll", recording("win32-threads"))
+        self.assertEqual(set(page.column("functions", "image")), {"util.dll"})
+
+    def test_it_loads_nothing(self):
+        page = self.page(recording("linux"))
+        self.assertIn("default-src 'none'", page.text)
+        self.assertEqual([value for _, attributes in page.elements
+                          for name, value in attributes.items()
+                          if name in ("src", "href")], ["data:,"])
+        self.assertNotRegex(page.text, r"(?m)^import |url\(|@import")
+
+    def test_it_has_only_the_recordings_own_paths(self):
+        page = self.page("--symbols", self.folder, recording("win32-threads"))
+        self.assertNotIn(str(ROOT / "testdata"), page.text)
+        self.assertNotIn(str(self.folder), page.text)
+        self.assertIn("render.c", page.column("lines", "file"))
+
+    def test_hostile_text_stays_text(self):
+        texts = ["</script><p>", "<!--<script>", "<!-- scripts -->", "\"'&amp;", "=a;b)"]
+        run = flat_run(path="C:\\<b>.exe").samples([SOMEWHERE] * 10)
+        for tick, text in enumerate([*texts, "a\nb", "caf\x82", "caf\x83"]):
+            run.mark(tick, text)
+        page = self.page(self.write("game.smp", run))
+        self.assertEqual(page.column("marks", "text"),
+                         [*texts, "a\\x0ab", "caf\\x82", "caf\\x83"])
+        self.assertEqual(page.elements, self.page(recording("linux")).elements)
+
+    def test_size_does_not_follow_samples_or_marks(self):
+        def page_of(blocks):
+            run = flat_run()
+            for number in range(blocks):
+                run.mark(run.ticks, f"{number:05}").samples([SOMEWHERE] * 20)
+            return self.page(self.write("game.smp", run))
+
+        small, large = page_of(1000), page_of(20000)
+        self.assertLess(len(large.text), len(small.text) + 2000)
+        self.assertEqual(large.column("summary", "marks"), [20000])
+        texts = large.column("marks", "text")
+        self.assertEqual((texts[0], texts[-1]), ("00000", "19999"))
