@@ -24,6 +24,12 @@ Address        Symbol
 =======        ======
 
 """
+MAP_FOOT = """
+
+                        |   Linker Statistics   |
+
+Link time: 00:00.00
+"""
 
 
 def at(function):
@@ -36,7 +42,7 @@ def link_map(names):
         if number % 100 == 0:
             lines.append(f"Module: m{number // 100}.obj(m{number // 100}.c)")
         lines.append(f"{BASE + 16 * number:08x}s      {name}")
-    return MAP_HEAD + "\n".join(lines) + "\n"
+    return MAP_HEAD + "\n".join(lines) + MAP_FOOT
 
 
 def hostile(*names):

@@ -1,7 +1,7 @@
 // The HTML report in Chromium, with real clicks and keys.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { cells, dataSet, frameColour, framePosition, launch } from "./support.js";
+import { cells, dataSet, dump, frameColour, framePosition, launch } from "./support.js";
 import { madeUp, openReport, press, recording } from "./support.js";
 
 const CALLGRAPH = recording("dos16-callgraph");
@@ -133,6 +133,14 @@ test("kProfiler's statistics are shown", async (t) => {
     ["139859603953472", "main", "938,678"]);
 });
 
+test("a heap profile is in bytes, and has no timeline", async (t) => {
+  const page = await open(t, dump("heap"));
+
+  assert.match(await selected(page), /^all: [\d.]+ [KM]iB/);
+  assert.ok(await page.isHidden("#timeline"));
+  assert.match(await page.innerText("#absent"), /timeline/);
+});
+
 test("hostile names stay text", async (t) => {
   const names = ["</script><script>console.log(1)</script>", "<!--<script>", "<img/src=x>",
     "\"'`${a}`&amp;", "=a;b)\\", "__proto__", "]]>-->"];
@@ -154,6 +162,10 @@ test("100,000 stacks leave the document small, and all can be reached", async (t
   assert.ok(await page.locator("*").count() < 2000);
   assert.match(await selected(page), /^all: 100,000 samples/);
   assert.match(await page.innerText("#marks .note"), /^500 of 5,000 marks/);
+  await page.fill("#flame-search", "no such name");
+  const unmatched = await frameColour(page, 9, 0.02);
+  await page.fill("#flame-search", "function3");
+  assert.notEqual(await frameColour(page, 9, 0.02), unmatched, "narrow matches are shown");
   await page.locator("#functions").getByText("Next").click();
   assert.match(await page.innerText("#functions .pages"), /^21–40 of 39,9\d\d$/);
   await page.fill("#functions input", "function39999");

@@ -13,6 +13,7 @@ const ROW_HEIGHT = 20;
 
 export const recording = (name) => join(ROOT, "testdata", "smp", name, "game.smp");
 export const dataSet = (name) => join(ROOT, "testdata", "kprf", `${name}.dat`);
+export const dump = (name) => join(ROOT, "testdata", "igprof", `${name}.igprof`);
 
 export function launch() {
   const executablePath = process.env.PATH.split(delimiter)

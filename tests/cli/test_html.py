@@ -119,6 +119,13 @@ class Html(ToolTest):
                          [*texts, "a\\x0ab", "caf\\x82", "caf\\x83"])
         self.assertEqual(page.elements, self.page(recording("linux")).elements)
 
+    def test_folded_stacks_keep_their_names(self):
+        stacks = {"main;</script>": 3, "main;operator\"\" <!--": 2, "main": 1}
+        text = "".join(f"{stack} {weight}\n" for stack, weight in stacks.items())
+        page = self.page(self.write("in.folded", text))
+        self.assertEqual(page.stacks(), stacks)
+        self.assertNotIn(str(self.folder), page.text)
+
     def test_size_does_not_follow_samples_or_marks(self):
         def page_of(blocks):
             run = flat_run()

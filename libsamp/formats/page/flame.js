@@ -9,6 +9,8 @@ import { NO_NODE, Tree } from "./tree.js";
 
 /** @typedef {import("./data.js").Frame} FlameFrame */
 
+const LEGIBLE_WIDTH = 48;
+
 /** @param {number} weight */
 function weightAndShare(weight) {
   return `${describeWeight(weight)} (${formatShare(shareOf(weight))})`;
@@ -160,11 +162,12 @@ export class FlameGraph {
   /**
    * Moves the cursor, and zooms and scrolls as little as it takes to show it.
    * @param {number} node
+   * @param {number} pixels How wide it must be.
    */
-  select(node) {
+  select(node, pixels = 2 * NARROWEST) {
     const { tree, view } = this;
     const isVisibleIn = (/** @type {number} */ zoom) => tree.contains(zoom, node) &&
-      tree.total[node] / tree.total[zoom] * view.clientWidth >= 2 * NARROWEST;
+      tree.total[node] / tree.total[zoom] * view.clientWidth >= pixels;
 
     if (!isVisibleIn(this.zoom)) {
       let zoom = node;
@@ -235,7 +238,7 @@ export class FlameGraph {
     if (!count) return;
     this.matchIndex = (Math.max(this.matchIndex, step < 0 ? 0 : -1) + step + count) % count;
     this.reportMatches();
-    this.select(this.matches[this.matchIndex]);
+    this.select(this.matches[this.matchIndex], LEGIBLE_WIDTH);
   }
 
   /**

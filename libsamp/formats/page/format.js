@@ -34,7 +34,8 @@ export function formatSeconds(seconds) {
 /** @param {number} bytes */
 function formatBytes(bytes) {
   const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-  const power = Math.floor(Math.log2(Math.max(bytes, 1)) / 10);
+  // What would round to 1024.0 goes to the next unit.
+  const power = Math.floor(Math.log2(Math.max(bytes, 1) / 0.99995) / 10);
 
   return `${(bytes / 1024 ** power).toFixed(power ? 1 : 0)} ${units[power]}`;
 }

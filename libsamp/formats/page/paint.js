@@ -12,7 +12,8 @@ const LABEL_MARGIN = 5;
 
 /**
  * @typedef {object} Box
- * @property {number} node NO_NODE for a run of narrow ones.
+ * @property {number} node
+ * @property {boolean} isRun It also stands for the later siblings, and all below them.
  * @property {number} depth
  * @property {number} x
  * @property {number} width
@@ -37,20 +38,18 @@ export function layOut(tree, zoom, width) {
   const boxes = [];
 
   for (let node = zoom; node !== NO_NODE; node = tree.parent[node]) {
-    boxes.push({ node, depth: tree.depth[node], x: 0, width });
+    boxes.push({ node, isRun: false, depth: tree.depth[node], x: 0, width });
   }
   for (let node = zoom + 1; node < tree.end[zoom];) {
     const parent = tree.parent[node];
     const x = (tree.left[node] - tree.left[zoom]) * scale;
-    const box = { node, depth: tree.depth[node], x, width: tree.total[node] * scale };
+    const isRun = tree.total[node] * scale < NARROWEST;
+    const weight = isRun
+      ? tree.left[parent] + tree.total[parent] - tree.self[parent] - tree.left[node]
+      : tree.total[node];
 
-    if (box.width < NARROWEST) {
-      const right = tree.left[parent] + tree.total[parent] - tree.self[parent];
-      box.node = NO_NODE;
-      box.width = (right - tree.left[node]) * scale;
-    }
-    boxes.push(box);
-    node = box.node === NO_NODE ? tree.end[parent] : node + 1;
+    boxes.push({ node, isRun, depth: tree.depth[node], x, width: weight * scale });
+    node = isRun ? tree.end[parent] : node + 1;
   }
   return boxes;
 }
@@ -103,16 +102,20 @@ export class Painter {
   }
 
   /**
-   * @param {number} node
+   * @param {Box} box
    * @param {Scene} scene
    * @param {ReturnType<Painter["readTheme"]>} theme
    */
-  colour(node, scene, theme) {
-    if (node === NO_NODE || node === 0) return theme.plain;
-    const index = this.tree.frame[node];
-    if (scene.matching) return scene.matching[index] ? theme.match : theme.plain;
+  colour({ node, isRun }, { matching }, theme) {
+    const { frame, parent, end } = this.tree;
 
-    const { name, module, image } = this.frames[index];
+    if (matching) {
+      const covered = frame.subarray(node, isRun ? end[parent[node]] : node + 1);
+      return covered.some((index) => matching[index]) ? theme.match : theme.plain;
+    }
+    if (isRun || node === 0) return theme.plain;
+
+    const { name, module, image } = this.frames[frame[node]];
     const shade = scatter(name) - 0.5;
     const spread = this.hues.size > 1 ? 8 : 64;
     const hue = (this.hues.get(module || image) ?? MODULE_HUES[0]) + shade * spread;
@@ -148,11 +151,11 @@ export class Painter {
       const isAbove = box.depth < tree.depth[scene.zoom];
 
       if (y <= -ROW_HEIGHT || y >= height) continue;
-      context.globalAlpha = isAbove ? 0.45 : 1;
-      context.fillStyle = this.colour(box.node, scene, theme);
+      context.globalAlpha = isAbove || (box.isRun && scene.matching) ? 0.45 : 1;
+      context.fillStyle = this.colour(box, scene, theme);
       context.fillRect(x, y, width, ROW_HEIGHT - 1);
       context.globalAlpha = 1;
-      if (box.node === NO_NODE) continue;
+      if (box.isRun) continue;
       context.fillStyle = isAbove ? theme.muted : theme.ink;
       this.label(box.node, x, y, width, letterWidth);
       if (box.node === scene.cursor) context.strokeRect(x + 1, y + 1, width - 2, ROW_HEIGHT - 3);
