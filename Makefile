@@ -1,7 +1,9 @@
 # libsamp and its tools. `make` builds into build/ and installs nothing.
 #
-# CC, CFLAGS, CPPFLAGS and LDFLAGS are yours; what the build needs is kept apart.
-# V=1 shows the commands, and BUILD=dir builds elsewhere.
+# CC, CFLAGS, CPPFLAGS, LDFLAGS and LDLIBS are yours; what the build needs is kept apart.
+# Changing them rebuilds what they affect, so give `make install` the same ones.
+# V=1 shows the commands, BUILD=dir builds elsewhere, and SHARED= leaves out the shared
+# library. The other targets are described in packaging/*.mk and in the *.mk of tests/.
 
 VERSION := $(shell sed -n 's/^.define SAMP_VERSION "\(.*\)"/\1/p' libsamp/include/samp/base.h)
 SOVERSION := 0
@@ -19,7 +21,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wcast-qual -Wwrite-strings -Wvla -Wundef
 OWN_CPPFLAGS := -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -Ilibsamp/include
 OWN_CFLAGS := -std=c11 $(WARNINGS)
-LIBS := -lz
+LIBS := -lz $(LDLIBS)
 
 # With libiberty, gcc's C++ names are demangled too. LIBIBERTY=no does without.
 ifndef LIBIBERTY
@@ -42,6 +44,7 @@ PIC := -fPIC -fvisibility=hidden
 endif
 
 STATIC := $(BUILD)/libsamp.a
+EXPORTS := packaging/libsamp.map
 PROGRAMS := $(TOOLS:%=$(BUILD)/%$(EXE))
 objects = $(1:%.c=$(BUILD)/obj/%.o)
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
@@ -55,11 +58,28 @@ endif
 
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS)
 
-.PHONY: all clean
+.PHONY: all clean FORCE
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
 all: $(STATIC) $(SHARED) $(PROGRAMS)
+
+# Each of these files is rewritten only when its text changes, and so dates the change.
+COMPILED_WITH := $(BUILD)/compile.settings
+LINKED_WITH := $(BUILD)/link.settings
+compile.settings := $(strip $(COMPILE) $(PIC))
+link.settings := $(strip $(AR) $(LDFLAGS) $(LIBS) $(LIB_SOURCES) $(CLI_SOURCES) $(TOOL_SOURCES))
+
+ifneq ($(compile.settings),$(shell cat $(COMPILED_WITH) 2>/dev/null))
+$(COMPILED_WITH): FORCE
+endif
+ifneq ($(link.settings),$(shell cat $(LINKED_WITH) 2>/dev/null))
+$(LINKED_WITH): FORCE
+endif
+
+$(COMPILED_WITH) $(LINKED_WITH):
+	@mkdir -p $(@D)
+	@printf '%s\n' '$(subst ','\'',$($(@F)))' > $@
 
 # The HTML report's own files, as lists of bytes to #include.
 EMBEDDED := $(patsubst libsamp/formats/page/%,$(BUILD)/embedded/%.inc, \
@@ -73,24 +93,24 @@ $(BUILD)/embedded/%.inc: libsamp/formats/page/%
 $(filter $(BUILD)/obj/libsamp/formats/html%,$(LIB_OBJECTS)): $(EMBEDDED)
 
 # Only the library can see its private headers.
-$(BUILD)/obj/libsamp/%.o: libsamp/%.c Makefile
+$(BUILD)/obj/libsamp/%.o: libsamp/%.c Makefile $(COMPILED_WITH)
 	$(call say,CC)
 	@mkdir -p $(@D)
 	$(Q)$(COMPILE) -Ilibsamp -I$(BUILD)/embedded $(PIC) -MMD -MP -c $< -o $@
 
-$(BUILD)/obj/%.o: %.c Makefile
+$(BUILD)/obj/%.o: %.c Makefile $(COMPILED_WITH)
 	$(call say,CC)
 	@mkdir -p $(@D)
 	$(Q)$(COMPILE) -I. -MMD -MP -c $< -o $@
 
-$(STATIC): $(LIB_OBJECTS)
+$(STATIC): $(LIB_OBJECTS) $(LINKED_WITH)
 	$(call say,AR)
-	$(Q)rm -f $@ && $(AR) rcs $@ $^
+	$(Q)rm -f $@ && $(AR) rcs $@ $(LIB_OBJECTS)
 
-$(BUILD)/libsamp.so.$(VERSION): $(LIB_OBJECTS)
+$(BUILD)/libsamp.so.$(VERSION): $(LIB_OBJECTS) $(EXPORTS) $(LINKED_WITH)
 	$(call say,LD)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libsamp.so.$(SOVERSION) \
-		$(LIB_OBJECTS) $(LIBS) -o $@
+		-Wl,--version-script=$(EXPORTS) $(LIB_OBJECTS) $(LIBS) -o $@
 	$(Q)ln -sf $(@F) $(BUILD)/libsamp.so.$(SOVERSION)
 	$(Q)ln -sf $(@F) $(BUILD)/libsamp.so
 
@@ -103,3 +123,5 @@ clean:
 
 -include $(sort $(wildcard packaging/*.mk tests/tests.mk tests/*/*.mk))
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+
+$(UNIT_OBJECTS): $(COMPILED_WITH)

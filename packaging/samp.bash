@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# Bash completion for smpdump, smpconv and smpmerge.
+
+_samp_options() {
+    local formats='--to-kprf --to-smp --to-igprof --to-pprof --to-folded --to-callgrind
+        --to-speedscope --to-firefox --to-html'
+    local writing='--output --byte-order --smp-version --kprf-bits'
+
+    echo --symbols --no-symbols --names --tick-rate --counter --salvage \
+        --thread --image --focus --ignore --from --to --help --version
+    case ${1##*/} in
+    smpdump)
+        echo --summary --top --by --sort --tree --invert --callers --annotate --source \
+            --timeline --slices --diff --fail-above --csv --json --table --brief \
+            --symbolize --check
+        ;;
+    smpconv) echo "$formats $writing --list-formats" ;;
+    smpmerge) echo "$formats $writing --files-from --strict --force" ;;
+    esac
+}
+
+# Offers what compgen finds, a line at a time since file names can have spaces.
+_samp_offer() {
+    mapfile -t COMPREPLY < <(compgen "$@")
+}
+
+_samp_offer_paths() {
+    compopt -o filenames 2>/dev/null
+    _samp_offer "$@"
+}
+
+_samp() {
+    local word=$2 option=$3
+
+    # Bash splits --option=value into three words.
+    if [[ $option == = ]]; then
+        option=${COMP_WORDS[COMP_CWORD - 2]}=
+    elif [[ ${COMP_WORDS[COMP_CWORD]} == = ]]; then
+        option+='=' word=
+    fi
+    COMPREPLY=()
+    [[ $option == --top= ]] && return
+    case ${option%=} in
+    --by) _samp_offer -W 'function line address module file image thread' -- "$word" ;;
+    --sort)
+        _samp_offer -W 'self self-avg self-min self-max total total-avg total-min
+            total-max calls calls-made name' -- "$word"
+        ;;
+    --names) _samp_offer -W 'short full raw' -- "$word" ;;
+    --byte-order) _samp_offer -W 'little big' -- "$word" ;;
+    --smp-version) _samp_offer -W '2.1 2.2' -- "$word" ;;
+    --kprf-bits) _samp_offer -W '32 64' -- "$word" ;;
+    --source) _samp_offer_paths -d -- "$word" ;;
+    --symbols | --diff | --output | -o | --files-from | -T)
+        _samp_offer_paths -f -- "$word"
+        ;;
+    # Their values depend on the profile, or are numbers.
+    --callers | --annotate | --slices | --fail-above | --table | --tick-rate | \
+        --counter | --thread | --image | --focus | --ignore | --from | --to) ;;
+    *)
+        if [[ $word == -* ]]; then
+            _samp_offer -W "$(_samp_options "$1")" -- "$word"
+        else
+            _samp_offer_paths -f -- "$word"
+        fi
+        ;;
+    esac
+}
+
+complete -F _samp smpdump smpconv smpmerge

@@ -1,0 +1,9 @@
+# Included by the Makefile.
+#
+#   make test-install  installs into temporary folders, and uses what it finds there
+
+.PHONY: test-install
+
+test-install: all
+	$(Q)CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' LIBIBERTY='$(or $(LIBIBERTY),no)' \
+		$(RUN_PYTHON_TESTS) tests/install $(ONLY)
