@@ -115,7 +115,7 @@ static void print_table_json(const samp_table *table)
 void print_report_json(const char *name, const samp_profile_facts *facts,
                        const samp_table *first, bool only_first)
 {
-    samp_cell unit = {facts->seconds_per_unit ? SAMP_CELL_SECONDS : SAMP_CELL_EMPTY,
+    samp_cell unit = {facts->seconds_per_unit > 0 ? SAMP_CELL_SECONDS : SAMP_CELL_EMPTY,
                       {.real = facts->seconds_per_unit}};
 
     printf("{\"report\": \"%s\", \"program\": ", name);

@@ -62,6 +62,9 @@ static samp_status make_report(struct job *job, const struct report_type *type,
         cli_set_option("top", type->text_rows);
     if (type->kind == SAMP_REPORT_TIMELINE)
         cli_set_option("keep-order", NULL);
+    /* A function that is gone from one side is just what a comparison is for. */
+    if (is_diff)
+        cli_set_option("allow-empty", NULL);
     if (request->argument && !is_diff)
         cli_set_option("function", request->argument);
     if (is_diff &&
@@ -71,6 +74,9 @@ static samp_status make_report(struct job *job, const struct report_type *type,
         status = samp_profile_read(job->input, cli_options(), &job->profile, err);
     if (status != SAMP_OK)
         return status;
+    if (is_diff && !samp_profile_get_facts(job->base)->total &&
+        !samp_profile_get_facts(job->profile)->total)
+        return cli_fail(err, SAMP_E_NO_DATA, NULL, "neither side has samples to compare");
     return is_diff ? samp_report_diff(job->base, job->profile, cli_options(),
                                       &job->report, err)
                    : samp_report_make(job->profile, type->kind, cli_options(),

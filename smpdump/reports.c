@@ -11,8 +11,8 @@ static void print_title(const samp_profile_facts *facts, const char *remark)
 
     seconds_text((double)facts->total * facts->seconds_per_unit, time);
     snprintf(title, sizeof title, "%.300s: %" PRIu64 " %s%s%s%s", facts->program,
-             facts->total, facts->unit, facts->seconds_per_unit ? ", " : "",
-             facts->seconds_per_unit ? time : "", remark);
+             facts->total, facts->unit, facts->seconds_per_unit > 0 ? ", " : "",
+             facts->seconds_per_unit > 0 ? time : "", remark);
     print_paragraph("", title);
     putchar('\n');
 }
@@ -144,13 +144,17 @@ static void print_phase_title(const samp_table *phases, size_t row)
     char cells[4][CELL_SIZE];
     const char *name = text_at(phases, row, "name");
 
-    printf("%s%s to %s%s%s: %s sample%s (%s)\n", row ? "\n" : "",
-           cell_text(samp_table_cell(phases, row, "start_seconds"), cells[0]),
-           cell_text(samp_table_cell(phases, row, "end_seconds"), cells[1]),
-           *name ? ", " : "", name,
-           cell_text(samp_table_cell(phases, row, "self"), cells[2]),
-           samp_table_cell(phases, row, "self")->as.count == 1 ? "" : "s",
-           cell_text(samp_table_cell(phases, row, "self_percent"), cells[3]));
+    char title[7 * CELL_SIZE];
+
+    snprintf(title, sizeof title, "%s to %s%s%.*s: %s sample%s (%s)",
+             cell_text(samp_table_cell(phases, row, "start_seconds"), cells[0]),
+             cell_text(samp_table_cell(phases, row, "end_seconds"), cells[1]),
+             *name ? ", " : "", CELL_SIZE, name,
+             cell_text(samp_table_cell(phases, row, "self"), cells[2]),
+             samp_table_cell(phases, row, "self")->as.count == 1 ? "" : "s",
+             cell_text(samp_table_cell(phases, row, "self_percent"), cells[3]));
+    fputs(row ? "\n" : "", stdout);
+    print_paragraph("", title);
 }
 
 void print_timeline(const samp_report *report, const samp_profile_facts *facts)

@@ -50,7 +50,7 @@ static void print_overview(const samp_table *overview, const samp_profile_facts 
     print_paragraph("Program   ", facts->program);
     add(&line, "%" PRIu64 " %s", facts->total, facts->unit);
     add_cell(&line, " (", overview, 0, "counter", ")");
-    if (facts->seconds_per_unit && strcmp(facts->unit, "samples") == 0)
+    if (facts->seconds_per_unit > 0 && strcmp(facts->unit, "samples") == 0)
         add(&line, " at a rate of one per %g ms", facts->seconds_per_unit * 1e3);
     add(&line, ", %s call stacks", facts->has_stacks ? "with" : "without");
     print_line(strcmp(facts->unit, "samples") == 0 ? "Samples   " : "Total     ", &line);

@@ -109,8 +109,8 @@ static inline uint64_t samp_take_varint(struct samp_cursor *c)
 static inline struct samp_cursor samp_slice(const struct samp_cursor *c, uint64_t offset,
                                             uint64_t size)
 {
-    if (offset > c->size || size > c->size - offset)
-        return (struct samp_cursor){.data = c->data, .overrun = true};
+    if (!c->data || offset > c->size || size > c->size - offset)
+        return (struct samp_cursor){.data = (const uint8_t *)"", .overrun = true};
     return (struct samp_cursor){c->data + offset, (size_t)size, 0, c->big_endian, false};
 }
 

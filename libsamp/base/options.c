@@ -36,6 +36,7 @@ static const struct option_rule rules[] = {
     {"ignore", LIST, FIELD(ignore), "a pattern"},
     {"from", TEXT, FIELD(from), "a time or a mark's text"},
     {"to", TEXT, FIELD(to), "a time or a mark's text"},
+    {"allow-empty", SWITCH, FIELD(allow_empty), NULL},
     {"byte-order", CHOICE, FIELD(byte_order), "little|big"},
     {"smp-version", CHOICE, FIELD(smp_minor), "2.1|2.2"},
     {"kprf-bits", CHOICE, FIELD(kprf_bits), "32|64"},

@@ -66,6 +66,7 @@ struct samp_options {
     /* Filters */
     samp_texts threads, images, focus, ignore;
     const char *from, *to;
+    bool allow_empty;
 
     /* Writing and merging */
     unsigned byte_order;

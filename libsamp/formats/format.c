@@ -133,7 +133,7 @@ static samp_status fill(samp_profile *p, samp_input *input, unsigned wants,
     p->source_folder =
         samp_intern(&p->strings, samp_folder(samp_span_of(path ? path : "")));
     SAMP_TRY(row->read(p, input, wants, options, err));
-    if (!p->unit_nanoseconds && samp_unit_is_time(p->unit) && options->tick_rate)
+    if (p->unit_nanoseconds == 0 && samp_unit_is_time(p->unit) && options->tick_rate > 0)
         p->unit_nanoseconds = 1e9 / options->tick_rate;
     return samp_profile_finish(p, err);
 }

@@ -28,7 +28,7 @@ static void write_header(struct igprof_writer *w, const samp_options *options)
             samp_span_starts(samp_span_of(p->counter), "MEM_") ? p->counter : "MEM_TOTAL";
     else if (p->unit == SAMP_EVENTS_UNIT)
         w->counter = *p->counter ? p->counter : "EVENTS";
-    else if (!nanoseconds)
+    else if (nanoseconds == 0)
         samp_note(
             options, p->source,
             "it has no rate, so a tick is a nominal %s; --tick-rate gives real times",

@@ -171,7 +171,7 @@ static samp_status settle_unit(struct pprof_importer *im, samp_error *err)
             : 0;
 
     im->scale = nanoseconds_in(type->unit);
-    im->is_periodic = !im->options->counter && period && im->scale &&
+    im->is_periodic = !im->options->counter && period > 0 && im->scale > 0 &&
                       im->counted < im->type_count &&
                       samp_span_equal(type->unit, im->period_type.unit);
     if (im->is_periodic)
@@ -181,7 +181,7 @@ static samp_status settle_unit(struct pprof_importer *im, samp_error *err)
         im->scale = 0;
         p->unit = SAMP_SAMPLES_UNIT;
         p->unit_nanoseconds = period;
-    } else if (im->scale) {
+    } else if (im->scale > 0) {
         p->unit = SAMP_NANOSECONDS_UNIT;
         p->unit_nanoseconds = 1;
     } else if (samp_span_is(type->unit, "bytes")) {
@@ -189,7 +189,7 @@ static samp_status settle_unit(struct pprof_importer *im, samp_error *err)
     } else {
         p->unit = samp_span_is(type->name, "ticks") ? SAMP_TICKS_UNIT : SAMP_EVENTS_UNIT;
     }
-    if (p->unit_nanoseconds && im->top[PB_DURATION] <= SAMP_MAX_WEIGHT)
+    if (p->unit_nanoseconds > 0 && im->top[PB_DURATION] <= SAMP_MAX_WEIGHT)
         p->duration = samp_round((double)im->top[PB_DURATION] / p->unit_nanoseconds);
     return SAMP_OK;
 }
@@ -297,7 +297,7 @@ static samp_status read_sample(void *context, struct samp_cursor message, samp_e
     SAMP_TRY(find_node(im, root, &node, err));
     uint64_t value = im->values[im->chosen];
     uint64_t size = value > INT64_MAX ? 0 - value : value;
-    size = im->scale ? samp_scale(size, im->scale) : size;
+    size = im->scale > 0 ? samp_scale(size, im->scale) : size;
     if (value > INT64_MAX)
         return samp_allocated(SAMP_PUSH(&im->debits, ((struct debit){node, size})), err);
     return samp_profile_weigh(p, node, size, err);

@@ -20,6 +20,7 @@ struct importer {
     samp_profile *profile;
     const samp_options *options;
     struct samp_locator locator;
+    struct samp_overlays overlays;
     struct samp_call_tracker *calls; /* NULL unless wanted */
     samp_indexes image_of;           /* from the locator's images to the profile's */
     SAMP_ARRAY(struct thread_stack) stacks;
@@ -54,8 +55,9 @@ static samp_status resolve(struct importer *im, samp_address address, uint32_t *
     uint64_t key = samp_address_key(address);
     struct samp_place place;
 
-    SAMP_TRY(samp_locator_place(&im->locator, im->tick, address, &place, err));
-    if (im->locator.overlays.in_use) {
+    SAMP_TRY(samp_overlays_advance(&im->overlays, im->tick, err));
+    SAMP_TRY(samp_locator_place(&im->locator, &im->overlays, address, &place, err));
+    if (im->overlays.in_use) {
         cache = &im->overlay_locations;
         if (place.section)
             key = samp_pair_key(0x80000000U | place.image << 16 | place.section,
@@ -97,7 +99,7 @@ static samp_status find_flat_nodes(struct importer *im, const samp_block *block,
         im->tick = (uint64_t)block->tick + i;
         im->nodes[i] = root;
         SAMP_TRY(descend(im, &im->nodes[i], samples->addresses[i], err));
-        if (!im->locator.overlays.in_use)
+        if (!im->overlays.in_use)
             SAMP_TRY(samp_allocated(samp_hash_put(&im->leaves, key, im->nodes[i]), err));
     }
     return SAMP_OK;
@@ -196,11 +198,12 @@ static samp_status add_samples(struct importer *im, const struct samp_step *step
 static samp_status follow_loads(struct importer *im, const samp_block *block,
                                 samp_error *err)
 {
-    bool had_overlays = im->locator.overlays.in_use;
+    bool had_overlays = im->overlays.in_use;
     uint32_t index;
 
     SAMP_TRY(samp_locator_feed(&im->locator, block, err));
-    if (samp_changes_space(block) || had_overlays != im->locator.overlays.in_use) {
+    SAMP_TRY(samp_overlays_feed(&im->overlays, block, err));
+    if (samp_changes_space(block) || had_overlays != im->overlays.in_use) {
         samp_hash_free(&im->locations);
         samp_hash_free(&im->leaves);
         samp_hash_free(&im->overlay_locations);
@@ -277,6 +280,7 @@ static samp_status read_blocks(struct importer *im, samp_reader *reader, unsigne
         p->threads.count > 1 ? im->end_tick : SAMP_MAX(im->end_tick, im->stated_ticks);
     if (im->calls)
         SAMP_TRY(samp_calls_finish(im->calls, err));
+    samp_search_warn_of_unused(&im->locator.search);
     return finish_images(im, err);
 }
 
@@ -296,6 +300,7 @@ samp_status samp_import_smp(samp_profile *profile, samp_input *input, unsigned w
     samp_reader_close(reader);
     samp_calls_free(im->calls);
     samp_locator_free(&im->locator);
+    samp_overlays_free(&im->overlays);
     for (size_t i = 0; i < im->stacks.count; i++)
         free(im->stacks.at[i].frames.at);
     free(im->stacks.at);

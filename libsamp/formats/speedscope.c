@@ -24,7 +24,7 @@ static void choose_unit(struct speedscope_writer *w)
     if (samp_profile_microseconds(p)) {
         w->unit = "microseconds";
         w->scale = samp_profile_microseconds(p);
-    } else if (p->unit_nanoseconds) {
+    } else if (p->unit_nanoseconds > 0) {
         w->unit = "nanoseconds";
         w->scale = p->unit_nanoseconds;
     }

@@ -21,13 +21,30 @@ enum {
     KEPT = 4
 };
 
+/* With `tolerated`, matching nothing is only worth a note. */
+static samp_status pass_on(const struct filter *f, bool tolerated, samp_error *fault,
+                           samp_error *err)
+{
+    if (tolerated && fault->status == SAMP_E_NO_DATA) {
+        samp_note(f->options, f->profile->source, "%s", fault->message);
+        return SAMP_OK;
+    }
+    if (err)
+        *err = *fault;
+    return fault->status;
+}
+
 static samp_status fail_unmatched(struct filter *f, const char *kind,
                                   struct samp_span wanted, samp_error *err)
 {
+    samp_error fault;
+
     SAMP_TRY(samp_allocated(!f->list.failed, err));
-    return samp_fail(err, SAMP_E_NO_DATA, "there is no %s '%.*s'; there are: %s", kind,
-                     SAMP_SPAN_ARGS(samp_span_head(wanted, 100)),
-                     f->list.count ? f->list.at : "none");
+    samp_describe(&fault, SAMP_E_NO_DATA, SAMP_NO_OFFSET, 0,
+                  "there is no %s '%.*s'; there are: %s", kind,
+                  SAMP_SPAN_ARGS(samp_span_head(wanted, 100)),
+                  f->list.count ? f->list.at : "none");
+    return pass_on(f, f->options->allow_empty, &fault, err);
 }
 
 static samp_status choose_thread(struct filter *f, struct samp_span wanted,
@@ -77,22 +94,18 @@ static samp_status choose_image(struct filter *f, struct samp_span wanted,
     return any ? SAMP_OK : fail_unmatched(f, "image", wanted, err);
 }
 
-/* Ignoring what is not there leaves a true result, so that is only worth a note. */
+/* Ignoring what is not there leaves a true result, so that is always tolerated. */
 static samp_status choose_functions(struct filter *f, const char *pattern, bool *chosen,
                                     samp_error *err)
 {
-    samp_error note;
+    samp_error fault;
     bool any;
 
     SAMP_TRY(samp_match_functions(f->profile, pattern, chosen, &any, err));
     if (any)
         return SAMP_OK;
-    if (chosen == f->focused)
-        return samp_fail_no_function(f->profile, pattern, err);
-    if (samp_fail_no_function(f->profile, pattern, &note) == SAMP_E_MEMORY)
-        return samp_no_memory(err);
-    samp_note(f->options, f->profile->source, "nothing to ignore: %s", note.message);
-    return SAMP_OK;
+    samp_fail_no_function(f->profile, pattern, &fault);
+    return pass_on(f, chosen == f->ignored || f->options->allow_empty, &fault, err);
 }
 
 static samp_status choose_all(struct filter *f, samp_error *err)
@@ -158,7 +171,7 @@ static samp_status apply(struct filter *f, samp_error *err)
     drop_stacks(f);
     if (f->options->from || f->options->to)
         SAMP_TRY(samp_filter_time(p, f->options, err));
-    if (!p->total)
+    if (!p->total && !f->options->allow_empty)
         return samp_fail(err, SAMP_E_NO_DATA,
                          "no samples match the filters together; try fewer");
     return samp_profile_finish(p, err);

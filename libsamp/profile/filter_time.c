@@ -61,7 +61,7 @@ static samp_status find_moment(const samp_profile *p, const char *text, size_t *
     double nanoseconds;
 
     if (mark == p->marks.count && parse_time(samp_span_of(text), &nanoseconds)) {
-        if (!p->unit_nanoseconds)
+        if (p->unit_nanoseconds == 0)
             return samp_fail(err, SAMP_E_NO_DATA,
                              "it has no timer rate; give --tick-rate");
         /* The first tick that is not earlier, with an eye to rounding errors. */
@@ -127,11 +127,11 @@ samp_status samp_filter_time(samp_profile *p, const samp_options *options,
         SAMP_TRY(find_moment(p, options->to, &next_mark, &to, err));
     keep_samples(p, from, to);
     keep_events(p, from, to);
-    if (!p->total)
+    if (!p->total && !options->allow_empty)
         return samp_fail(err, SAMP_E_NO_DATA,
                          "no samples match that time; the run lasts from 0 to %.3fs",
                          (double)p->duration * p->unit_nanoseconds / 1e9);
-    p->start = from;
     p->duration = SAMP_MIN(p->duration, to);
+    p->start = SAMP_MIN(p->duration, from);
     return SAMP_OK;
 }

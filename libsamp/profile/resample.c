@@ -136,8 +136,8 @@ static samp_status resample_counts(samp_profile *p, const samp_options *options,
 samp_status samp_resample(samp_profile *p, const samp_options *options, samp_error *err)
 {
     if (!samp_profile_microseconds(p) && p->total)
-        SAMP_TRY(p->unit_nanoseconds ? resample_time(p, options, err)
-                                     : resample_counts(p, options, err));
+        SAMP_TRY(p->unit_nanoseconds > 0 ? resample_time(p, options, err)
+                                         : resample_counts(p, options, err));
     p->unit = SAMP_SAMPLES_UNIT;
     if (!samp_profile_microseconds(p))
         p->unit_nanoseconds = NOMINAL_MICROSECONDS * 1000.0;

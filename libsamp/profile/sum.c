@@ -37,7 +37,7 @@ static samp_status check_units(const struct samp_sum *s, const samp_profile *p,
 {
     const samp_profile *sum = s->profile;
     bool both_time = samp_unit_is_time(sum->unit) && samp_unit_is_time(p->unit);
-    bool lacks_rate = !s->first_rate != !p->unit_nanoseconds;
+    bool lacks_rate = (s->first_rate == 0) != (p->unit_nanoseconds == 0);
 
     if (!both_time && sum->unit != p->unit)
         return samp_fail(
@@ -45,8 +45,9 @@ static samp_status check_units(const struct samp_sum *s, const samp_profile *p,
             "it counts %s, which cannot be added to the %s of the inputs before it",
             samp_unit_is_time(p->unit) ? "time" : p->facts.unit,
             samp_unit_is_time(sum->unit) ? "time" : samp_unit_name(sum->unit));
-    if (both_time && ((lacks_rate && (!s->all_samples || s->options->strict)) ||
-                      (!s->first_rate && !p->unit_nanoseconds && sum->unit != p->unit)))
+    if (both_time &&
+        ((lacks_rate && (!s->all_samples || s->options->strict)) ||
+         (s->first_rate == 0 && p->unit_nanoseconds == 0 && sum->unit != p->unit)))
         return samp_fail(err, SAMP_E_CONFLICT,
                          "it cannot be weighted against the inputs before it, as one has "
                          "no rate; give --tick-rate");
@@ -69,9 +70,9 @@ static samp_status match_units(struct samp_sum *s, samp_profile *p, samp_error *
     s->all_samples = (s->count == 0 || s->all_samples) && p->unit == SAMP_SAMPLES_UNIT;
     if (s->count > 0)
         SAMP_TRY(check_units(s, p, err));
-    if (!s->first_rate)
+    if (s->first_rate == 0)
         s->first_rate = s->finest_rate = sum->unit_nanoseconds = p->unit_nanoseconds;
-    if (!p->unit_nanoseconds)
+    if (p->unit_nanoseconds == 0)
         p->unit_nanoseconds = s->first_rate;
     s->finest_rate = SAMP_MIN(s->finest_rate, p->unit_nanoseconds);
     s->rates_differ |= p->unit_nanoseconds != s->first_rate;

@@ -151,9 +151,9 @@ static void put_figures(const struct differ *d, const struct change *c)
     samp_put_count(r, base);
     samp_put_count(r, c->weights[1]);
     samp_put_real(r, SAMP_CELL_REAL, (double)c->weights[1] - (double)base);
-    samp_put_real(r, whole ? SAMP_CELL_PERCENT : SAMP_CELL_EMPTY,
-                  whole ? 100 * growth(d, c) / whole : 0);
-    samp_put_real(r, unit ? SAMP_CELL_SECONDS : SAMP_CELL_EMPTY,
+    samp_put_real(r, whole > 0 ? SAMP_CELL_PERCENT : SAMP_CELL_EMPTY,
+                  whole > 0 ? 100 * growth(d, c) / whole : 0);
+    samp_put_real(r, unit > 0 ? SAMP_CELL_SECONDS : SAMP_CELL_EMPTY,
                   growth(d, c) * unit / 1e9);
     samp_put_flag(r, is_noise(d, c));
 }
@@ -219,7 +219,7 @@ static samp_status find_scale(struct differ *d, samp_error *err)
     const samp_profile *now = d->profiles[1];
 
     d->scale = 1;
-    if (base->unit_nanoseconds && now->unit_nanoseconds)
+    if (base->unit_nanoseconds > 0 && now->unit_nanoseconds > 0)
         d->scale = base->unit_nanoseconds / now->unit_nanoseconds;
     else if (base->unit != now->unit)
         return samp_fail(err, SAMP_E_CONFLICT,
@@ -228,9 +228,9 @@ static samp_status find_scale(struct differ *d, samp_error *err)
                          samp_unit_is_time(base->unit) && samp_unit_is_time(now->unit)
                              ? "; give --tick-rate"
                              : "");
-    else if (base->unit_nanoseconds || now->unit_nanoseconds)
+    else if (base->unit_nanoseconds > 0 || now->unit_nanoseconds > 0)
         samp_note(
-            d->report->options, (base->unit_nanoseconds ? now : base)->source,
+            d->report->options, (base->unit_nanoseconds > 0 ? now : base)->source,
             "it has no timer rate, so counts are compared as they are; give --tick-rate");
     return SAMP_OK;
 }

@@ -76,7 +76,7 @@ void samp_put_time(samp_report *r, uint64_t weight)
 {
     double unit = r->profile->unit_nanoseconds;
 
-    samp_put_real(r, unit ? SAMP_CELL_SECONDS : SAMP_CELL_EMPTY,
+    samp_put_real(r, unit > 0 ? SAMP_CELL_SECONDS : SAMP_CELL_EMPTY,
                   (double)weight * unit / 1e9);
 }
 

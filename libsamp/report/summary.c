@@ -113,7 +113,7 @@ static void advise_on_samples(samp_report *r)
                        ? "Sample faster with the sampler's /r=1 (every millisecond), or "
                          "run longer."
                        : "Run longer, or add up several runs with smpmerge."));
-    if (p->unit == SAMP_TICKS_UNIT && !p->unit_nanoseconds)
+    if (p->unit == SAMP_TICKS_UNIT && p->unit_nanoseconds == 0)
         advise(r, "no-rate",
                "The file does not say how long a tick is; --tick-rate gives real times.");
 }

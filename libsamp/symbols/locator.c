@@ -41,7 +41,7 @@ samp_status samp_locator_feed(struct samp_locator *l, const samp_block *block,
     SAMP_TRY(samp_space_feed(&l->space, block, err));
     if (l->image_of_load.count < l->space.images.count)
         SAMP_TRY(add_load(l, l->space.images.at[l->image_of_load.count], err));
-    return samp_overlays_feed(&l->overlays, block, err);
+    return SAMP_OK;
 }
 
 samp_status samp_locator_load(struct samp_locator *l, uint32_t index, samp_error *err)
@@ -75,7 +75,8 @@ samp_status samp_locator_load(struct samp_locator *l, uint32_t index, samp_error
 }
 
 /* Moves a place in real mode into the resident section that holds it, if one does. */
-static void enter_overlay(const struct samp_locator *l, uint64_t linear,
+static void enter_overlay(const struct samp_locator *l,
+                          const struct samp_overlays *overlays, uint64_t linear,
                           struct samp_place *place)
 {
     const struct samp_symtab *table =
@@ -85,11 +86,11 @@ static void enter_overlay(const struct samp_locator *l, uint64_t linear,
 
     for (size_t i = 0; table && i < table->sections.count; i++) {
         const struct samp_section *section = &table->sections.at[i];
-        uint64_t moved_to = samp_overlay_segment(&l->overlays, section->number);
+        uint64_t moved_to = samp_overlay_segment(overlays, section->number);
         uint64_t offset =
             linear - (moved_to ? moved_to * 16 : load + section->paragraph * 16ULL);
 
-        if (!samp_overlay_is_resident(&l->overlays, section->number) ||
+        if (!samp_overlay_is_resident(overlays, section->number) ||
             (table->has_dynamic_overlays && !moved_to) ||
             offset >= SAMP_MIN(nearest, section->size))
             continue;
@@ -99,22 +100,22 @@ static void enter_overlay(const struct samp_locator *l, uint64_t linear,
     }
 }
 
-samp_status samp_locator_place(struct samp_locator *l, uint64_t tick,
-                               samp_address address, struct samp_place *place,
-                               samp_error *err)
+samp_status samp_locator_place(struct samp_locator *l,
+                               const struct samp_overlays *overlays, samp_address address,
+                               struct samp_place *place, samp_error *err)
 {
     struct samp_spot spot = samp_space_locate(&l->space, address);
 
     *place = (struct samp_place){
         .zone = spot.zone, .link = spot.link, .enclosed = spot.enclosed};
-    SAMP_TRY(samp_overlays_advance(&l->overlays, tick, err));
+
     if (!spot.image)
         return SAMP_OK;
     place->image = l->image_of_load.at[spot.image->index];
     SAMP_TRY(samp_locator_load(l, place->image, err));
     if (spot.image->addressing == SAMP_REAL_MODE) {
         place->link = (samp_address){(uint32_t)samp_linear(spot.link), 0};
-        enter_overlay(l, samp_linear(address), place);
+        enter_overlay(l, overlays, samp_linear(address), place);
     }
     return SAMP_OK;
 }
@@ -128,7 +129,7 @@ void samp_locator_free(struct samp_locator *l)
     free(l->images.at);
     free(l->image_of_load.at);
     samp_hash_free(&l->image_by_identity);
-    samp_overlays_free(&l->overlays);
+
     samp_space_free(&l->space);
     samp_search_free(&l->search);
 }

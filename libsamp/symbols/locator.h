@@ -18,7 +18,7 @@ struct samp_located_image {
 struct samp_locator {
     struct samp_search search;
     struct samp_space space;
-    struct samp_overlays overlays;
+
     SAMP_ARRAY(struct samp_located_image) images;
     samp_indexes image_of_load;
     struct samp_hash image_by_identity;
@@ -48,10 +48,10 @@ samp_status samp_locator_feed(struct samp_locator *locator, const samp_block *bl
 samp_status samp_locator_load(struct samp_locator *locator, uint32_t image,
                               samp_error *err);
 
-/* Overlays are taken as they are at `tick`, and the image's symbols get loaded. */
-samp_status samp_locator_place(struct samp_locator *locator, uint64_t tick,
-                               samp_address address, struct samp_place *place,
-                               samp_error *err);
+/* The image's symbols get loaded. */
+samp_status samp_locator_place(struct samp_locator *locator,
+                               const struct samp_overlays *overlays, samp_address address,
+                               struct samp_place *place, samp_error *err);
 
 void samp_locator_free(struct samp_locator *locator);
 

@@ -65,10 +65,30 @@ samp_status samp_search_announce(struct samp_search *search, const char *image_p
 {
     struct samp_span name = samp_base_name(samp_image_path(image_path));
 
+    samp_buffer_list(&search->image_list, samp_intern(search->strings, name));
     return samp_allocated(
-        samp_hash_put(&search->image_names, lower_id(search, name), 0) &&
+        !search->image_list.failed &&
+            samp_hash_put(&search->image_names, lower_id(search, name), 0) &&
             samp_hash_put(&search->image_stems, lower_id(search, samp_stem(name)), 0),
         err);
+}
+
+void samp_search_warn_of_unused(struct samp_search *search)
+{
+    const samp_options *options = search->options;
+
+    for (size_t i = 0; i < options->symbols.count && !options->no_symbols; i++) {
+        struct samp_span image;
+        const char *path = split_argument(options->symbols.at[i], &image);
+
+        if (image.size &&
+            samp_hash_get(&search->image_names,
+                          lower_id(search, samp_base_name(image))) == SAMP_NONE &&
+            samp_hash_get(&search->image_stems, lower_id(search, image)) == SAMP_NONE)
+            samp_note(options, path,
+                      "not used, as there is no image '%.*s'; there are: %s",
+                      SAMP_SPAN_ARGS(image), samp_buffer_string(&search->image_list));
+    }
 }
 
 static samp_status read_file(struct samp_symtab *table, const char *path, samp_error *err)
@@ -294,6 +314,7 @@ samp_status samp_search_load(struct samp_search *search, const struct samp_targe
 void samp_search_free(struct samp_search *search)
 {
     samp_folders_free(&search->folders);
+    free(search->image_list.at);
     samp_hash_free(&search->image_names);
     samp_hash_free(&search->image_stems);
 }

@@ -11,6 +11,7 @@ struct samp_search {
     const char *input_path;    /* NULL for a pipe */
     struct samp_folders folders;
     struct samp_hash image_names, image_stems; /* in lower case, by string id */
+    struct samp_buffer image_list;             /* for messages */
 };
 
 /* Fails if --symbols names something that does not exist. */
@@ -26,6 +27,9 @@ samp_status samp_search_announce(struct samp_search *search, const char *image_p
  * failure, and a damaged file is only a warning. */
 samp_status samp_search_load(struct samp_search *search, const struct samp_target *target,
                              struct samp_symbols *symbols, samp_error *err);
+
+/* Once all images are announced: warns of each IMAGE=FILE that is for none of them. */
+void samp_search_warn_of_unused(struct samp_search *search);
 
 /* The path of the map that was written together with the sample file, or NULL. */
 samp_status samp_search_own_map(struct samp_search *search, const char **path,

@@ -5,7 +5,18 @@
 
 #include <samp/symbols.h>
 
+/* Events, samples and their stacks each go through the same stretch of time in turn, so
+ * each needs a clock of its own. */
+enum clock {
+    EVENTS,
+    SAMPLES,
+    STACKS,
+    CLOCKS
+};
+
 struct samp_symbolizer {
+    struct samp_overlays overlays[CLOCKS];
+    enum clock clock; /* of the latest block */
     struct samp_pool strings;
     struct samp_locator locator;
     samp_name name;
@@ -30,6 +41,8 @@ void samp_symbolizer_close(samp_symbolizer *s)
 {
     if (!s)
         return;
+    for (size_t i = 0; i < CLOCKS; i++)
+        samp_overlays_free(&s->overlays[i]);
     samp_locator_free(&s->locator);
     samp_pool_free(&s->strings);
     free(s);
@@ -38,6 +51,15 @@ void samp_symbolizer_close(samp_symbolizer *s)
 samp_status samp_symbolizer_feed(samp_symbolizer *s, const samp_block *block,
                                  samp_error *err)
 {
+    s->clock = block->kind == SAMP_SAMPLES ? SAMPLES : EVENTS;
+    s->clock = block->kind == SAMP_CALLGRAPH ? STACKS : s->clock;
+    /* An event's address is as things were just before it. */
+    SAMP_TRY(samp_overlays_advance(&s->overlays[EVENTS], UINT32_MAX, err));
+    for (size_t i = 0; i < CLOCKS; i++) {
+        if (s->clock == SAMPLES)
+            SAMP_TRY(samp_overlays_advance(&s->overlays[i], block->tick, err));
+        SAMP_TRY(samp_overlays_feed(&s->overlays[i], block, err));
+    }
     return samp_locator_feed(&s->locator, block, err);
 }
 
@@ -74,8 +96,11 @@ samp_status samp_symbolizer_name(samp_symbolizer *s, uint32_t tick, samp_address
     struct samp_place place;
 
     *name = &s->name;
-    SAMP_TRY(samp_locator_place(
-        &s->locator, tick, is_return ? samp_call_site(address) : address, &place, err));
+    if (s->clock != EVENTS)
+        SAMP_TRY(samp_overlays_advance(&s->overlays[s->clock], tick, err));
+    SAMP_TRY(samp_locator_place(&s->locator, &s->overlays[s->clock],
+                                is_return ? samp_call_site(address) : address, &place,
+                                err));
     s->name = (samp_name){
         .function = samp_zone_name(place.zone), .module = "", .file = "", .image = ""};
     if (place.zone == SAMP_IN_IMAGE)

@@ -77,6 +77,15 @@ static samp_status find_dispute(const struct samp_symtab *a, const struct samp_s
     return samp_allocated(indexed, err);
 }
 
+static void warn_of_dispute(const samp_options *options, const struct samp_symtab *loser,
+                            const struct samp_symtab *winner, const char *name)
+{
+    samp_note(options, loser->path,
+              "seems to come from another build than %s, which has %s elsewhere; not "
+              "using its symbols",
+              winner->path, name);
+}
+
 static void sort_by_richness(struct samp_symbols *symbols)
 {
     struct samp_symtab *tables = symbols->tables.at;
@@ -100,6 +109,29 @@ static void drop(struct samp_symbols *symbols, size_t index)
     memmove(table, table + 1, (--symbols->tables.count - index) * sizeof *table);
 }
 
+/* A map whose date fits the recording is a better witness than a richer file without one.
+ */
+static samp_status drop_stale_leader(struct samp_symbols *symbols,
+                                     const struct samp_target *target,
+                                     const samp_options *options, samp_error *err)
+{
+    for (size_t i = 1; target->time_stamp && i < symbols->tables.count; i++) {
+        const struct samp_symtab *leader = &symbols->tables.at[0];
+        const struct samp_symtab *dated = &symbols->tables.at[i];
+        const char *disputed = NULL;
+
+        if (!leader->linked_at && dated->linked_at &&
+            dates_agree(dated, target->time_stamp))
+            SAMP_TRY(find_dispute(leader, dated, &disputed, err));
+        if (disputed) {
+            warn_of_dispute(options, leader, dated, disputed);
+            drop(symbols, 0);
+            i = 0;
+        }
+    }
+    return SAMP_OK;
+}
+
 samp_status samp_vet_symbols(struct samp_symbols *symbols,
                              const struct samp_target *target,
                              const samp_options *options, samp_error *err)
@@ -107,6 +139,7 @@ samp_status samp_vet_symbols(struct samp_symbols *symbols,
     struct samp_span image = samp_base_name(samp_image_path(target->path));
 
     sort_by_richness(symbols);
+    SAMP_TRY(drop_stale_leader(symbols, target, options, err));
     for (size_t i = symbols->tables.count; i-- > 0;) {
         const struct samp_symtab *table = &symbols->tables.at[i];
         const char *disputed = NULL;
@@ -114,10 +147,7 @@ samp_status samp_vet_symbols(struct samp_symbols *symbols,
         if (i > 0)
             SAMP_TRY(find_dispute(&symbols->tables.at[0], table, &disputed, err));
         if (disputed)
-            samp_note(options, table->path,
-                      "seems to come from another build than %s, which has %s elsewhere; "
-                      "not using its symbols",
-                      symbols->tables.at[0].path, disputed);
+            warn_of_dispute(options, table, &symbols->tables.at[0], disputed);
         else if (!dates_agree(table, target->time_stamp))
             samp_note(
                 options, table->path,

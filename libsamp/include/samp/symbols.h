@@ -29,9 +29,9 @@ SAMP_API samp_status samp_symbolizer_open(const samp_input *input,
 SAMP_API samp_status samp_symbolizer_feed(samp_symbolizer *symbolizer,
                                           const samp_block *block, samp_error *err);
 
-/* Names a run-time address. Overlays are taken as they were at the highest `tick` asked
- * about so far. A return address is given to the call before it. The name is valid until
- * the next call. */
+/* Names a run-time address of the latest block, with overlays as they were at `tick`;
+ * within a block, ask in rising order of ticks. A return address is given to the call
+ * before it. The name is valid until the next call. */
 SAMP_API samp_status samp_symbolizer_name(samp_symbolizer *symbolizer, uint32_t tick,
                                           samp_address address, bool is_return,
                                           const samp_name **name, samp_error *err);

@@ -1,0 +1,67 @@
+#!/bin/sh
+# Runs one fuzz target from the top of the tree: run.sh BUILD TARGET [LIBFUZZER-OPTION]...
+# It starts from the recordings, the regression inputs and what earlier runs found.
+set -eu
+
+build=$1
+target=$2
+shift 2
+corpus=$build/fuzz/corpus/$target
+mkdir -p "$corpus" "$build/fuzz/found"
+
+seed() {
+    for file in "$@"; do
+        cp "$file" "$corpus/seed-$(echo "$file" | tr / -)"
+    done
+}
+
+# Short recordings keep the fuzzer quick, so the long ones are cut.
+seed_recordings() {
+    seed testdata/smp/dos16/slow-timer.smp testdata/smp/dos16-overlay-*/game.smp
+    for name in dos16-callgraph linux win32-threads dos4g; do
+        "$build/smpconv" --to-smp --to 12ms "testdata/smp/$name/game.smp" \
+            -o "$corpus/seed-$name" 2>/dev/null
+    done
+    "$build/smpconv" --to-smp --byte-order big --smp-version 2.1 \
+        "$corpus/seed-dos16-callgraph" -o "$corpus/seed-big-endian"
+}
+
+seed_converted() {
+    for name in dos16-callgraph win32-threads; do
+        "$build/smpconv" "--to-$1" --to 12ms "testdata/smp/$name/game.smp" -o - 2>/dev/null |
+            gzip -dcf >"$corpus/seed-$name"
+    done
+}
+
+seed_names() {
+    cut -f 1,2 testdata/names.tsv | tr '\t' '\n' |
+        awk -v to="$corpus/seed-" '{ printf "%s", $0 > (to NR); close(to NR) }'
+}
+
+case $target in
+smp) seed_recordings ;;
+salvage) seed_recordings && seed testdata/smp/damaged/garbled-[mr]*.smp testdata/smp/damaged/killed.smp ;;
+kprf) seed_converted kprf && seed testdata/kprf/[bflns]*.dat ;;
+pprof | folded) seed_converted "$target" ;;
+igprof) seed_converted igprof && seed testdata/igprof/heap*.igprof ;;
+dwarf) seed testdata/smp/dos16-callgraph/game.sym testdata/smp/dos4g*/game.sym testdata/smp/linux/game testdata/smp/win32-threads/util.sym ;;
+native) seed testdata/smp/dos16/game.sym testdata/smp/dos16-overlay-*/game.sym testdata/smp/*/game-watcom.sym ;;
+codeview) seed testdata/smp/dos4g/game-codeview.sym ;;
+exports) seed testdata/symbols/*.dll ;;
+map) seed testdata/smp/linux/game.map testdata/smp/dos4g-cpp/*.map testdata/smp/dos16-overlay-static/game.map ;;
+msvc) seed testdata/symbols/*.map ;;
+nm) seed testdata/kprf/basic64.nm testdata/kprf/basic32-align8.nm ;;
+demangle) seed_names ;;
+esac
+for file in tests/fuzz/regressions/"$target"-*; do
+    [ ! -e "$file" ] || seed "$file"
+done
+
+log=$build/fuzz/$target.log
+if FUZZ_TARGET=$target "$build/fuzz/fuzzer" -max_len=16384 -timeout=20 \
+    -artifact_prefix="$build/fuzz/found/$target-" "$@" "$corpus" >"$log" 2>&1; then
+    echo "fuzz $target: $(tail -n 1 "$log")"
+else
+    tail -n 40 "$log"
+    exit 1
+fi
