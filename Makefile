@@ -38,6 +38,8 @@ ifneq ($(findstring mingw,$(shell $(CC) -dumpmachine)),)
 EXE := .exe
 OWN_CPPFLAGS += -D__USE_MINGW_ANSI_STDIO=1
 TOOL_LDFLAGS := -static
+# For clock_gettime().
+TOOL_LIBS := -lwinpthread
 else
 SHARED := $(BUILD)/libsamp.so.$(VERSION)
 PIC := -fPIC -fvisibility=hidden
@@ -116,7 +118,7 @@ $(BUILD)/libsamp.so.$(VERSION): $(LIB_OBJECTS) $(EXPORTS) $(LINKED_WITH)
 
 $(PROGRAMS): $(BUILD)/%$(EXE): $$(call objects,$$(sort $$(wildcard $$*/*.c)) $(CLI_SOURCES)) $(STATIC)
 	$(call say,LD)
-	$(Q)$(CC) $(CFLAGS) $(TOOL_LDFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+	$(Q)$(CC) $(CFLAGS) $(TOOL_LDFLAGS) $(LDFLAGS) $^ $(LIBS) $(TOOL_LIBS) -o $@
 
 clean:
 	rm -rf $(BUILD)

@@ -1,0 +1,205 @@
+"""The Windows tools, under Wine, do what the native ones do."""
+import gzip
+import os
+import shutil
+import subprocess
+
+from support import (
+    BUILD,
+    DAMAGED,
+    DOS16,
+    KPRF,
+    PATIENCE_SECONDS,
+    ROOT,
+    SMP,
+    ToolTest,
+    counts,
+    csv_rows,
+    expected_counts,
+    recording,
+)
+
+WINDOWS = BUILD / "windows"
+PREFIX = BUILD / "wine"
+TEMP = PREFIX / "drive_c" / "scratch"
+CALLGRAPH = recording("dos16-callgraph")
+
+
+def control_wine(*command, check=True):
+    # Wine's services outlive the command, and would keep a pipe of ours open.
+    with open(BUILD / "wine.log", "a") as log:
+        subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+                       check=check, timeout=3 * PATIENCE_SECONDS)
+
+
+def stop_wine():
+    control_wine("wineserver", "--kill", check=False)
+    control_wine("wineserver", "--wait")
+    # It is large, and has a link to / that would trap whatever searches the tree.
+    shutil.rmtree(PREFIX)
+
+
+def setUpModule():
+    # Without mscoree and mshtml, Wine does not offer to download Mono and Gecko.
+    os.environ.update(WINEPREFIX=str(PREFIX), WINEDEBUG="-all", WINEARCH="win64",
+                      WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe=",
+                      DISPLAY="", WAYLAND_DISPLAY="")
+    PREFIX.mkdir(exist_ok=True)
+    try:
+        control_wine("wineserver", f"--persistent={PATIENCE_SECONDS}")
+        control_wine("wine", "wineboot")
+        TEMP.mkdir(exist_ok=True)
+        for name in "TMP", "TEMP":
+            control_wine("wine", "reg", "add", r"HKCU\Environment", "/f", "/v", name,
+                         "/d", r"C:\scratch")
+    except BaseException:
+        stop_wine()
+        raise
+
+
+def tearDownModule():
+    stop_wine()
+
+
+def unpacked(data):
+    """A gzip header names the system that wrote it."""
+    return ("gzip", gzip.decompress(data)) if data.startswith(b"\x1f\x8b") else data
+
+
+def contents(folder):
+    return {path.name: unpacked(path.read_bytes()) for path in folder.iterdir()}
+
+
+class Windows(ToolTest):
+    def wine(self, tool, *arguments, **settings):
+        outcome = self.run_program(["wine", WINDOWS / f"{tool}.exe", *arguments],
+                                   **settings)
+        self.assertEqual([*self.folder.rglob(".samp-*"), *TEMP.iterdir()], [])
+        return outcome
+
+    def native(self, tool, *arguments, **settings):
+        return self.run_program([BUILD / tool, *arguments], **settings)
+
+    def same_text(self, *command, **settings):
+        self.assertEqual(self.wine(*command, **settings).text.replace("\r\n", "\n"),
+                         self.native(*command, **settings).text, command)
+
+    def same_bytes(self, *command, **settings):
+        self.assertEqual(self.wine(*command, **settings).data,
+                         self.native(*command, **settings).data, command)
+
+    def same_files(self, *command):
+        """Runs both with an empty out/, and compares all that they leave there."""
+        results = []
+        for run in self.wine, self.native:
+            (self.folder / "out").mkdir()
+            run(*command)
+            results.append(contents(self.folder / "out"))
+            shutil.rmtree(self.folder / "out")
+        self.assertTrue(results[0])
+        self.assertEqual(*results, command)
+
+    def formats(self):
+        names = [word[len("--to-"):] for word in self.smpconv("--help").text.split()
+                 if word.startswith("--to-") and word.islower()]
+        self.assertIn("smp", names)
+        return sorted(set(names))
+
+    def test_dumps(self):
+        for arguments in [[CALLGRAPH], ["--json", CALLGRAPH], [KPRF / "basic64.dat"],
+                          ["--symbolize", recording("dos4g-cpp")]]:
+            self.same_text("smpdump", *arguments)
+
+    def test_reports(self):
+        for report in [["--summary"], ["--top", "--by=line"], ["--tree"], ["--timeline"],
+                       ["--top", "--json"], ["--diff", DOS16],
+                       ["--annotate", "mix", "--source", SMP / "src"]]:
+            self.same_text("smpdump", *report, CALLGRAPH)
+
+    def test_a_windows_recording(self):
+        # Only the program itself: under Wine, the system's libraries are found too.
+        self.same_text("smpdump", "--top=0", "--csv", "--image=game.exe",
+                       recording("win32-threads"))
+
+    def test_every_export(self):
+        for name in self.formats():
+            with self.subTest(name):
+                self.same_files("smpconv", f"--to-{name}", CALLGRAPH, "-o", "out/result")
+
+    def test_imports(self):
+        self.same_files("smpconv", "--to-smp", KPRF / "basic64.dat", "-o", "out/k.smp")
+        self.same_text("smpdump", "--top", ROOT / "testdata/igprof/cpu-threads.igprof.gz")
+
+    def test_merge(self):
+        self.same_files("smpmerge", DOS16, DOS16.with_name("moved.smp"), "-o", "out/m")
+
+    def test_salvage(self):
+        self.same_files("smpconv", "--salvage", "--to-smp", DAMAGED / "killed.smp",
+                        "-o", "out/saved.smp")
+
+    def test_binary_pipes(self):
+        data = CALLGRAPH.read_bytes()
+        # What text mode would translate, and take for the end of the file.
+        self.assertTrue(b"\n" in data and b"\x1a" in data)
+        for sent in data, gzip.compress(data):
+            self.assertEqual(
+                self.wine("smpconv", "--to-smp", "-", "-o", "-", stdin=sent).data, data)
+        self.same_bytes("smpconv", "--to-kprf", "--no-symbols", "-", "-o", "-",
+                        stdin=data)
+        self.same_bytes("smpmerge", "-", CALLGRAPH, "-o", "-", stdin=data)
+
+    def test_a_pipe_is_served_from_the_temporary_folder(self):
+        """Which shows that wine() looks for leftovers in the right place."""
+        os.utime(TEMP, (0, 0))
+        self.same_bytes("smpmerge", DOS16, DOS16, "-o", "-")
+        self.assertNotEqual(TEMP.stat().st_mtime, 0)
+
+    def test_standard_output_into_a_file(self):
+        merged = self.smpmerge(DOS16, DOS16, "-o", "-").data
+        for mode, before in ("wb", b""), ("ab", b"kept"):
+            with open(self.write("out.smp", before), mode) as output:
+                self.wine("smpmerge", DOS16, DOS16, "-o", "-", stdout=output)
+            self.assertEqual(contents(self.folder), {"out.smp": before + merged})
+
+    def test_compressed_output(self):
+        self.wine("smpmerge", DOS16, DOS16, "-o", "out.smp.gz")
+        merged = self.smpmerge(DOS16, DOS16, "-o", "-").data
+        self.assertEqual(contents(self.folder), {"out.smp.gz": ("gzip", merged)})
+
+    def test_an_existing_output_is_replaced(self):
+        self.write("out.smp", b"old" * 100_000)
+        self.wine("smpconv", "--to-smp", DOS16, "-o", "out.smp")
+        self.assertEqual(contents(self.folder), {"out.smp": DOS16.read_bytes()})
+
+    def test_a_failure_keeps_the_old_output(self):
+        # Large enough for the output to have been started when the cut is met.
+        large = self.smpmerge(*[CALLGRAPH] * 40, "-o", "-").data
+        self.write("cut.smp", large[:-100])
+        self.write("out.smp", b"old")
+        before = contents(self.folder)
+        self.wine("smpconv", "--to-smp", "cut.smp", "-o", "out.smp", status=1)
+        self.assertEqual(contents(self.folder), before)
+
+    def test_merging_into_an_input(self):
+        self.copy(DOS16, "all.smp")
+        self.wine("smpmerge", "all.smp", DOS16, "-o", "all.smp")
+        self.assertEqual(contents(self.folder),
+                         {"all.smp": self.smpmerge(DOS16, DOS16, "-o", "-").data})
+
+    def test_converting_onto_the_input_in_another_case_is_refused(self):
+        self.copy(DOS16)
+        outcome = self.wine("smpconv", "--to-smp", "game.smp", "-o", "GAME.SMP", status=1)
+        self.assertIn("would replace the input", outcome.errors)
+        self.assertEqual(contents(self.folder), {"game.smp": DOS16.read_bytes()})
+
+    def test_the_null_device(self):
+        self.wine("smpmerge", DOS16, DOS16, "-o", "NUL")
+        self.assertEqual(self.files(), [])
+
+    def test_symbols_in_another_case_by_a_windows_path(self):
+        self.copy(DOS16, "My Runs/game.smp")
+        self.copy(DOS16.with_suffix(".map"), "My Runs/Game.MAP")
+        absolute = f"Z:{self.folder}/My Runs/game.smp".replace("/", "\\")
+        for path in absolute, r"my runs\GAME.SMP":
+            top = self.wine("smpdump", "--top=0", "--csv", path)
+            self.assertEqual(counts(csv_rows(top.text)), expected_counts("dos16"))
