@@ -1,0 +1,100 @@
+"""The help, the man pages, the completion and the documents' examples tell the truth."""
+import re
+import shutil
+
+from support import BUILD, DOS16, ROOT, ToolTest
+
+TOOLS = ["smpdump", "smpconv", "smpmerge"]
+
+# Calls the completion as bash does, with the cursor at the end of the last word.
+COMPLETE = """
+. "$0"
+COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+_samp "$1" "${COMP_WORDS[-1]#=}" "${COMP_WORDS[-2]}"
+for word in "${COMPREPLY[@]}"; do echo "$word"; done
+"""
+
+
+class Options(ToolTest):
+    def in_help(self, tool):
+        """Each long option, with the name of the value that it needs, or ""."""
+        text = self.run_program([BUILD / tool, "--help"]).text
+        options = dict(re.findall(r"^  (?:-\w, )?(--[\w-]+)(?: ([A-Z]+)\b)?", text, re.M))
+        self.assertIn("--help", options)
+        return options
+
+    def complete(self, *words):
+        return self.run_program(["bash", "-c", COMPLETE, ROOT / "packaging" / "samp.bash",
+                                 *words]).text.splitlines()
+
+    def test_man_pages_have_the_options_of_the_help(self):
+        for tool in TOOLS:
+            with self.subTest(tool):
+                page = (ROOT / "man" / f"{tool}.1").read_text().replace("\\-", "-")
+                items = "\n".join(re.findall(r"^\.It Fl .*", page, re.M))
+                names = re.findall(r"Fl (-[\w-]+)", items)
+                self.assertEqual({f"-{name}" for name in names}, set(self.in_help(tool)))
+
+    def test_completion_has_the_options_of_the_help(self):
+        for tool in TOOLS:
+            with self.subTest(tool):
+                self.assertCountEqual(self.complete(tool, "--"), self.in_help(tool))
+
+    def test_completion_knows_which_options_take_a_value(self):
+        for tool in TOOLS:
+            for option, value in self.in_help(tool).items():
+                with self.subTest(tool=tool, option=option):
+                    self.assertEqual(self.complete(tool, option, "--he"),
+                                     [] if value else ["--help"])
+
+    def test_completion_offers_the_values_that_the_tools_take(self):
+        for tool, option in [("smpdump", "--by"), ("smpdump", "--sort"),
+                             ("smpdump", "--names"), ("smpconv", "--byte-order"),
+                             ("smpconv", "--smp-version"), ("smpmerge", "--kprf-bits")]:
+            with self.subTest(option):
+                refusal = self.run_program([BUILD / tool, option, "?", DOS16], 2).errors
+                values = re.search(r"takes (\S+),", refusal)[1].split("|")
+                self.assertCountEqual(self.complete(tool, option, ""), values)
+                self.assertCountEqual(self.complete(tool, option, "="), values)
+                self.assertIn(values[0], self.complete(tool, option, "=", values[0][0]))
+
+    def test_completion_offers_files_and_folders(self):
+        self.write("my run.smp", "")
+        self.write("my sources/main.c", "")
+        for before in "--top", "--symbols":
+            self.assertCountEqual(self.complete("smpdump", before, "my"),
+                                  ["my run.smp", "my sources"])
+        self.assertEqual(self.complete("smpdump", "--source", "my"), ["my sources"])
+
+
+def transcript(document):
+    """The commands of the console blocks, each with the text below it."""
+    for _, indent, block in re.findall(r"^(( *)```)console\n(.*?)^\1$",
+                                       document.read_text(), re.M | re.S):
+        before, *steps = re.split(r"^\$ ((?:.*\\\n)*.*)\n",
+                                  re.sub(f"(?m)^{indent}", "", block), flags=re.M)
+        assert steps and not before, f"{document}: a console block must start with '$ '"
+        yield from zip(steps[::2], steps[1::2])
+
+
+class Examples(ToolTest):
+    def start_afresh(self):
+        shutil.rmtree(self.folder)
+        self.folder.mkdir()
+        (self.folder / "build").symlink_to(BUILD)
+        (self.folder / "testdata").symlink_to(ROOT / "testdata")
+
+    def test_console_blocks(self):
+        """A document's blocks share a folder, so one can use what an earlier one made."""
+        replayed = 0
+        for document in sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")]):
+            self.start_afresh()
+            for command, expected in transcript(document):
+                replayed += 1
+                with self.subTest(document=document.name, command=command):
+                    # The status is ignored, since an example may show a refusal.
+                    outcome = self.run_program(
+                        ["sh", "-c", 'sh -c "$0" 2>&1; true', command],
+                        env={"COLUMNS": "80"})
+                    self.assertEqual(outcome.text, expected)
+        self.assertGreater(replayed, 0, "no document has a console block")
