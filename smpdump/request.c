@@ -15,8 +15,8 @@ static const struct cli_option own_options[] = {
     {NULL, NULL, 0, "Reports"},
     {"summary", NULL, MODE, "one screen: the run, its hot spots, and advice"},
     {"top", "[=N]", TOP,
-     "the N hottest functions (20 as text; 0 is all);\nwith another report, its number "
-     "of rows"},
+     "the N hottest functions (20 as text; 0 is all);\nalso the rows of --tree, "
+     "--timeline and --diff"},
     {"by", "WHAT", CLI_LIBRARY, "function, line, address, module, file, image or thread"},
     {"sort", "KEY", CLI_LIBRARY,
      "self, total or name; for kProfiler data also calls,\ncalls-made, and self- or "

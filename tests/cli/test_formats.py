@@ -114,7 +114,8 @@ class IgProf(FormatTest):
             "text::Vowels::operator()"
             if built_with_it
             else (
-                "_ZNK4text6VowelsclERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"
+                "_ZNK4text6VowelsclERKNSt7__cxx1112basic_string"
+                "IcSt11char_traitsIcESaIcEEE"
             )
         )
         self.assertEqual(names[name], 42)

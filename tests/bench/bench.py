@@ -1,0 +1,234 @@
+"""Times whole processes against yardsticks, and prints Markdown tables.
+
+Usage: bench.py BUILD [WORD]. The inputs are made once, in BUILD/bench.
+"""
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections import namedtuple
+from pathlib import Path
+
+BUILD = Path(sys.argv[1]).resolve()
+DATA = BUILD / "bench"
+CORPUS_FILE = Path(__file__).resolve().parents[2] / "testdata/smp/dos4g/game.smp"
+ROUNDS = 9
+MAP = ["--symbols", "bench.map"]
+
+Job = namedtuple("Job", "command piped", defaults=[None])
+Result = namedtuple("Result", "seconds mebibytes")
+
+
+def tool(name, *arguments, piped=None):
+    return Job([BUILD / name, *arguments], piped)
+
+
+def run(job, prefix=()):
+    """Runs a job with its output discarded, and returns the seconds that it took."""
+    start = time.perf_counter()
+    feeder = job.piped and subprocess.Popen(["cat", job.piped], stdout=subprocess.PIPE)
+    subprocess.run(
+        [*prefix, *job.command],
+        stdin=feeder and feeder.stdout,
+        check=True,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    if feeder:
+        feeder.communicate()
+    return time.perf_counter() - start
+
+
+def measure(*jobs, rounds=ROUNDS):
+    """Takes turns between the jobs, so that a busy spell slows all of them alike."""
+    peaks = []
+    for job in jobs:
+        # GNU time, as a child of Python's would inherit Python's own peak.
+        run(job, ["/usr/bin/time", "-f%M", "-opeak.txt"])
+        peaks.append(int(Path("peak.txt").read_text()) / 1024)
+    times = zip(*([run(job) for job in jobs] for _ in range(rounds)))
+    return [Result(statistics.median(t), peak) for t, peak in zip(times, peaks)]
+
+
+def generate(name, kind, samples, seed, *more):
+    if not Path(name).exists():
+        subprocess.run(
+            ["./generate", kind, str(samples), str(seed), name, *more], check=True
+        )
+    return name
+
+
+def heading(*cells):
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def judged(value, limit, text, at_least=False):
+    met = value >= limit if at_least else value <= limit
+    return text if met else f"**{text}, a miss**"
+
+
+def ms(result):
+    return f"{result.seconds * 1000:.{0 if result.seconds > 0.02 else 1}f} ms"
+
+
+def flat_jobs(first, second, piped=False):
+    source, piped = ("-", first) if piped else (first, None)
+    return {
+        "`smpdump`": tool("smpdump", source, piped=piped),
+        "`smpdump --top`": tool("smpdump", "--top", *MAP, source, piped=piped),
+        "`smpconv --to-kprf`": tool(
+            "smpconv", "--to-kprf", *MAP, source, "-o", "-", piped=piped
+        ),
+        "`smpmerge`": tool("smpmerge", source, second, "-o", "-", piped=piped),
+    }
+
+
+def flat_pair(samples, extension=""):
+    return [
+        generate(f"flat{seed}-{samples}.smp{extension}", "flat", samples, seed)
+        for seed in (1, 2)
+    ]
+
+
+def deep(samples=10**6, seed=1):
+    return generate(f"deep{seed}-{samples}.smp", "deep", samples, seed)
+
+
+def against_md5sum():
+    first, second = flat_pair(10**7)
+    moved = generate("moved.smp", "flat", 10**7, 2, "0x300000")
+    dump, top, kprf, merge = flat_jobs(first, second).values()
+    heading("Job", "Time", "`md5sum`", "Ratio", "Goal", "Peak memory", "Goal")
+    for name, job, inputs, ratio_goal, memory_goal in [
+        ("`smpdump`, full text, flat", dump, [first], 0.8, 16),
+        ("`smpdump --top`, flat", top, [first], 0.6, 16),
+        ("`smpconv --to-kprf`, flat", kprf, [first], 0.8, 16),
+        ("`smpmerge`, two flat files", merge, [first, second], 0.5, 16),
+        (
+            "`smpmerge`, one of them rebased",
+            tool("smpmerge", first, moved, "-o", "-"),
+            [first, moved],
+            0.5,
+            16,
+        ),
+        (
+            "`smpdump --top`, deep",
+            tool("smpdump", "--top", *MAP, deep()),
+            [deep()],
+            4,
+            128,
+        ),
+    ]:
+        ours, md5 = measure(job, Job(["md5sum", *inputs]))
+        ratio = ours.seconds / md5.seconds
+        row(
+            name,
+            ms(ours),
+            ms(md5),
+            judged(ratio, ratio_goal, f"{ratio:.2f}"),
+            str(ratio_goal),
+            judged(ours.mebibytes, memory_goal, f"{ours.mebibytes:.1f} MiB"),
+            f"{memory_goal} MiB",
+        )
+
+
+def against_pprof():
+    if not shutil.which("go"):
+        print("\nThe comparison with pprof needs Go.")
+        return
+    files = [f"deep{seed}.pb.gz" for seed in (1, 2)]
+    for seed, name in enumerate(files, 1):
+        if not Path(name).exists():
+            run(tool("smpconv", "--to-pprof", *MAP, deep(seed=seed), "-o", name))
+    pprof = ["go", "tool", "pprof", "-symbolize=none"]
+    heading(
+        "Job",
+        "Ours",
+        "`go tool pprof`",
+        "Times as fast (goal 10)",
+        "Share of its memory (goal 0.25)",
+    )
+    for name, job, theirs in [
+        ("`--top` and `-top`", tool("smpdump", "--top", files[0]), ["-top", files[0]]),
+        (
+            "`smpmerge` and `-proto`",
+            tool("smpmerge", "--to-pprof", *files, "-o", "-"),
+            ["-proto", "-output=/dev/null", *files],
+        ),
+    ]:
+        (ours,) = measure(job, rounds=3)
+        # It is slow enough for one run to give both figures.
+        seconds = run(Job([*pprof, *theirs]), ["/usr/bin/time", "-f%M", "-opeak.txt"])
+        go = Result(seconds, int(Path("peak.txt").read_text()) / 1024)
+        speed, share = go.seconds / ours.seconds, ours.mebibytes / go.mebibytes
+        row(
+            name,
+            *(f"{r.seconds:.2f} s, {r.mebibytes:.0f} MiB" for r in (ours, go)),
+            judged(speed, 10, f"{speed:.1f}", at_least=True),
+            judged(share, 0.25, f"{share:.2f}"),
+        )
+
+
+def scaling_row(name, small_job, large_job, flat=True):
+    small, large = measure(small_job, large_job, rounds=5)
+    ratio = large.seconds / small.seconds
+    memory = f"{small.mebibytes:.1f} to {large.mebibytes:.1f} MiB"
+    # The peak of one and the same run varies by some pages.
+    row(
+        name,
+        f"{ms(small)} to {ms(large)}",
+        judged(ratio, 11, f"{ratio:.1f}"),
+        judged(large.mebibytes, small.mebibytes + 0.5, memory) if flat else memory,
+    )
+
+
+def scaling():
+    heading("Ten times the input", "Time", "Ratio (goal 11)", "Peak memory")
+    for way, extension, piped in ("file", "", 0), ("pipe", "", 1), ("gzip", ".gz", 0):
+        small, large = (flat_jobs(*flat_pair(10**n, extension), piped) for n in (6, 7))
+        for name in small:
+            scaling_row(f"{name}, flat, {way}", small[name], large[name])
+    scaling_row(
+        "`smpdump --top`, deep",
+        *(tool("smpdump", "--top", *MAP, deep(10**n)) for n in (5, 6)),
+        flat=False,
+    )
+    names = [generate(f"small{seed}.smp", "flat", 1000, seed) for seed in range(1000)]
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (16, limits[1]))
+    scaling_row(
+        "`smpmerge`, 100 to 1,000 files, `ulimit -n 16`",
+        *(tool("smpmerge", *names[:n], "-o", "-") for n in (100, 1000)),
+        flat=False,
+    )
+    resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+
+def start_up():
+    top, version = measure(
+        tool("smpdump", "--top", CORPUS_FILE), tool("smpdump", "--version"), rounds=201
+    )
+    ratio = top.seconds / version.seconds
+    heading("`--top` on `testdata/smp/dos4g`", "`--version`", "Ratio (goal 3)")
+    row(ms(top), ms(version), judged(ratio, 3, f"{ratio:.2f}"))
+
+
+def main():
+    os.chdir(DATA)
+    Path("bench.map").write_bytes(subprocess.check_output(["./generate", "map"]))
+    for table in against_md5sum, scaling, start_up, against_pprof:
+        if "".join(sys.argv[2:]) in table.__name__:
+            table()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,143 @@
+/* Makes the benchmarks' inputs, the same on every machine:
+ *
+ *   generate flat|deep SAMPLES SEED OUTPUT [LOAD-ADDRESS]
+ *   generate map
+ *
+ * The program has 2,000 functions with 10 addresses each. Flat samples follow Zipf's law
+ * over those addresses, in random order. Deep ones have stacks of 20 frames, of which the
+ * innermost 1 to 6 are drawn afresh, uniformly, for each sample. */
+#include <samp/samp.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FUNCTIONS = 2000,
+    PER_FUNCTION = 10,
+    ADDRESSES = FUNCTIONS * PER_FUNCTION,
+    FUNCTION_SIZE = 0x100
+};
+enum {
+    DEPTH = 20,
+    MOST_CHANGED = 6,
+    SELECTOR = 0x198
+};
+
+static uint64_t state;
+static uint32_t load_address = 0x200000;
+static double zipf_sums[ADDRESSES];
+static uint32_t of_rank[ADDRESSES];
+
+/* splitmix64 */
+static uint32_t random_below(uint32_t bound)
+{
+    uint64_t z = state += 0x9E3779B97F4A7C15U;
+
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9U;
+    z = (z ^ z >> 27) * 0x94D049BB133111EBU;
+    return (uint32_t)((z ^ z >> 31) % bound);
+}
+
+static samp_address address_of(uint32_t index)
+{
+    return (samp_address){load_address + index / PER_FUNCTION * FUNCTION_SIZE + 8 +
+                              index % PER_FUNCTION * 23,
+                          SELECTOR};
+}
+
+static void prepare_zipf(void)
+{
+    for (uint32_t i = 0; i < ADDRESSES; i++) {
+        uint32_t other = random_below(i + 1);
+
+        zipf_sums[i] = (i ? zipf_sums[i - 1] : 0) + 1.0 / (i + 1);
+        of_rank[i] = of_rank[other];
+        of_rank[other] = i;
+    }
+}
+
+static samp_address draw_zipf(void)
+{
+    double target =
+        random_below(UINT32_MAX) / (double)UINT32_MAX * zipf_sums[ADDRESSES - 1];
+    size_t low = 0;
+
+    for (size_t high = ADDRESSES - 1; low < high;) {
+        size_t middle = (low + high) / 2;
+
+        if (zipf_sums[middle] < target)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return address_of(of_rank[low]);
+}
+
+static void check(samp_status status, const samp_error *err)
+{
+    if (status == SAMP_OK)
+        return;
+    fprintf(stderr, "generate: %s\n", err->message);
+    exit(1);
+}
+
+static void record(bool is_deep, uint32_t count, const char *path)
+{
+    const samp_load_body image = {.path = "C:\\BENCH\\bench.exe"};
+    const samp_address_pair pair = {{0, 1}, {load_address, SELECTOR}};
+    samp_address stack[DEPTH];
+    samp_output *output;
+    samp_recorder *recorder;
+    samp_error err;
+
+    check(samp_output_open(path, &output, &err), &err);
+    check(samp_recorder_open(output, 1000, NULL, &recorder, &err), &err);
+    check(samp_recorder_image(recorder, &image, &pair, 1, &err), &err);
+    for (uint32_t tick = 0; tick < count; tick++) {
+        uint32_t changed = tick ? 1 + random_below(MOST_CHANGED) : DEPTH;
+
+        for (uint32_t i = 0; is_deep && i < changed; i++)
+            stack[i] = address_of(random_below(ADDRESSES));
+        check(samp_recorder_sample(recorder, 1, tick, is_deep ? stack[0] : draw_zipf(),
+                                   is_deep ? stack : NULL, DEPTH, &err),
+              &err);
+    }
+    check(samp_recorder_finish(recorder, count, &err), &err);
+    check(samp_output_commit(output, &err), &err);
+    samp_recorder_close(recorder);
+    samp_output_close(output);
+}
+
+static void print_map(void)
+{
+    printf("Open Watcom Linker Version 2.0\n\n_TEXT CODE AUTO 0001:00000000 %08x\n\ns = "
+           "symbol is static\n",
+           FUNCTIONS * FUNCTION_SIZE);
+    for (unsigned i = 0; i < FUNCTIONS; i++) {
+        if (i % 20 == 0)
+            printf("Module: part%u.obj(part%u.c)\n", i / 20, i / 20);
+        printf("0001:%08x  function_%u_\n", i * FUNCTION_SIZE, i);
+    }
+    puts("\n|   Linker Statistics   |");
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 2 && strcmp(argv[1], "map") == 0) {
+        print_map();
+        return 0;
+    }
+    if (argc < 5) {
+        fputs("usage: generate flat|deep SAMPLES SEED OUTPUT [LOAD-ADDRESS], or generate "
+              "map\n",
+              stderr);
+        return 2;
+    }
+    state = strtoull(argv[3], NULL, 0);
+    if (argc > 5)
+        load_address = (uint32_t)strtoul(argv[5], NULL, 0);
+    prepare_zipf();
+    record(strcmp(argv[1], "deep") == 0, (uint32_t)strtoul(argv[2], NULL, 0), argv[4]);
+    return 0;
+}

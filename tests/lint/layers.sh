@@ -1,0 +1,15 @@
+#!/bin/sh
+# Fails if a layer of the library includes one above it. See docs/architecture.md.
+set -eu
+
+status=0
+above=
+for layer in formats report profile symbols kprf smp base; do
+    for upper in $above; do
+        if grep -n "^#include \"$upper/" libsamp/"$layer"/*.[ch]; then
+            status=1
+        fi
+    done
+    above="$above $layer"
+done
+exit $status

@@ -1,0 +1,47 @@
+# Linters, type checks and coverage.
+#
+#   make lint       all of the following
+#   make lint-text  clang-format, shellcheck, mandoc and flake8
+#   make lint-tidy  clang-tidy, on the tests too
+#   make lint-types gcc and clang with warnings as errors
+#   make lint-page  the HTML report's files; needs `npm ci`
+#   make coverage   the library's lines that `make test` runs; fails below 90%
+
+ALL_SOURCES := $(LIB_SOURCES) $(CLI_SOURCES) $(TOOL_SOURCES)
+TEST_SOURCES := $(sort $(wildcard docs/*.c tests/*/*.c tests/unit/*/*.c))
+ALL_HEADERS := $(PUBLIC_HEADERS) $(sort $(wildcard libsamp/*/*.h cli/*.h smp*/*.h tests/*/*.h))
+SCRIPTS := .ci/run $(sort $(wildcard packaging/*.sh packaging/*.bash tests/*/*.sh))
+LINT_FLAGS = $(OWN_CPPFLAGS) $(OWN_CFLAGS) -I. -Ilibsamp -Itests/unit -I$(BUILD)/embedded
+TIDY_JOBS := $(addprefix tidy/,$(ALL_SOURCES) $(TEST_SOURCES))
+
+.PHONY: lint lint-text lint-tidy lint-types lint-gcc lint-clang lint-layers lint-page \
+	coverage $(TIDY_JOBS)
+
+lint: lint-text lint-tidy lint-types lint-layers lint-page
+
+lint-text:
+	$(Q)clang-format --dry-run --Werror $(ALL_SOURCES) $(TEST_SOURCES) $(ALL_HEADERS)
+	$(Q)shellcheck $(SCRIPTS)
+	$(Q)mandoc -Tlint -Wwarning man/*.[135]
+	$(Q)flake8 tests
+
+lint-tidy: $(TIDY_JOBS)
+
+$(TIDY_JOBS): tidy/%: $(EMBEDDED)
+	$(Q)output=$$(clang-tidy --quiet $* -- $(LINT_FLAGS) 2>&1) || { echo "$$output"; false; }
+
+lint-types: lint-gcc lint-clang
+
+lint-gcc lint-clang: lint-%: $(EMBEDDED)
+	$(Q)$* $(LINT_FLAGS) -Werror -fsyntax-only $(ALL_SOURCES)
+
+lint-layers:
+	$(Q)tests/lint/layers.sh
+
+lint-page:
+	$(Q)npm run --silent lint
+
+coverage:
+	$(Q)find $(BUILD)/coverage -name '*.gcda' -delete 2>/dev/null || true
+	$(Q)$(MAKE) --no-print-directory test BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 --coverage'
+	$(Q)gcovr --root . --filter libsamp/ --fail-under-line 90 $(BUILD)/coverage/obj/libsamp
