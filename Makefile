@@ -126,4 +126,5 @@ clean:
 -include $(sort $(wildcard packaging/*.mk tests/tests.mk tests/*/*.mk))
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
 
-$(UNIT_OBJECTS): $(COMPILED_WITH)
+# The tests' objects have rules of their own.
+$(wildcard $(BUILD)/obj/tests/*/*.o $(BUILD)/obj/tests/*/*/*.o): $(COMPILED_WITH)
