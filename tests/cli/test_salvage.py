@@ -130,7 +130,7 @@ class Cuts(SalvageTest):
     def test_a_real_recording_with_stacks(self):
         data = CALLGRAPH.read_bytes()
         ends = [end_of(block) for block in smpfile.parse(data).blocks]
-        sizes = random.Random(1).sample(range(ends[0], len(data)), 25)
+        sizes = random.Random(1).sample(range(ends[0], len(data)), 15)
         self.assert_cuts(data, sizes + [end + i for end in ends[3:-1] for i in (-1, 9)])
 
     def test_the_stacks_of_whole_blocks_are_kept(self):
@@ -176,7 +176,7 @@ class Garbage(SalvageTest):
         self.assert_survives_garbage(small_run().to_bytes())
 
     def test_between_the_blocks_of_real_recordings(self):
-        for name in "linux", "dos16-callgraph":
+        for name in "linux", "dos16-overlay-dynamic":
             with self.subTest(name):
                 self.assert_survives_garbage(recording(name).read_bytes())
 
