@@ -116,25 +116,27 @@ static void describe_rows(struct option *longs, char *letters)
     }
 }
 
-static size_t row_for(int code)
+static size_t row_for(int code, const char *word)
 {
     if (code >= CLI_FIRST_ID)
         return (size_t)(code - CLI_FIRST_ID);
     for (size_t i = 0; rows[i]; i++)
         if (rows[i]->id == code)
             return i;
-    /* getopt_long() has said what is wrong. */
-    fprintf(stderr, "Try '%s --help'.\n", cli_name);
-    exit(CLI_USAGE);
+    /* getopt_long() would print the word raw, and it can be a file's name. */
+    if (code == ':')
+        cli_usage_error("%s needs a value", word);
+    if (optopt > 0 && optopt < CLI_FIRST_ID)
+        cli_usage_error("unknown option -%c", optopt);
+    cli_usage_error(optopt ? "%s: this option takes no value"
+                           : "unknown or ambiguous option %s",
+                    word);
 }
 
-static void start(char **argv)
+static void start(void)
 {
-    static char name[16];
     samp_error err;
 
-    snprintf(name, sizeof name, "%s", cli_name);
-    argv[0] = name;
     if (samp_options_new(&options, &err) != SAMP_OK)
         exit(cli_outcome(err.status, &err));
     atexit(free_options);
@@ -145,13 +147,13 @@ static void start(char **argv)
 int cli_parse(const struct cli_tool *tool, void *context, int argc, char **argv)
 {
     struct option longs[MOST_OPTIONS] = {{0}};
-    char letters[2 * MOST_OPTIONS] = "";
+    char letters[2 * MOST_OPTIONS] = ":";
 
-    start(argv);
+    start();
     gather_rows(tool);
-    describe_rows(longs, letters);
+    describe_rows(longs, letters + 1);
     for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
-        size_t index = row_for(code);
+        size_t index = row_for(code, argv[optind - 1]);
         const struct cli_option *row = rows[index];
 
         given[index] = true;

@@ -60,6 +60,9 @@ static samp_status make_report(struct job *job, const struct report_type *type,
 
     if (!request->has_row_limit && request->style == STYLE_TEXT)
         cli_set_option("top", type->text_rows);
+    if ((type->kind == SAMP_REPORT_TOP || type->kind == SAMP_REPORT_SUMMARY) &&
+        !cli_was_given("by"))
+        cli_set_option("totals-only", NULL);
     if (type->kind == SAMP_REPORT_TIMELINE)
         cli_set_option("keep-order", NULL);
     /* A function that is gone from one side is just what a comparison is for. */

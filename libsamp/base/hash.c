@@ -1,14 +1,6 @@
 /* Open addressing with linear probing. */
 #include "base/hash.h"
 
-/* A sparse table makes the first probe nearly always right, which the branch predictor
- * rewards. Big tables wait for memory anyway, so they are allowed to fill up more. */
-static bool is_crowded(const struct samp_hash *hash)
-{
-    return hash->count >=
-           (hash->capacity < 1U << 18 ? hash->capacity / 4 : hash->capacity / 2);
-}
-
 static bool grow(struct samp_hash *hash)
 {
     struct samp_hash grown = {NULL, hash->count,
@@ -27,7 +19,7 @@ static bool grow(struct samp_hash *hash)
 
 bool samp_hash_put(struct samp_hash *hash, uint64_t key, uint32_t value)
 {
-    if (is_crowded(hash) && !grow(hash))
+    if (hash->count >= hash->capacity / 2 && !grow(hash))
         return false;
     struct samp_hash_slot *slot = samp_hash_probe(hash, key);
     hash->count += !slot->value_plus_one;

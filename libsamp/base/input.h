@@ -61,6 +61,10 @@ static inline samp_status samp_at_line(samp_status status, const struct samp_lin
     return status;
 }
 
+/* What to tell someone whose unreadable file is UTF-16, as PowerShell's > writes; else
+ * NULL. */
+const char *samp_encoding_fault(struct samp_span file);
+
 /* The text without the byte order mark that Windows editors put first. */
 struct samp_span samp_without_bom(struct samp_span text);
 

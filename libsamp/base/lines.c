@@ -2,6 +2,13 @@
 #include "base/input.h"
 #include "base/limits.h"
 
+const char *samp_encoding_fault(struct samp_span file)
+{
+    return samp_span_starts(file, "\xFF\xFE") || samp_span_starts(file, "\xFE\xFF")
+               ? "it is UTF-16; save it as UTF-8"
+               : NULL;
+}
+
 struct samp_span samp_without_bom(struct samp_span text)
 {
     samp_span_skip(&text, "\xEF\xBB\xBF");

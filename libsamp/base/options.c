@@ -25,6 +25,7 @@ static const struct option_rule rules[] = {
     {"salvage", SWITCH, FIELD(salvage), NULL},
     {"no-symbols", SWITCH, FIELD(no_symbols), NULL},
     {"keep-order", SWITCH, FIELD(keep_order), NULL},
+    {"totals-only", SWITCH, FIELD(totals_only), NULL},
     {"symbols", LIST, FIELD(symbols), "a file, a folder or IMAGE=FILE"},
     {"names", CHOICE, FIELD(names), "short|full|raw"},
     {"tick-rate", FREQUENCY, FIELD(tick_rate),

@@ -57,7 +57,7 @@ struct samp_options {
     /* Reading */
     bool salvage;
     bool no_symbols;
-    bool keep_order;
+    bool keep_order, totals_only;
     samp_texts symbols;
     unsigned names;
     double tick_rate; /* per second */

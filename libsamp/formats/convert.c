@@ -34,8 +34,10 @@ samp_status samp_profile_read(samp_input *input, const samp_options *options,
                               samp_profile **out, samp_error *err)
 {
     options = samp_options_or_default(options);
-    return import_filtered(input, options->keep_order ? SAMP_WANT_ORDER : 0, options, out,
-                           err);
+    unsigned wants =
+        options->totals_only && !samp_options_filter(options) ? SAMP_WANT_ONLY_TOTALS : 0;
+    return import_filtered(input, options->keep_order ? SAMP_WANT_ORDER : wants, options,
+                           out, err);
 }
 
 samp_status samp_check(samp_input *input, const samp_options *options, uint64_t *faults,

@@ -92,11 +92,15 @@ static samp_status read_line(struct folded_reader *r, struct samp_span line,
     uint64_t weight;
     double fraction;
 
-    if (!split_line(&line, &weight, &fraction))
+    if (samp_span_has(samp_span_trim(line), "\r"))
         return samp_fail(err, SAMP_E_DAMAGED,
-                         "expected frames, a blank, and a count that is not negative");
+                         "there is a CR inside the line; lines must end in LF or CRLF");
+    if (!split_line(&line, &weight, &fraction))
+        return samp_fail(
+            err, SAMP_E_DAMAGED,
+            "expected frames, a blank, and a count neither negative nor too large");
     r->has_fractions |= fraction > 0;
-    if ((r->carry += fraction) >= 0.5) {
+    if ((r->carry += fraction) >= 0.5 && weight < UINT64_MAX) {
         weight++;
         r->carry--;
     }

@@ -65,6 +65,9 @@ static samp_status recognise(samp_input *input, const samp_options *options,
     SAMP_TRY(samp_input_peek(input, SAMP_HEAD_SIZE, &head, err));
     if (!head.size)
         return samp_fail_at(err, SAMP_E_FORMAT, 0, "the file is empty");
+    if (samp_encoding_fault(samp_rest(&head)))
+        return samp_fail_at(err, SAMP_E_FORMAT, 0, "%s",
+                            samp_encoding_fault(samp_rest(&head)));
     if (samp_span_starts(samp_rest(&head), "BZh"))
         return samp_fail_at(err, SAMP_E_FORMAT, 0,
                             "bzip2 is not read; pipe it through bzcat");

@@ -1,41 +1,10 @@
 /* Sample file to profile. Each distinct address is resolved once; after that a sample
  * costs a table look-up. */
+#include "formats/smp_import.h"
+
 #include "formats/format.h"
-#include "formats/places.h"
-#include "profile/calls.h"
-#include "smp/reader.h"
 
-/* A frame of the recorded stack, with its node once it has been seen as a caller. */
-struct frame {
-    samp_address address;
-    uint32_t node;
-};
-
-struct thread_stack {
-    SAMP_ARRAY(struct frame) frames; /* outermost first */
-    size_t resolved;                 /* how many have their node */
-};
-
-struct importer {
-    samp_profile *profile;
-    const samp_options *options;
-    struct samp_locator locator;
-    struct samp_overlays overlays;
-    struct samp_call_tracker *calls; /* NULL unless wanted */
-    samp_indexes image_of;           /* from the locator's images to the profile's */
-    SAMP_ARRAY(struct thread_stack) stacks;
-
-    /* All three are emptied when an image is loaded. */
-    struct samp_hash locations;         /* by address */
-    struct samp_hash leaves;            /* nodes without callers, by thread and address */
-    struct samp_hash overlay_locations; /* by place, as an address has no fixed meaning */
-
-    uint64_t tick;
-    uint64_t stated_ticks, end_tick;
-    uint32_t nodes[SAMP_MAX_ADDRESSES]; /* of the block's samples */
-};
-
-static samp_status locate_place(struct importer *im, const struct samp_place *place,
+static samp_status locate_place(struct samp_importer *im, const struct samp_place *place,
                                 samp_address address, uint32_t *location, samp_error *err)
 {
     const struct samp_located_image *image =
@@ -48,154 +17,117 @@ static samp_status locate_place(struct importer *im, const struct samp_place *pl
                              samp_address_key(address), location, err);
 }
 
-static samp_status resolve(struct importer *im, samp_address address, uint32_t *location,
-                           samp_error *err)
+samp_status samp_importer_resolve(struct samp_importer *im, samp_address address,
+                                  uint32_t *location, samp_error *err)
 {
-    struct samp_hash *cache = &im->locations;
+
     uint64_t key = samp_address_key(address);
     struct samp_place place;
 
     SAMP_TRY(samp_overlays_advance(&im->overlays, im->tick, err));
     SAMP_TRY(samp_locator_place(&im->locator, &im->overlays, address, &place, err));
-    if (im->overlays.in_use) {
-        cache = &im->overlay_locations;
-        if (place.section)
-            key = samp_pair_key(0x80000000U | place.image << 16 | place.section,
-                                place.link.offset);
-        if ((*location = samp_hash_get(cache, key)) != SAMP_NONE)
-            return SAMP_OK;
+    if (!im->overlays.in_use) {
+        SAMP_TRY(locate_place(im, &place, address, location, err));
+        return samp_allocated(samp_cache_add(&im->locations, key, *location), err);
     }
+    if (place.section)
+        key = samp_pair_key(0x80000000U | place.image << 16 | place.section,
+                            place.link.offset);
+    if ((*location = samp_hash_get(&im->overlay_locations, key)) != SAMP_NONE)
+        return SAMP_OK;
     SAMP_TRY(locate_place(im, &place, address, location, err));
-    return samp_allocated(samp_hash_put(cache, key, *location), err);
+    return samp_allocated(samp_hash_put(&im->overlay_locations, key, *location), err);
 }
 
-static inline samp_status find_location(struct importer *im, samp_address address,
-                                        uint32_t *location, samp_error *err)
+static samp_status settle_counts(struct samp_importer *im, samp_error *err)
 {
-    *location = samp_hash_get(&im->locations, samp_address_key(address));
-    return *location != SAMP_NONE ? SAMP_OK : resolve(im, address, location, err);
+    for (size_t i = 0; i < im->counted.count; i++) {
+        uint32_t node = im->counted_root;
+        uint64_t *count = &im->counts.at[im->counted.at[i]];
+
+        SAMP_TRY(samp_tree_descend(&im->profile->stacks, &node, im->counted.at[i], err));
+        SAMP_TRY(samp_profile_weigh(im->profile, node, *count, err));
+        *count = 0;
+    }
+    im->counted.count = 0;
+    return SAMP_OK;
 }
 
-static samp_status descend(struct importer *im, uint32_t *node, samp_address address,
-                           samp_error *err)
+static samp_status find_sampled(struct samp_importer *im, const samp_block *block,
+                                samp_error *err)
 {
-    uint32_t location;
+    const samp_samples_body samples = block->as.samples;
+    struct samp_cache cache = im->locations; /* a copy can stay in registers */
 
-    SAMP_TRY(find_location(im, address, &location, err));
-    return samp_tree_descend(&im->profile->stacks, node, location, err);
-}
-
-static samp_status find_flat_nodes(struct importer *im, const samp_block *block,
-                                   uint32_t root, samp_error *err)
-{
-    const samp_samples_body *samples = &block->as.samples;
-    uint64_t thread_bits = (uint64_t)samples->thread << 48;
-
-    for (size_t i = 0; i < samples->count; i++) {
-        uint64_t key = thread_bits | samp_address_key(samples->addresses[i]);
-
-        if ((im->nodes[i] = samp_hash_get(&im->leaves, key)) != SAMP_NONE)
+    for (size_t i = 0; i < samples.count; i++) {
+        if (i + SAMP_CACHE_LEAD < samples.count)
+            samp_cache_expect(&cache,
+                              samp_address_key(samples.addresses[i + SAMP_CACHE_LEAD]));
+        if ((im->sampled[i] = samp_cache_get(
+                 &cache, samp_address_key(samples.addresses[i]))) != SAMP_NONE)
             continue;
         im->tick = (uint64_t)block->tick + i;
-        im->nodes[i] = root;
-        SAMP_TRY(descend(im, &im->nodes[i], samples->addresses[i], err));
-        if (!im->overlays.in_use)
-            SAMP_TRY(samp_allocated(samp_hash_put(&im->leaves, key, im->nodes[i]), err));
+        SAMP_TRY(samp_importer_resolve(im, samples.addresses[i], &im->sampled[i], err));
+        cache = im->locations;
     }
     return SAMP_OK;
 }
 
-static bool apply_change(struct thread_stack *stack, const samp_stack_change *change)
+static bool count_sampled(struct samp_importer *im, size_t count)
 {
-    size_t depth = (size_t)change->kept + change->push;
-
-    if (!SAMP_RESERVE(&stack->frames, depth))
+    if (!SAMP_EXTEND(&im->counts, im->profile->locations.count) ||
+        !SAMP_RESERVE(&im->counted, im->counts.count))
         return false;
-    for (size_t i = 0; i < change->push; i++)
-        stack->frames.at[depth - 1 - i].address = change->frames[i];
-    stack->frames.count = depth;
-    stack->resolved = SAMP_MIN(stack->resolved, change->kept);
+    uint64_t *counts = im->counts.at;
+    for (size_t i = 0; i < count; i++)
+        if (counts[im->sampled[i]]++ == 0)
+            im->counted.at[im->counted.count++] = im->sampled[i];
     return true;
 }
 
-/* The innermost frame is in the innermost function with stack hooks. A sample there is
- * that frame; anywhere else, such as in a library routine, it is one frame more. */
-static samp_status find_stack_node(struct importer *im, struct thread_stack *stack,
-                                   samp_address address, uint32_t *node, samp_error *err)
-{
-    samp_profile *p = im->profile;
-    struct frame *frames = stack->frames.at;
-    size_t callers = stack->frames.count - 1;
-    uint32_t innermost;
-    uint32_t leaf;
-
-    stack->resolved = SAMP_MIN(stack->resolved, callers);
-    if (stack->resolved)
-        *node = frames[stack->resolved - 1].node;
-    for (; stack->resolved < callers; stack->resolved++) {
-        SAMP_TRY(descend(im, node, samp_call_site(frames[stack->resolved].address), err));
-        frames[stack->resolved].node = *node;
-    }
-    SAMP_TRY(find_location(im, frames[callers].address, &innermost, err));
-    SAMP_TRY(find_location(im, address, &leaf, err));
-    if (p->locations.at[innermost].function != p->locations.at[leaf].function) {
-        SAMP_TRY(samp_check_depth(callers + 2, err));
-        SAMP_TRY(samp_tree_descend(&p->stacks, node, innermost, err));
-    }
-    return samp_tree_descend(&p->stacks, node, leaf, err);
-}
-
-static samp_status find_deep_nodes(struct importer *im, const struct samp_step *step,
-                                   uint32_t thread, samp_error *err)
-{
-    const samp_samples_body *samples = &step->block->as.samples;
-
-    SAMP_TRY(samp_allocated(SAMP_EXTEND(&im->stacks, thread + 1U), err));
-    struct thread_stack *stack = &im->stacks.at[thread];
-    for (size_t i = 0; i < samples->count; i++) {
-        bool known = !samp_stack_is_unknown(&step->changes[i]);
-
-        im->tick = (uint64_t)step->block->tick + i;
-        im->nodes[i] = im->profile->threads.at[thread].root;
-        SAMP_TRY(samp_allocated(!known || apply_change(stack, &step->changes[i]), err));
-        if (known && stack->frames.count) {
-            im->profile->has_stacks = true;
-            SAMP_TRY(
-                find_stack_node(im, stack, samples->addresses[i], &im->nodes[i], err));
-        } else {
-            SAMP_TRY(descend(im, &im->nodes[i], samples->addresses[i], err));
-        }
-    }
-    return SAMP_OK;
-}
-
-static samp_status add_samples(struct importer *im, const struct samp_step *step,
-                               samp_error *err)
+/* Counts the samples by location alone; of their stacks, if any, only totals are kept. */
+static samp_status add_flat(struct samp_importer *im, const struct samp_step *step,
+                            uint32_t thread, samp_error *err)
 {
     samp_profile *p = im->profile;
     const samp_block *block = step->block;
     size_t count = block->as.samples.count;
-    uint32_t thread;
+    uint32_t root = p->threads.at[thread].root;
 
-    if (!count)
-        return SAMP_OK;
-    SAMP_TRY(samp_profile_thread(p, block->as.samples.thread, &thread, err));
-    SAMP_TRY(step->changes ? find_deep_nodes(im, step, thread, err)
-                           : find_flat_nodes(im, block, p->threads.at[thread].root, err));
-    for (size_t i = 0; i < count; i++)
-        p->stacks.nodes.at[im->nodes[i]].weight++;
-    p->total += count;
-    im->end_tick = SAMP_MAX(im->end_tick, block->tick + (uint64_t)count);
-    for (size_t i = 0; p->has_order && i < count; i++)
-        SAMP_TRY(samp_profile_moment(p, block->tick + (uint64_t)i, im->nodes[i], 1, err));
-    if (im->calls && !step->changes)
-        return samp_calls_add_flat(im->calls, im->nodes, count, err);
-    for (size_t i = 0; im->calls && i < count; i++)
-        SAMP_TRY(samp_calls_add(im->calls, im->nodes[i], 1, err));
-    return SAMP_OK;
+    if (root != im->counted_root)
+        SAMP_TRY(settle_counts(im, err));
+    im->counted_root = root;
+    SAMP_TRY(step->changes ? samp_importer_add_totals(im, step, thread, err)
+                           : find_sampled(im, block, err));
+    SAMP_TRY(samp_allocated(count_sampled(im, count), err));
+    for (size_t i = 0; p->has_order && i < count; i++) {
+        uint32_t node = root;
+
+        SAMP_TRY(samp_tree_descend(&p->stacks, &node, im->sampled[i], err));
+        SAMP_TRY(samp_profile_moment(p, block->tick + (uint64_t)i, node, 1, err));
+    }
+    return im->calls ? samp_calls_add_flat(im->calls, root, im->sampled, count, err)
+                     : SAMP_OK;
 }
 
-static samp_status follow_loads(struct importer *im, const samp_block *block,
+static samp_status add_samples(struct samp_importer *im, const struct samp_step *step,
+                               samp_error *err)
+{
+    const samp_block *block = step->block;
+    uint32_t thread;
+
+    if (!block->as.samples.count)
+        return SAMP_OK;
+    SAMP_TRY(samp_profile_thread(im->profile, block->as.samples.thread, &thread, err));
+    im->end_tick =
+        SAMP_MAX(im->end_tick, block->tick + (uint64_t)block->as.samples.count);
+    SAMP_TRY(samp_allocated(SAMP_EXTEND(&im->stacks, thread + 1U), err));
+    if (step->changes && !im->profile->has_only_totals)
+        return samp_importer_add_stacks(im, step, thread, err);
+    return add_flat(im, step, thread, err);
+}
+
+static samp_status follow_loads(struct samp_importer *im, const samp_block *block,
                                 samp_error *err)
 {
     bool had_overlays = im->overlays.in_use;
@@ -204,8 +136,7 @@ static samp_status follow_loads(struct importer *im, const samp_block *block,
     SAMP_TRY(samp_locator_feed(&im->locator, block, err));
     SAMP_TRY(samp_overlays_feed(&im->overlays, block, err));
     if (samp_changes_space(block) || had_overlays != im->overlays.in_use) {
-        samp_hash_free(&im->locations);
-        samp_hash_free(&im->leaves);
+        samp_cache_free(&im->locations);
         samp_hash_free(&im->overlay_locations);
     }
     if (im->image_of.count == im->locator.images.count)
@@ -215,7 +146,7 @@ static samp_status follow_loads(struct importer *im, const samp_block *block,
     return samp_allocated(SAMP_PUSH(&im->image_of, index), err);
 }
 
-static samp_status add_event(struct importer *im, const samp_block *block,
+static samp_status add_event(struct samp_importer *im, const samp_block *block,
                              samp_error *err)
 {
     samp_profile *p = im->profile;
@@ -239,7 +170,7 @@ static samp_status add_event(struct importer *im, const samp_block *block,
     return follow_loads(im, block, err);
 }
 
-static samp_status finish_images(struct importer *im, samp_error *err)
+static samp_status finish_images(struct samp_importer *im, samp_error *err)
 {
     for (uint32_t i = 0; i < im->locator.images.count; i++) {
         struct samp_located_image *found = &im->locator.images.at[i];
@@ -256,14 +187,15 @@ static samp_status finish_images(struct importer *im, samp_error *err)
     return SAMP_OK;
 }
 
-static samp_status read_blocks(struct importer *im, samp_reader *reader, unsigned wants,
-                               samp_error *err)
+static samp_status read_blocks(struct samp_importer *im, samp_reader *reader,
+                               unsigned wants, samp_error *err)
 {
     samp_profile *p = im->profile;
     struct samp_step step;
 
     p->has_threads = p->has_links = p->has_segments = true;
     p->has_order = wants & SAMP_WANT_ORDER;
+    p->has_only_totals = wants == SAMP_WANT_ONLY_TOTALS;
     SAMP_TRY(samp_locator_start(&im->locator, samp_input_path(reader->input), im->options,
                                 &p->strings, err));
     if (wants & SAMP_WANT_CALLS)
@@ -275,6 +207,7 @@ static samp_status read_blocks(struct importer *im, samp_reader *reader, unsigne
         SAMP_TRY(step.block->kind == SAMP_SAMPLES ? add_samples(im, &step, err)
                                                   : add_event(im, step.block, err));
     }
+    SAMP_TRY(settle_counts(im, err));
     /* With several threads, INFO can hold the sum of their times. */
     p->duration =
         p->threads.count > 1 ? im->end_tick : SAMP_MAX(im->end_tick, im->stated_ticks);
@@ -287,7 +220,7 @@ static samp_status read_blocks(struct importer *im, samp_reader *reader, unsigne
 samp_status samp_import_smp(samp_profile *profile, samp_input *input, unsigned wants,
                             const samp_options *options, samp_error *err)
 {
-    struct importer *im = calloc(1, sizeof *im);
+    struct samp_importer *im = calloc(1, sizeof *im);
     samp_reader *reader;
 
     if (!im)
@@ -305,8 +238,10 @@ samp_status samp_import_smp(samp_profile *profile, samp_input *input, unsigned w
         free(im->stacks.at[i].frames.at);
     free(im->stacks.at);
     free(im->image_of.at);
-    samp_hash_free(&im->locations);
-    samp_hash_free(&im->leaves);
+    free(im->as_caller.at);
+    free(im->counts.at);
+    free(im->counted.at);
+    samp_cache_free(&im->locations);
     samp_hash_free(&im->overlay_locations);
     free(im);
     return status;

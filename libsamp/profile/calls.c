@@ -20,6 +20,8 @@ struct samp_call_tracker {
     SAMP_ARRAY(struct call_thread) threads;
     uint32_t current;
     samp_indexes outermost; /* by function: its level + 1 in the current thread, or 0 */
+
+    SAMP_ARRAY(uint64_t) singles; /* by function: calls of one sample, as most are */
 };
 
 bool samp_calls_cover(samp_profile *p)
@@ -84,6 +86,8 @@ void samp_calls_free(struct samp_call_tracker *t)
         free(t->threads.at[i].open.at);
     free(t->threads.at);
     free(t->outermost.at);
+
+    free(t->singles.at);
     samp_walk_free(&t->walk);
     free(t);
 }
@@ -167,34 +171,54 @@ samp_status samp_calls_add(struct samp_call_tracker *t, uint32_t node, uint64_t 
     return SAMP_OK;
 }
 
-samp_status samp_calls_add_flat(struct samp_call_tracker *t, const uint32_t *nodes,
-                                size_t count, samp_error *err)
+/* Continues the thread's one open call. */
+static void follow_flat(struct samp_call_tracker *t, const uint32_t *locations,
+                        size_t count)
 {
-    if (!count)
-        return SAMP_OK;
-    /* The general way leaves exactly one call open, and the walk at such a call. */
-    SAMP_TRY(samp_calls_add(t, nodes[0], 1, err));
-    const samp_profile *p = t->profile;
     struct call_thread *thread = &t->threads.at[t->current];
-    struct open_call call = thread->open.at[0];
-    uint64_t clock = thread->clock;
+    const uint32_t *function_of = t->profile->function_of.at;
+    uint64_t *singles = t->singles.at;
+    uint32_t function = thread->open.at[0].function;
     uint64_t calls = 0;
+    size_t next = 0;
 
-    t->outermost.at[call.function] = 0;
-    for (size_t i = 1; i < count; i++, clock++, call.self++) {
-        uint32_t function = p->locations.at[p->stacks.nodes.at[nodes[i]].item].function;
-
-        if (function != call.function) {
-            count_call(&p->calls.at[call.function], clock - call.start, call.self);
-            call = (struct open_call){function, clock, 0};
-            calls++;
+    while (next < count && function_of[locations[next]] == function)
+        next++;
+    thread->open.at[0].self += next;
+    thread->clock += next;
+    if (next == count)
+        return;
+    close_down_to(t, thread, 0);
+    thread->clock += count - next;
+    for (size_t start = next;; start = next, calls++) {
+        function = function_of[locations[start]];
+        while (++next < count && function_of[locations[next]] == function)
+            continue;
+        if (next == count) {
+            thread->open.at[thread->open.count++] = (struct open_call){
+                function, thread->clock - (next - start), next - start};
+            break;
         }
+        if (next - start == 1)
+            singles[function]++;
+        else
+            count_call(&t->profile->calls.at[function], next - start, next - start);
     }
-    t->outermost.at[call.function] = 1;
-    thread->open.at[0] = call;
-    thread->clock = clock;
-    p->threads.at[t->current].calls += calls;
-    samp_walk_to(&t->walk, nodes[count - 1]);
+    t->outermost.at[function] = 1;
+    t->profile->threads.at[t->current].calls += calls + 1;
+}
+
+samp_status samp_calls_add_flat(struct samp_call_tracker *t, uint32_t root,
+                                const uint32_t *locations, size_t count, samp_error *err)
+{
+    uint32_t first = root;
+
+    /* The general way leaves exactly one call open. */
+    SAMP_TRY(samp_tree_descend(&t->profile->stacks, &first, locations[0], err));
+    SAMP_TRY(samp_calls_add(t, first, 1, err));
+    SAMP_TRY(samp_allocated(SAMP_EXTEND(&t->singles, t->profile->functions.count), err));
+    follow_flat(t, locations + 1, count - 1);
+    samp_walk_to(&t->walk, root);
     return SAMP_OK;
 }
 
@@ -203,6 +227,14 @@ samp_status samp_calls_finish(struct samp_call_tracker *t, samp_error *err)
     SAMP_TRY(samp_allocated(make_room(t), err));
     for (uint32_t i = 0; i < t->threads.count; i++)
         close_down_to(t, switch_to(t, i), 0);
+    for (size_t i = 0; i < t->singles.count; i++) {
+        uint64_t count = t->singles.at[i];
+
+        if (count)
+            samp_calls_combine(
+                &t->profile->calls.at[i],
+                &(struct samp_call_figures){count, 0, {1, 1, count}, {1, 1, count}});
+    }
     return SAMP_OK;
 }
 

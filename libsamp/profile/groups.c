@@ -110,6 +110,9 @@ samp_status samp_groups_make(const samp_profile *p, enum samp_grouping by,
 {
     struct samp_walk walk;
 
+    if (p->has_only_totals && by != SAMP_BY_FUNCTION)
+        return samp_fail(err, SAMP_E_USAGE,
+                         "with \"totals-only\", there are totals for functions only");
     SAMP_TRY(samp_allocated(assign(p, by, groups), err));
     if (!groups->list.count)
         return SAMP_OK;
@@ -122,10 +125,15 @@ samp_status samp_groups_make(const samp_profile *p, enum samp_grouping by,
         add_up(p, groups, &walk, on_path, on_path + groups->list.count);
     free(on_path);
     samp_walk_free(&walk);
-    for (size_t i = 0; p->has_calls && by == SAMP_BY_FUNCTION && i < groups->list.count;
-         i++)
-        groups->list.at[i].total =
-            p->calls.at[p->locations.at[groups->list.at[i].location].function].total.sum;
+    for (size_t i = 0; by == SAMP_BY_FUNCTION && i < groups->list.count; i++) {
+        struct samp_group *group = &groups->list.at[i];
+        uint32_t function = p->function_of.at[group->location];
+
+        if (p->has_calls)
+            group->total = p->calls.at[function].total.sum;
+        if (function < p->in_callees.count)
+            group->total += p->in_callees.at[function];
+    }
     return samp_allocated(good, err);
 }
 

@@ -28,6 +28,8 @@ void samp_profile_free(samp_profile *p)
     free(p->images.at);
     free(p->functions.at);
     free(p->locations.at);
+    free(p->function_of.at);
+    free(p->in_callees.at);
     free(p->threads.at);
     free(p->order.at);
     free(p->marks.at);
@@ -108,8 +110,10 @@ samp_status samp_profile_location(samp_profile *p, struct samp_location location
                             where ? where : location.address};
 
     *index = samp_pool_add(&p->location_keys, key, sizeof key);
-    return samp_allocated(*index != SAMP_NONE && (*index < p->locations.count ||
-                                                  SAMP_PUSH(&p->locations, location)),
+    return samp_allocated(*index != SAMP_NONE &&
+                              (*index < p->locations.count ||
+                               (SAMP_PUSH(&p->function_of, location.function) &&
+                                SAMP_PUSH(&p->locations, location))),
                           err);
 }
 

@@ -99,16 +99,20 @@ struct samp_profile {
 
     bool holds_maxima; /* weights combine by taking the largest, not by adding */
     bool has_stacks;
-    bool has_threads;  /* else there is one, standing for all */
-    bool has_links;    /* symbol files could name its locations again */
-    bool has_segments; /* addresses are segment << 32 | offset */
-    bool embeds_names; /* no Watcom symbol file has them */
-    bool has_order;    /* `order` and `overlay_loads` are complete */
-    bool has_calls;    /* `calls` came from the input, and give the total times */
+    bool has_only_totals; /* the tree has no callers, and `in_callees` stands in for them
+                           */
+    bool has_threads;     /* else there is one, standing for all */
+    bool has_links;       /* symbol files could name its locations again */
+    bool has_segments;    /* addresses are segment << 32 | offset */
+    bool embeds_names;    /* no Watcom symbol file has them */
+    bool has_order;       /* `order` and `overlay_loads` are complete */
+    bool has_calls;       /* `calls` came from the input, and give the total times */
 
     SAMP_ARRAY(struct samp_profile_image) images;
     SAMP_ARRAY(struct samp_function) functions;
     SAMP_ARRAY(struct samp_location) locations;
+    samp_indexes function_of; /* by location; a compact copy, for loops over samples */
+    SAMP_ARRAY(uint64_t) in_callees; /* by function: its total less its self */
     SAMP_ARRAY(struct samp_thread) threads;
     struct samp_tree stacks;              /* below the roots, items are locations */
     SAMP_ARRAY(struct samp_moment) order; /* rising in time within each thread */
@@ -125,6 +129,10 @@ struct samp_profile {
 enum {
     SAMP_WANT_ORDER = 1,
     SAMP_WANT_CALLS = 2
+};
+/* Or what it need not keep: stacks, as long as each function's total is known. */
+enum {
+    SAMP_WANT_ONLY_TOTALS = 4
 };
 
 samp_status samp_profile_new(const char *source, samp_profile **out, samp_error *err);

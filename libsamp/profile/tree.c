@@ -1,9 +1,15 @@
-/* Stacks arrive in chains of new nodes, each the first child of the one before. Those
- * are found by position and stay out of the hash table, which keeps it small. */
+/* Stacks arrive in chains of new nodes, each the first child of the one before, and most
+ * nodes get few children. So the first child is found by position and the next few by a
+ * list, close to where the work is going on. Only the rest need the hash table, where
+ * each look-up is a wait for memory. */
 #include "profile/tree.h"
 
 #include "base/hash.h"
 #include "base/limits.h"
+
+enum {
+    LONGEST_LIST = 8
+};
 
 static bool grow_slots(struct samp_tree *tree)
 {
@@ -29,7 +35,7 @@ static bool grow_slots(struct samp_tree *tree)
 
 static uint32_t append(struct samp_tree *tree, uint32_t parent, uint32_t item)
 {
-    if (tree->nodes.count >= SAMP_MAX_NODES ||
+    if (tree->nodes.count >= SAMP_MAX_NODES || !SAMP_PUSH(&tree->next_sibling, 0) ||
         !SAMP_PUSH(&tree->nodes, ((struct samp_node){parent, item, 0})))
         return SAMP_NONE;
     return (uint32_t)tree->nodes.count - 1;
@@ -40,14 +46,8 @@ static bool is_child(const struct samp_node *node, uint32_t parent, uint32_t ite
     return node->parent == parent && node->item == item;
 }
 
-uint32_t samp_tree_child(struct samp_tree *tree, uint32_t parent, uint32_t item)
+static uint32_t hashed_child(struct samp_tree *tree, uint32_t parent, uint32_t item)
 {
-    uint32_t next = parent + 1; /* 0 for a root */
-
-    if (next == tree->nodes.count)
-        return append(tree, parent, item);
-    if (is_child(&tree->nodes.at[next], parent, item))
-        return next;
     if (tree->slots_used >= tree->slot_count / 4 * 3 && !grow_slots(tree))
         return SAMP_NONE;
     uint32_t hash = samp_hash_mix(samp_pair_key(parent, item));
@@ -63,6 +63,28 @@ uint32_t samp_tree_child(struct samp_tree *tree, uint32_t parent, uint32_t item)
     if (node != SAMP_NONE) {
         tree->slots[i] = samp_pair_key(hash, node + 1);
         tree->slots_used++;
+    }
+    return node;
+}
+
+uint32_t samp_tree_child(struct samp_tree *tree, uint32_t parent, uint32_t item)
+{
+    uint32_t node = parent + 1; /* 0 for a root */
+
+    if (node == tree->nodes.count)
+        return append(tree, parent, item);
+    if (tree->nodes.at[node].parent != parent)
+        return hashed_child(tree, parent, item);
+    for (int length = 1; tree->nodes.at[node].item != item; length++) {
+        if (length == LONGEST_LIST)
+            return hashed_child(tree, parent, item);
+        if (!tree->next_sibling.at[node]) {
+            uint32_t added = append(tree, parent, item);
+
+            tree->next_sibling.at[node] = added == SAMP_NONE ? 0 : added;
+            return added;
+        }
+        node = tree->next_sibling.at[node];
     }
     return node;
 }
@@ -99,6 +121,7 @@ uint64_t *samp_tree_totals(const struct samp_tree *tree)
 void samp_tree_free(struct samp_tree *tree)
 {
     free(tree->nodes.at);
+    free(tree->next_sibling.at);
     free(tree->slots);
     *tree = (struct samp_tree){0};
 }

@@ -14,7 +14,8 @@ struct samp_node {
 
 struct samp_tree {
     SAMP_ARRAY(struct samp_node) nodes;
-    uint64_t *slots; /* hash << 32 | node + 1 */
+    samp_indexes next_sibling; /* by node; 0 ends a list */
+    uint64_t *slots;           /* hash << 32 | node + 1 */
     size_t slot_count, slots_used;
 };
 

@@ -86,6 +86,10 @@ samp_status samp_report_make(const samp_profile *profile, samp_report_kind kind,
     *out = NULL;
     if ((size_t)kind >= SAMP_COUNT(makers))
         return samp_fail(err, SAMP_E_USAGE, "there is no report of kind %d", (int)kind);
+    if (profile->has_only_totals && kind != SAMP_REPORT_TOP &&
+        kind != SAMP_REPORT_SUMMARY)
+        return samp_fail(err, SAMP_E_USAGE,
+                         "this report needs a profile read without \"totals-only\"");
     SAMP_TRY(start(profile, options, out, err));
     return finish(out, makers[kind](*out, err), err);
 }

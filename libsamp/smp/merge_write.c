@@ -1,17 +1,19 @@
 /* Writing the runs one after another, in the merged file's time and addresses. */
 #include "smp/merge.h"
 
+#include "base/cache.h"
 #include "base/path.h"
 #include "smp/recorder.h"
 
 #include <inttypes.h>
 
 enum {
-    MOST_CACHED = 1 << 16
+    MOST_CACHED = UINT16_MAX
 };
 
 struct translation {
-    samp_address address;
+    uint32_t offset;
+    uint16_t segment;
     bool displaced; /* it could not keep its meaning, and is a stand-in */
 };
 
@@ -25,7 +27,7 @@ struct merge_writer {
     const struct samp_run *run;
     uint64_t base_tick;
     struct samp_space own;
-    struct samp_hash cache; /* indexes into `translations` */
+    struct samp_cache cache; /* indexes into `translations` */
     struct translation translations[MOST_CACHED];
     uint64_t displaced_samples;
 
@@ -48,36 +50,49 @@ static struct translation work_out(const struct merge_writer *w, samp_address ad
                 : !is.image;
 
     if (keeps_meaning)
-        return (struct translation){moved, false};
-    return (struct translation){
-        samp_stand_in(was.zone, w->merged.by_linear.count, address), true};
+        return (struct translation){moved.offset, moved.segment, false};
+    moved = samp_stand_in(was.zone, w->merged.by_linear.count, address);
+    return (struct translation){moved.offset, moved.segment, true};
 }
 
 /* The cache is only a short cut, so it may fail to grow. */
-static inline struct translation translate(struct merge_writer *w, samp_address address)
+static struct translation work_out_and_remember(struct merge_writer *w,
+                                                samp_address address)
 {
-    if (!w->run->differs)
-        return (struct translation){address, false};
-    uint32_t known = samp_hash_get(&w->cache, samp_address_key(address));
-    if (known != SAMP_NONE)
-        return w->translations[known];
     struct translation fresh = work_out(w, address);
     size_t index = w->cache.count;
+
     if (index < MOST_CACHED &&
-        samp_hash_put(&w->cache, samp_address_key(address), (uint32_t)index))
+        samp_cache_add(&w->cache, samp_address_key(address), (uint32_t)index))
         w->translations[index] = fresh;
     return fresh;
 }
 
-static void translate_all(struct merge_writer *w, const samp_address *from, size_t count,
-                          samp_address *to, uint64_t *displaced)
+/* Returns how many are stand-ins. */
+static size_t translate_all(struct merge_writer *w, const samp_address *from,
+                            size_t count, samp_address *to)
 {
-    for (size_t i = 0; i < count; i++) {
-        struct translation done = translate(w, from[i]);
+    size_t displaced = 0;
 
-        to[i] = done.address;
-        *displaced += done.displaced;
+    for (size_t i = 0; !w->run->differs && i < count; i++)
+        to[i] = from[i];
+    for (size_t i = 0; w->run->differs && i < count; i++) {
+        if (i + SAMP_CACHE_LEAD < count)
+            samp_cache_expect(&w->cache, samp_address_key(from[i + SAMP_CACHE_LEAD]));
+        uint32_t known = samp_cache_get(&w->cache, samp_address_key(from[i]));
+        struct translation done = known != SAMP_NONE ? w->translations[known]
+                                                     : work_out_and_remember(w, from[i]);
+
+        to[i] = (samp_address){done.offset, done.segment};
+        displaced += done.displaced;
     }
+    return displaced;
+}
+
+static samp_address translate(struct merge_writer *w, samp_address address)
+{
+    translate_all(w, &address, 1, &address);
+    return address;
 }
 
 /* Where a tick of the run falls in the merged file. */
@@ -107,11 +122,10 @@ static samp_status write_sample(struct merge_writer *w, const struct samp_step *
     uint64_t copies = merged_tick(w, own_tick + 1) - merged_tick(w, own_tick);
     bool has_stack = step->changes && !samp_stack_is_unknown(&step->changes[index]);
     samp_stack_change change = {0};
-    uint64_t ignored = 0;
 
     if (has_stack) {
         change = step->changes[index];
-        translate_all(w, change.frames, change.push, w->frames, &ignored);
+        translate_all(w, change.frames, change.push, w->frames);
         change.frames = w->frames;
     }
     for (; copies > 0; copies--) {
@@ -139,8 +153,8 @@ static samp_status write_samples(struct merge_writer *w, const struct samp_step 
         samples->count = 0; /* they are in `extra`, as bytes */
         return samp_recorder_block(w->recorder, &block, err);
     }
-    translate_all(w, samples->addresses, samples->count, w->addresses,
-                  &w->displaced_samples);
+    w->displaced_samples +=
+        translate_all(w, samples->addresses, samples->count, w->addresses);
     samples->addresses = w->addresses;
     if (!step->changes && w->run->rate == w->merge->rate)
         return samp_recorder_block(w->recorder, &block, err);
@@ -153,15 +167,14 @@ static samp_status write_event(struct merge_writer *w, samp_block block, samp_er
 {
     SAMP_TRY(narrow(merged_tick(w, block.tick), &block.tick, err));
     if (block.kind == SAMP_MARK)
-        block.as.mark.address = translate(w, block.as.mark.address).address;
+        block.as.mark.address = translate(w, block.as.mark.address);
     if (block.kind == SAMP_OVL_LOAD && block.as.overlay.section)
-        block.as.overlay.address = translate(w, block.as.overlay.address).address;
+        block.as.overlay.address = translate(w, block.as.overlay.address);
     if (block.kind == SAMP_REMAP_SECTION) {
         for (size_t i = 0; i < block.as.remap.count; i++) {
             samp_remap remap = block.as.remap.remaps[i];
 
-            remap.segment =
-                translate(w, (samp_address){0, remap.segment}).address.segment;
+            remap.segment = translate(w, (samp_address){0, remap.segment}).segment;
             w->remaps[i] = remap;
         }
         block.as.remap.remaps = w->remaps;
@@ -175,7 +188,7 @@ static samp_status write_step(struct merge_writer *w, const struct samp_step *st
     const samp_block *block = step->block;
 
     if (samp_changes_space(block)) {
-        samp_hash_free(&w->cache);
+        samp_cache_free(&w->cache);
         return samp_space_feed(&w->own, block, err);
     }
     if (block->kind == SAMP_INFO || block->kind == SAMP_LAST)
@@ -227,7 +240,7 @@ static samp_status write_run(struct merge_writer *w, size_t index, samp_error *e
     w->end_tick = merged_tick(w, w->run->ticks);
     w->displaced_samples = 0;
     samp_space_free(&w->own);
-    samp_hash_free(&w->cache);
+    samp_cache_free(&w->cache);
     if (index > 0)
         SAMP_TRY(write_seam(w, index, err));
     SAMP_TRY(samp_reader_open(w->run->input, &w->merge->quiet, &reader, err));
@@ -292,7 +305,7 @@ samp_status samp_merge_write(struct samp_merge *merge, samp_output *output,
     samp_recorder_close(w->recorder);
     samp_space_free(&w->merged);
     samp_space_free(&w->own);
-    samp_hash_free(&w->cache);
+    samp_cache_free(&w->cache);
     free(w);
     return status;
 }

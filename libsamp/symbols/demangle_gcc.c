@@ -3,6 +3,7 @@
 
 #ifdef SAMP_HAVE_LIBIBERTY
 
+#include "base/array.h"
 #include "base/limits.h"
 
 #define HAVE_DECL_BASENAME 1
@@ -11,7 +12,8 @@
 
 /* libiberty works on the stack, and refuses longer names itself. */
 enum {
-    LONGEST_NAME = 1024
+    LONGEST_NAME = 1024,
+    MOST_REFERENCES_IN_PACK = 28
 };
 
 struct sink {
@@ -30,6 +32,24 @@ static void collect(const char *piece, size_t size, void *context)
         longjmp(sink->too_long, 1);
 }
 
+/* Before it prints a parameter pack, libiberty searches it along every path, with no call
+ * back. Each reference to an earlier part can double the paths. */
+static bool may_take_for_ever(struct samp_span name)
+{
+    static const char *const packs[] = {"Dp", "sp", "sZ", "sP"};
+    size_t references = 0;
+    bool has_pack = false;
+
+    for (size_t i = 0; i < SAMP_COUNT(packs); i++)
+        has_pack |= samp_span_has(name, packs[i]);
+    for (size_t i = 0; i < name.size; i++) {
+        struct samp_span rest = samp_span_from(name, i + 1);
+
+        references += name.at[i] == 'S' && samp_span_has(samp_span_head(rest, 3), "_");
+    }
+    return has_pack && references > MOST_REFERENCES_IN_PACK;
+}
+
 static bool run(const char *mangled, int style, struct sink *sink)
 {
     if (setjmp(sink->too_long))
@@ -43,7 +63,8 @@ bool samp_demangle_gcc(struct samp_span name, bool parameters, struct samp_buffe
     struct sink sink = {.text = text};
     size_t start = text->count;
 
-    if (!samp_span_starts(name, "_Z") || name.size > LONGEST_NAME)
+    if (!samp_span_starts(name, "_Z") || name.size > LONGEST_NAME ||
+        may_take_for_ever(name))
         return false;
     snprintf(mangled, sizeof mangled, "%.*s", SAMP_SPAN_ARGS(name));
     if (run(mangled, parameters ? DMGL_PARAMS | DMGL_ANSI : DMGL_ANSI, &sink))

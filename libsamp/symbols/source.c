@@ -1,6 +1,8 @@
 /* The table of symbol sources. */
 #include "symbols/source.h"
 
+#include "base/input.h"
+
 /* In the order they are tried. The richer of two sources for one image is asked first. */
 static const struct {
     const char *kind;
@@ -40,6 +42,8 @@ samp_status samp_read_symbols(struct samp_symtab *table, struct samp_cursor file
                              table->kind);
         return SAMP_OK;
     }
+    if (samp_encoding_fault(samp_rest(&file)))
+        return samp_fail(err, SAMP_E_FORMAT, "%s", samp_encoding_fault(samp_rest(&file)));
     return samp_fail(err, SAMP_E_FORMAT,
                      "it is cut short, or has no symbols of any known kind");
 }

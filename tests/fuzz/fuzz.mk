@@ -10,7 +10,9 @@ FUZZ_TARGETS := smp salvage kprf pprof igprof folded dwarf native codeview expor
 	msvc nm demangle
 FUZZ_SECONDS ?= 300
 FUZZ_OPTIONS ?= -max_total_time=$(FUZZ_SECONDS)
-FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+# Tracing comparisons would find magic numbers, which the seeds have, at several times the cost.
+FUZZ_CFLAGS := -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link \
+	-fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp
 FUZZ_OBJECTS := $(call objects,$(addprefix tests/fuzz/,targets.c profiles.c symbols.c))
 
 .PHONY: fuzz test-fuzz fuzzer $(FUZZ_TARGETS:%=fuzz-%)

@@ -8,13 +8,14 @@
 
 /* Above this, writing a sample at a time only makes the fuzzer slow. */
 enum {
-    MOST_SAMPLES = 20000
+    MOST_SAMPLES = 3000
 };
 
 struct trial {
     const uint8_t *data;
     size_t size;
     const char *format;
+    const samp_format *own_format;
     samp_input *input;
     samp_options *options;
     bool salvages;
@@ -81,6 +82,13 @@ static uint64_t read_back(samp_output *output)
     return total;
 }
 
+static bool is_sound(const struct trial *t)
+{
+    uint64_t faults;
+
+    return samp_check(t->input, t->options, &faults, NULL) == SAMP_OK && !faults;
+}
+
 static bool is_slow(const samp_format *format, const samp_profile_facts *facts)
 {
     return (strcmp(format->name, "smp") == 0 || strcmp(format->name, "firefox") == 0) &&
@@ -98,7 +106,7 @@ static bool keeps_total(const samp_format *format, const samp_profile_facts *fac
 }
 
 static void convert(const struct trial *t, const samp_format *format,
-                    const samp_profile_facts *facts, bool is_sound)
+                    const samp_profile_facts *facts)
 {
     bool is_copy = strcmp(format->name, "smp") == 0 && strcmp(t->format, "smp") == 0;
     samp_output *output;
@@ -112,7 +120,7 @@ static void convert(const struct trial *t, const samp_format *format,
         const void *data = samp_output_data(output, &size);
         if (is_copy && !t->salvages)
             REQUIRE(size == t->size && memcmp(data, t->data, size) == 0);
-        if (format->can_read && size && (!is_copy || is_sound || t->salvages))
+        if (format->can_read && size && (!is_copy || t->salvages || is_sound(t)))
             REQUIRE(read_back(output) == facts->total || !keeps_total(format, facts) ||
                     facts->has_calls);
     }
@@ -158,7 +166,7 @@ static void merge(const struct trial *t, samp_input *first, const char *format,
     samp_output_close(output);
 }
 
-static void merge_both_ways(const struct trial *t, const samp_profile_facts *facts)
+static void merge_somehow(const struct trial *t, const samp_profile_facts *facts)
 {
     bool is_smp = strcmp(t->format, "smp") == 0;
     samp_output *partner = record_partner(
@@ -168,36 +176,48 @@ static void merge_both_ways(const struct trial *t, const samp_profile_facts *fac
     size_t size;
     const void *data = samp_output_data(partner, &size);
 
-    merge(t, t->input, strcmp(t->format, "kprf") == 0 ? "kprf" : format,
-          is_smp ? 2 * facts->total : 0);
     REQUIRE(samp_input_open_memory(data, size, &input, NULL) == SAMP_OK);
-    merge(t, input, format, is_smp ? facts->total + 1 : 0);
+    if (t->size % 3 == 0)
+        merge(t, t->input, strcmp(t->format, "kprf") == 0 ? "kprf" : format,
+              is_smp ? 2 * facts->total : 0);
+    else
+        merge(t, input, format, is_smp ? facts->total + 1 : 0);
     samp_input_close(input);
     samp_output_close(partner);
+}
+
+static void filter(const struct trial *t, const samp_profile_facts *facts)
+{
+    samp_profile *filtered;
+
+    set(t->options, t->size % 3 ? "ignore" : "from", t->size % 3 ? "*1*" : "3ms");
+    if (samp_profile_read(t->input, t->options, &filtered, NULL) == SAMP_OK)
+        REQUIRE(samp_profile_get_facts(filtered)->total <= facts->total);
+    samp_profile_free(filtered);
 }
 
 static void exercise(const struct trial *t)
 {
     samp_profile *profile;
-    samp_profile *filtered;
-    uint64_t faults;
     size_t format_count = 0;
-    bool is_sound = samp_check(t->input, t->options, &faults, NULL) == SAMP_OK && !faults;
 
     if (samp_profile_read(t->input, t->options, &profile, NULL) != SAMP_OK)
         return;
     const samp_profile_facts *facts = samp_profile_get_facts(profile);
-    make_reports(t, profile);
     while (samp_format_at(format_count))
         format_count++;
-    convert(t, samp_format_at(t->size % format_count), facts, is_sound);
-    if (t->salvages)
-        convert(t, samp_format_at(1), facts, is_sound);
-    merge_both_ways(t, facts);
-    set(t->options, t->size % 3 ? "ignore" : "from", t->size % 3 ? "*1*" : "3ms");
-    if (samp_profile_read(t->input, t->options, &filtered, NULL) == SAMP_OK)
-        REQUIRE(samp_profile_get_facts(filtered)->total <= facts->total);
-    samp_profile_free(filtered);
+    /* One job for each input lets the fuzzer try more inputs. */
+    size_t job = t->size / 8 % (format_count + 6);
+    if (job < format_count)
+        convert(t, samp_format_at(job), facts);
+    else if (job == format_count)
+        make_reports(t, profile);
+    else if (job == format_count + 1)
+        filter(t, facts);
+    else if (job == format_count + 2)
+        convert(t, t->own_format, facts);
+    else
+        merge_somehow(t, facts);
     samp_profile_free(profile);
 }
 
@@ -205,8 +225,6 @@ static void run(const char *name, const uint8_t *data, size_t size)
 {
     struct trial t = {
         .data = data, .size = size, .salvages = strcmp(name, "salvage") == 0};
-    const samp_format *format;
-
     t.format = t.salvages ? "smp" : name;
     /* zlib is not ours to fuzz. */
     if (size < 2 || (data[0] == 0x1F && data[1] == 0x8B))
@@ -218,8 +236,8 @@ static void run(const char *name, const uint8_t *data, size_t size)
     set(t.options, "no-symbols", NULL);
     if (t.salvages)
         set(t.options, "salvage", NULL);
-    if (samp_identify(t.input, &format, NULL) == SAMP_OK &&
-        strcmp(format->name, t.format) == 0)
+    if (samp_identify(t.input, &t.own_format, NULL) == SAMP_OK &&
+        strcmp(t.own_format->name, t.format) == 0)
         exercise(&t);
     samp_input_close(t.input);
     samp_options_free(t.options);

@@ -58,6 +58,8 @@ for file in tests/fuzz/regressions/"$target"-*; do
 done
 
 log=$build/fuzz/$target.log
+# With a small quarantine, memory is reused instead of being mapped afresh for each input.
+export ASAN_OPTIONS=quarantine_size_mb=16:malloc_context_size=4:detect_stack_use_after_return=0
 if FUZZ_TARGET=$target "$build/fuzz/fuzzer" -max_len=16384 -timeout=20 \
     -artifact_prefix="$build/fuzz/found/$target-" "$@" "$corpus" >"$log" 2>&1; then
     echo "fuzz $target: $(tail -n 1 "$log")"

@@ -25,6 +25,8 @@ typedef struct samp_profile_facts {
 /* Reads an input of any format, finds its symbols and applies the filters. Options:
  * "salvage", "symbols", "no-symbols", "names", "tick-rate", "counter", the filters, and
  * "keep-order", which SAMP_REPORT_TIMELINE needs and which costs memory per sample.
+ * "totals-only" saves the time and memory for a sample file's stacks; it allows only the
+ * summary, and top and diff by function.
  * Filters that leave nothing are SAMP_E_NO_DATA, unless there is "allow-empty". */
 SAMP_API samp_status samp_profile_read(samp_input *input, const samp_options *options,
                                        samp_profile **out, samp_error *err);
