@@ -19,19 +19,23 @@ static inline size_t samp_cache_home(const struct samp_cache *cache, uint64_t ke
     return (size_t)((key * 0x9E3779B97F4A7C15U >> 32) * cache->capacity >> 32);
 }
 
+/* As samp_cache_get(), without a look at the overflow. `count` must not be 0. */
+static inline uint32_t samp_cache_glance(const struct samp_cache *cache, uint64_t key)
+{
+    size_t i = samp_cache_home(cache, key);
+    uint64_t slot = cache->slots[i];
+
+    while (__builtin_expect((slot ^ key) << (64 - SAMP_CACHE_KEY_BITS) != 0, 0) && slot)
+        slot = cache->slots[++i & (cache->capacity - 1)];
+    return (uint32_t)(slot >> SAMP_CACHE_KEY_BITS) - 1;
+}
+
 /* The value under `key`, or SAMP_NONE. */
 static inline uint32_t samp_cache_get(const struct samp_cache *cache, uint64_t key)
 {
-    if (!cache->capacity)
-        return samp_hash_get(&cache->overflow, key);
-    for (size_t i = samp_cache_home(cache, key);; i = (i + 1) & (cache->capacity - 1)) {
-        uint64_t slot = cache->slots[i];
+    uint32_t value = cache->count ? samp_cache_glance(cache, key) : SAMP_NONE;
 
-        if ((slot ^ key) << (64 - SAMP_CACHE_KEY_BITS) == 0 && slot)
-            return (uint32_t)(slot >> SAMP_CACHE_KEY_BITS) - 1;
-        if (!slot)
-            return samp_hash_get(&cache->overflow, key);
-    }
+    return value != SAMP_NONE ? value : samp_hash_get(&cache->overflow, key);
 }
 
 /* Says that `key` will be looked up about SAMP_CACHE_LEAD look-ups from now. */
@@ -39,7 +43,10 @@ enum {
     SAMP_CACHE_LEAD = 16
 };
 
-static inline void samp_cache_expect(const struct samp_cache *cache, uint64_t key)
+/* Unless it is inlined first, gcc takes this for a function without effect and drops it.
+ */
+__attribute__((always_inline)) static inline void
+samp_cache_expect(const struct samp_cache *cache, uint64_t key)
 {
     if (cache->capacity)
         __builtin_prefetch(&cache->slots[samp_cache_home(cache, key)]);

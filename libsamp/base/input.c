@@ -8,6 +8,7 @@
 #include <zlib.h>
 
 enum {
+    LEAST_READ = 32 << 10,
     READ_SIZE = 128 << 10,
     TAIL_SIZE = 8
 };
@@ -189,9 +190,12 @@ static samp_status note_end(samp_input *in, int number, samp_error *err)
     return SAMP_OK;
 }
 
-static samp_status read_more(samp_input *in, samp_error *err)
+/* Reading no more than is wanted leaves next to nothing to be moved down afterwards. */
+static samp_status read_more(samp_input *in, size_t wanted, samp_error *err)
 {
-    if (in->used >= READ_SIZE / 2 && in->used >= in->window.count - in->used) {
+    size_t size = SAMP_MIN(SAMP_MAX(wanted, (size_t)LEAST_READ), (size_t)READ_SIZE);
+
+    if (in->used >= LEAST_READ && in->used >= in->window.count - in->used) {
         in->window.count -= in->used;
         memmove(in->window.at, in->window.at + in->used, in->window.count);
         in->used = 0;
@@ -199,12 +203,11 @@ static samp_status read_more(samp_input *in, samp_error *err)
     if (in->offset > SAMP_MAX_INPUT)
         return samp_fail_at(err, SAMP_E_LIMIT, in->offset,
                             "larger than the limit of %llu GiB", SAMP_MAX_INPUT >> 30);
-    SAMP_TRY(
-        samp_allocated(SAMP_RESERVE(&in->window, in->window.count + READ_SIZE), err));
-    int got = gzread(in->file, in->window.at + in->window.count, READ_SIZE);
+    SAMP_TRY(samp_allocated(SAMP_RESERVE(&in->window, in->window.count + size), err));
+    int got = gzread(in->file, in->window.at + in->window.count, (unsigned)size);
     if (got > 0)
         in->window.count += (size_t)got;
-    if (got < READ_SIZE)
+    if (got < (int)size)
         return note_end(in, errno, err);
     if (in->file_size < 0)
         samp_report_progress(in->options, in->name, in->offset, 0);
@@ -218,7 +221,8 @@ samp_status samp_input_glance(samp_input *in, size_t count, struct samp_cursor *
                               samp_error *err)
 {
     while (in->file && !in->drained && in->window.count - in->used < count)
-        SAMP_TRY(samp_blame(read_more(in, err), in->name, err));
+        SAMP_TRY(samp_blame(read_more(in, count - (in->window.count - in->used), err),
+                            in->name, err));
     struct samp_cursor all =
         in->file ? samp_cursor_over(in->window.at, in->window.count) : in->memory;
     *out = samp_slice(&all, in->used, SAMP_MIN(count, all.size - in->used));

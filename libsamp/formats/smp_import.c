@@ -53,36 +53,61 @@ static samp_status settle_counts(struct samp_importer *im, samp_error *err)
     return SAMP_OK;
 }
 
-static samp_status find_sampled(struct samp_importer *im, const samp_block *block,
-                                samp_error *err)
+static samp_status count_with_care(struct samp_importer *im, uint32_t location,
+                                   samp_error *err)
 {
-    const samp_samples_body samples = block->as.samples;
-    struct samp_cache cache = im->locations; /* a copy can stay in registers */
-
-    for (size_t i = 0; i < samples.count; i++) {
-        if (i + SAMP_CACHE_LEAD < samples.count)
-            samp_cache_expect(&cache,
-                              samp_address_key(samples.addresses[i + SAMP_CACHE_LEAD]));
-        if ((im->sampled[i] = samp_cache_get(
-                 &cache, samp_address_key(samples.addresses[i]))) != SAMP_NONE)
-            continue;
-        im->tick = (uint64_t)block->tick + i;
-        SAMP_TRY(samp_importer_resolve(im, samples.addresses[i], &im->sampled[i], err));
-        cache = im->locations;
-    }
+    if (location >= im->counts.count && (!SAMP_EXTEND(&im->counts, location + 1U) ||
+                                         !SAMP_RESERVE(&im->counted, im->counts.count)))
+        return samp_no_memory(err);
+    if (im->counts.at[location]++ == 0)
+        im->counted.at[im->counted.count++] = location;
     return SAMP_OK;
 }
 
-static bool count_sampled(struct samp_importer *im, size_t count)
+/* Nearly all the time of a long recording goes here. Counts samples from `index` on,
+ * straight from the file's bytes, and returns the index of the first that needs more
+ * care. Inlined, its loop would lose the registers to its caller's. */
+__attribute__((noinline)) static size_t
+count_familiar(struct samp_importer *im, const samp_block *block, size_t index)
 {
-    if (!SAMP_EXTEND(&im->counts, im->profile->locations.count) ||
-        !SAMP_RESERVE(&im->counted, im->counts.count))
-        return false;
+    const struct samp_cache cache = im->locations; /* copies can stay in registers */
+    const uint8_t *bytes = block->extra;
+    const size_t end = cache.count ? block->as.samples.count : 0;
+    const size_t known = im->counts.count;
     uint64_t *counts = im->counts.at;
-    for (size_t i = 0; i < count; i++)
-        if (counts[im->sampled[i]]++ == 0)
-            im->counted.at[im->counted.count++] = im->sampled[i];
-    return true;
+
+    for (; index < end; index++) {
+        uint32_t location = samp_cache_glance(
+            &cache, samp_load_address_key(bytes + index * SAMP_ADDRESS_SIZE));
+
+        if (location >= known || !counts[location])
+            break;
+        counts[location]++;
+        im->sampled[index] = location;
+    }
+    return index;
+}
+
+static samp_status count_samples(struct samp_importer *im, const samp_block *block,
+                                 samp_error *err)
+{
+    const samp_samples_body *samples = &block->as.samples;
+
+    for (size_t i = 0;
+         (i = samples->addresses ? i : count_familiar(im, block, i)) < samples->count;
+         i++) {
+        uint64_t key = samples->addresses
+                           ? samp_address_key(samples->addresses[i])
+                           : samp_load_address_key((const uint8_t *)block->extra +
+                                                   i * SAMP_ADDRESS_SIZE);
+
+        im->tick = (uint64_t)block->tick + i;
+        if ((im->sampled[i] = samp_cache_get(&im->locations, key)) == SAMP_NONE)
+            SAMP_TRY(
+                samp_importer_resolve(im, samp_key_address(key), &im->sampled[i], err));
+        SAMP_TRY(count_with_care(im, im->sampled[i], err));
+    }
+    return SAMP_OK;
 }
 
 /* Counts the samples by location alone; of their stacks, if any, only totals are kept. */
@@ -98,8 +123,9 @@ static samp_status add_flat(struct samp_importer *im, const struct samp_step *st
         SAMP_TRY(settle_counts(im, err));
     im->counted_root = root;
     SAMP_TRY(step->changes ? samp_importer_add_totals(im, step, thread, err)
-                           : find_sampled(im, block, err));
-    SAMP_TRY(samp_allocated(count_sampled(im, count), err));
+                           : count_samples(im, block, err));
+    for (size_t i = 0; step->changes && i < count; i++)
+        SAMP_TRY(count_with_care(im, im->sampled[i], err));
     for (size_t i = 0; p->has_order && i < count; i++) {
         uint32_t node = root;
 
@@ -194,6 +220,7 @@ static samp_status read_blocks(struct samp_importer *im, samp_reader *reader,
     struct samp_step step;
 
     p->has_threads = p->has_links = p->has_segments = true;
+    reader->raw_flat_samples = true;
     p->has_order = wants & SAMP_WANT_ORDER;
     p->has_only_totals = wants == SAMP_WANT_ONLY_TOTALS;
     SAMP_TRY(samp_locator_start(&im->locator, samp_input_path(reader->input), im->options,

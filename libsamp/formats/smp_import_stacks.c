@@ -15,8 +15,8 @@ static inline samp_status find_location(struct samp_importer *im, samp_address a
 }
 
 /* Asks for the cache slots of a later sample, to have them by the time it comes. */
-static inline void look_ahead(const struct samp_importer *im,
-                              const struct samp_step *step, size_t index)
+__attribute__((always_inline)) static inline void
+look_ahead(const struct samp_importer *im, const struct samp_step *step, size_t index)
 {
     index += SAMP_CACHE_LEAD / 4;
     if (index >= step->block->as.samples.count ||

@@ -180,6 +180,7 @@ static void follow_flat(struct samp_call_tracker *t, const uint32_t *locations,
     uint64_t *singles = t->singles.at;
     uint32_t function = thread->open.at[0].function;
     uint64_t calls = 0;
+    uint64_t length = 1; /* of the current run */
     size_t next = 0;
 
     while (next < count && function_of[locations[next]] == function)
@@ -190,20 +191,23 @@ static void follow_flat(struct samp_call_tracker *t, const uint32_t *locations,
         return;
     close_down_to(t, thread, 0);
     thread->clock += count - next;
-    for (size_t start = next;; start = next, calls++) {
-        function = function_of[locations[start]];
-        while (++next < count && function_of[locations[next]] == function)
+    for (function = function_of[locations[next++]]; next < count; next++) {
+        uint32_t following = function_of[locations[next]];
+
+        if (following == function) {
+            length++;
             continue;
-        if (next == count) {
-            thread->open.at[thread->open.count++] = (struct open_call){
-                function, thread->clock - (next - start), next - start};
-            break;
         }
-        if (next - start == 1)
+        if (length == 1)
             singles[function]++;
         else
-            count_call(&t->profile->calls.at[function], next - start, next - start);
+            count_call(&t->profile->calls.at[function], length, length);
+        function = following;
+        length = 1;
+        calls++;
     }
+    thread->open.at[thread->open.count++] =
+        (struct open_call){function, thread->clock - length, length};
     t->outermost.at[function] = 1;
     t->profile->threads.at[t->current].calls += calls + 1;
 }

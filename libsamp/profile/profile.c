@@ -13,8 +13,8 @@ samp_status samp_profile_new(const char *source, samp_profile **out, samp_error 
 
     if (!p)
         return samp_no_memory(err);
-    p->program = p->format = p->counter = p->source_folder =
-        samp_intern_text(&p->strings, "");
+    p->empty = samp_intern_text(&p->strings, "");
+    p->program = p->format = p->counter = p->source_folder = p->empty;
     p->source = samp_intern_text(&p->strings, source);
     return SAMP_OK;
 }
@@ -50,9 +50,9 @@ const samp_profile_facts *samp_profile_get_facts(const samp_profile *p)
     return &p->facts;
 }
 
-static const char *or_empty(samp_profile *p, const char *text)
+static const char *or_empty(const samp_profile *p, const char *text)
 {
-    return text ? text : samp_intern_text(&p->strings, "");
+    return text ? text : p->empty;
 }
 
 static uint32_t link_high(struct samp_link link)
@@ -77,8 +77,8 @@ samp_status samp_profile_image(samp_profile *p, struct samp_span path,
         .path = samp_profile_text(p, samp_image_path(recorded)),
         .name = samp_profile_text(p, samp_base_name(samp_image_path(recorded))),
         .time_stamp = time_stamp,
-        .symbol_files = or_empty(p, NULL),
-        .searched = or_empty(p, NULL)};
+        .symbol_files = p->empty,
+        .searched = p->empty};
     return samp_allocated(SAMP_PUSH(&p->images, image), err);
 }
 
@@ -122,7 +122,7 @@ samp_status samp_profile_thread(samp_profile *p, uint64_t id, uint32_t *index,
 {
     if ((*index = samp_hash_get(&p->thread_by_id, id)) != SAMP_NONE)
         return SAMP_OK;
-    struct samp_thread thread = {id, or_empty(p, NULL), SAMP_NONE, 0};
+    struct samp_thread thread = {id, p->empty, SAMP_NONE, 0};
     *index = (uint32_t)p->threads.count;
     SAMP_TRY(samp_tree_descend(&p->stacks, &thread.root, *index, err));
     return samp_allocated(SAMP_PUSH(&p->threads, thread) &&

@@ -87,6 +87,7 @@ struct samp_call_figures {
 struct samp_profile {
     samp_profile_facts facts; /* filled in by samp_profile_finish() */
     struct samp_pool strings;
+    const char *empty;
     const char *source; /* the input's name */
     const char *source_folder;
     const char *program, *format;

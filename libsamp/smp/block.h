@@ -62,6 +62,12 @@ static inline uint64_t samp_address_key(samp_address address)
     return (uint64_t)address.segment << 32 | address.offset;
 }
 
+/* The same from the six bytes in a little-endian file. */
+static inline uint64_t samp_load_address_key(const uint8_t *bytes)
+{
+    return (uint64_t)samp_load_u16(bytes + 4, false) << 32 | samp_load_u32(bytes, false);
+}
+
 /* Where a real-mode address is in memory. */
 static inline uint64_t samp_linear(samp_address address)
 {

@@ -74,11 +74,12 @@ static size_t translate_all(struct merge_writer *w, const samp_address *from,
 {
     size_t displaced = 0;
 
-    for (size_t i = 0; !w->run->differs && i < count; i++)
-        to[i] = from[i];
-    for (size_t i = 0; w->run->differs && i < count; i++) {
-        if (i + SAMP_CACHE_LEAD < count)
-            samp_cache_expect(&w->cache, samp_address_key(from[i + SAMP_CACHE_LEAD]));
+    if (!w->run->differs) {
+        memmove(to, from, count * sizeof *to);
+        return 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+
         uint32_t known = samp_cache_get(&w->cache, samp_address_key(from[i]));
         struct translation done = known != SAMP_NONE ? w->translations[known]
                                                      : work_out_and_remember(w, from[i]);

@@ -128,6 +128,7 @@ static samp_status examine(samp_reader *r, const char **fault, samp_error *err)
         samp_reader_look(r, unknown ? SAMP_LOOK_AHEAD : raw->length + 8U, &ahead, err));
     *raw = samp_block_at(&ahead, 0);
     r->upcoming_size = raw->length;
+    r->following_kind = samp_block_at(&ahead, raw->length).kind;
     if (raw->body.overrun) {
         *fault = cut_fault(&ahead, raw);
         /* If the compression is to blame, say that instead. */
@@ -205,7 +206,10 @@ static void decode_upcoming(samp_reader *r)
 {
     struct samp_raw_block raw = r->upcoming;
     samp_block *block = &r->block;
-    bool keep_raw = r->raw_samples && raw.kind == SAMP_SAMPLES;
+    bool is_flat =
+        r->following_kind != SAMP_CALLGRAPH && !r->salvage && !r->header.big_endian;
+    bool keep_raw =
+        raw.kind == SAMP_SAMPLES && (r->raw_samples || (r->raw_flat_samples && is_flat));
 
     if (keep_raw)
         raw.body = samp_slice(&raw.body, 0, 2);
@@ -293,6 +297,8 @@ samp_status samp_reader_step(samp_reader *r, struct samp_step *step, samp_error 
     if (!step->block || step->block->kind != SAMP_SAMPLES)
         return SAMP_OK;
     step->block = &r->samples;
+    if (!step->block->as.samples.addresses) /* looking further would move their bytes */
+        return SAMP_OK;
     SAMP_TRY(samp_blame(find_upcoming(r, err), samp_input_name(r->input), err));
     if (r->upcoming.kind != SAMP_CALLGRAPH)
         return SAMP_OK;

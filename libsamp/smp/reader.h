@@ -31,6 +31,10 @@ struct samp_reader {
 
     /* Leaves SAMPLES undecoded: `addresses` is NULL and `extra` holds their bytes. */
     bool raw_samples;
+    /* The same, but only for little-endian samples that no call graph follows. */
+    bool raw_flat_samples;
+    uint16_t
+        following_kind; /* of the block after the upcoming one, as far as can be seen */
     struct samp_block_space *space;
 };
 
