@@ -1,0 +1,42 @@
+#!/bin/sh
+# Installs the Debian or Ubuntu packages that are missing for a job: build (the default),
+# test, or ci for everything that .ci/run does.
+set -eu
+
+build='gcc libc6-dev make zlib1g-dev libiberty-dev'
+test="$build libcmocka-dev python3"
+ci="$test git g++ pkgconf abigail-tools clang clang-format clang-tidy libclang-rt-dev
+    shellcheck mandoc flake8 golang-go valgrind libdevel-nytprof-perl python3-jsonschema
+    chromium gcc-mingw-w64-x86-64 libz-mingw-w64-dev wine wine64 gcc-multilib lib32z1-dev
+    libcmocka-dev:i386"
+
+case ${1:-build} in
+build) wanted=$build ;;
+test) wanted=$test ;;
+ci)
+    wanted=$ci
+    # Debian's npm would replace a Node.js that came from elsewhere.
+    command -v npm >/dev/null || wanted="$wanted nodejs npm"
+    ;;
+*)
+    echo "usage: $0 [build|test|ci]" >&2
+    exit 2
+    ;;
+esac
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+set --
+for package in $wanted; do
+    dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+        set -- "$@" "$package"
+done
+[ $# -gt 0 ] || exit 0
+
+case $* in
+*:i386*) as_root dpkg --add-architecture i386 ;;
+esac
+as_root apt-get update -qq
+as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
