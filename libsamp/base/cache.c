@@ -9,13 +9,15 @@ enum {
 
 static void insert(struct samp_cache *cache, uint64_t entry)
 {
-    size_t i = samp_cache_home(cache, entry & ((1ULL << SAMP_CACHE_KEY_BITS) - 1));
+    size_t i = samp_cache_home(cache, entry & ~(uint64_t)UINT16_MAX);
 
     for (; cache->slots[i]; i = (i + 1) & (cache->capacity - 1)) {
-        uint64_t later = SAMP_MAX(cache->slots[i], entry);
+        uint64_t resident = cache->slots[i];
 
-        cache->slots[i] = SAMP_MIN(cache->slots[i], entry);
-        entry = later;
+        if ((uint16_t)entry < (uint16_t)resident) {
+            cache->slots[i] = entry;
+            entry = resident;
+        }
     }
     cache->slots[i] = entry;
 }
@@ -43,7 +45,7 @@ bool samp_cache_add(struct samp_cache *cache, uint64_t key, uint32_t value)
         return samp_hash_put(&cache->overflow, key, value);
     if (cache->count >= cache->capacity / 2 && !grow(cache))
         return false;
-    insert(cache, (value + 1ULL) << SAMP_CACHE_KEY_BITS | key);
+    insert(cache, key << SAMP_CACHE_VALUE_BITS | (value + 1));
     cache->count++;
     return true;
 }

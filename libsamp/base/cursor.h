@@ -57,6 +57,11 @@ static inline uint32_t samp_load_u32(const uint8_t *p, bool big_endian)
     return (uint32_t)p[3] << 24 | (uint32_t)p[2] << 16 | (uint32_t)p[1] << 8 | p[0];
 }
 
+static inline uint64_t samp_load_le64(const uint8_t *p)
+{
+    return (uint64_t)samp_load_u32(p + 4, false) << 32 | samp_load_u32(p, false);
+}
+
 static inline uint8_t samp_take_u8(struct samp_cursor *c)
 {
     const uint8_t *p = samp_take(c, 1);

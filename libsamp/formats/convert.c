@@ -2,6 +2,7 @@
  * understood, and through the profile otherwise. */
 #include "base/system.h"
 #include "formats/format.h"
+#include "formats/own_map.h"
 #include "kprf/set.h"
 #include "profile/filter.h"
 #include "profile/sum.h"
@@ -72,6 +73,25 @@ static samp_status through_profile(samp_input *input, const struct samp_format_r
     return status;
 }
 
+/* Sets *found if the sample file's names are in a map of ours. With `copy`, that map is
+ * copied to go with it. */
+static samp_status find_own_map(const samp_input *input, const samp_options *options,
+                                samp_output *copy, bool *found, samp_error *err)
+{
+    struct samp_pool strings = {0};
+    struct samp_search search = {
+        .options = options, .strings = &strings, .input_path = samp_input_path(input)};
+    const char *path;
+    samp_status status = samp_search_own_map(&search, &path, err);
+
+    *found = path != NULL;
+    if (status == SAMP_OK && path && copy)
+        status = samp_copy_own_map(path, copy, options, err);
+    samp_search_free(&search);
+    samp_pool_free(&strings);
+    return status;
+}
+
 static samp_status convert(samp_input *input, const struct samp_format_row *to,
                            samp_output *output, const samp_options *options,
                            samp_error *err)
@@ -86,8 +106,10 @@ static samp_status convert(samp_input *input, const struct samp_format_row *to,
     SAMP_TRY(samp_format_of(input, options, &from, err));
     if (samp_options_filter(options))
         return through_profile(input, to, output, options, err);
-    if (from == to && is(to, "smp"))
-        return samp_smp_copy(input, output, options, err);
+    if (from == to && is(to, "smp")) {
+        SAMP_TRY(samp_smp_copy(input, output, options, err));
+        return find_own_map(input, options, output, &(bool){false}, err);
+    }
     if (from == to && is(to, "kprf"))
         return samp_kprf_merge(&input, 1, output, options, err);
     return through_profile(input, to, output, options, err);
@@ -112,21 +134,6 @@ struct survey {
     bool have_links; /* all get their names from the program's own symbol files */
 };
 
-static samp_status has_own_map(const samp_input *input, const samp_options *options,
-                               bool *found, samp_error *err)
-{
-    struct samp_pool strings = {0};
-    struct samp_search search = {
-        .options = options, .strings = &strings, .input_path = samp_input_path(input)};
-    const char *path;
-    samp_status status = samp_search_own_map(&search, &path, err);
-
-    *found = path != NULL;
-    samp_search_free(&search);
-    samp_pool_free(&strings);
-    return status;
-}
-
 static samp_status survey_inputs(samp_input *const *inputs, size_t count,
                                  const samp_options *options, struct survey *survey,
                                  samp_error *err)
@@ -140,7 +147,7 @@ static samp_status survey_inputs(samp_input *const *inputs, size_t count,
         SAMP_TRY(samp_input_keep(inputs[i], err));
         samp_input_rest(inputs[i]);
         if (is(row, "smp"))
-            SAMP_TRY(has_own_map(inputs[i], options, &was_converted, err));
+            SAMP_TRY(find_own_map(inputs[i], options, NULL, &was_converted, err));
         survey->format = i == 0 || survey->format == row ? row : NULL;
         survey->have_links &= (is(row, "smp") || is(row, "kprf")) && !was_converted;
     }
@@ -163,6 +170,32 @@ static samp_status add_up(struct samp_sum *sum, samp_input *const *inputs, size_
     return samp_sum_finish(sum, err);
 }
 
+/* In different builds, one place is not one function. If such turn up while functions are
+ * matched by their links, this clears *by_links and writes nothing. */
+static samp_status merge_profiles(samp_input *const *inputs, size_t count,
+                                  const struct samp_format_row *to, samp_output *output,
+                                  const samp_options *options, bool *by_links,
+                                  samp_error *err)
+{
+    samp_options lenient = *options;
+    struct samp_sum sum = {.options = &lenient, .by_links = *by_links};
+
+    /* A filter need not match in every input. */
+    lenient.allow_empty = true;
+    SAMP_TRY(samp_profile_new("the merged profile", &sum.profile, err));
+    samp_status status = add_up(&sum, inputs, count, to->wants, err);
+    *by_links = sum.by_links && !sum.builds.has_forced;
+    if (status == SAMP_OK && !sum.profile->total && samp_options_filter(options) &&
+        !options->allow_empty)
+        status =
+            samp_fail(err, SAMP_E_NO_DATA, "no samples in any input match the filters");
+    if (status == SAMP_OK && *by_links == sum.by_links)
+        status = samp_export(sum.profile, to, output, options, err);
+    samp_profile_free(sum.profile);
+    samp_sum_free(&sum);
+    return status;
+}
+
 samp_status samp_merge(samp_input *const *inputs, size_t count, const char *format,
                        samp_output *output, const samp_options *options, samp_error *err)
 {
@@ -181,14 +214,9 @@ samp_status samp_merge(samp_input *const *inputs, size_t count, const char *form
         return (is(to, "smp") ? samp_smp_merge : samp_kprf_merge)(inputs, count, output,
                                                                   options, err);
 
-    /* In different builds, one place is not one function. */
-    struct samp_sum sum = {.options = options,
-                           .by_links = survey.have_links && !options->force};
-    SAMP_TRY(samp_profile_new("the merged profile", &sum.profile, err));
-    samp_status status = add_up(&sum, inputs, count, to->wants, err);
-    if (status == SAMP_OK)
-        status = samp_export(sum.profile, to, output, options, err);
-    samp_profile_free(sum.profile);
-    samp_sum_free(&sum);
-    return status;
+    bool by_links = survey.have_links;
+    SAMP_TRY(merge_profiles(inputs, count, to, output, options, &by_links, err));
+    if (by_links == survey.have_links)
+        return SAMP_OK;
+    return merge_profiles(inputs, count, to, output, options, &by_links, err);
 }

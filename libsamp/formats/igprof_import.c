@@ -116,8 +116,7 @@ static samp_status add_function(struct igprof_reader *r, uint32_t image,
                                 samp_error *err)
 {
     samp_profile *p = r->namer.profile;
-    struct samp_function function = {.image = image,
-                                     .module = samp_module_of_image(p, image)};
+    struct samp_function function = {.image = image};
     struct samp_span name = revealed(r, as_written);
     size_t bracket = samp_span_find_last(name, '[');
     struct samp_span module =
@@ -127,8 +126,6 @@ static samp_status add_function(struct igprof_reader *r, uint32_t image,
         samp_span_ends_nocase(name, "]") && module.size && !samp_span_has(module, " ")) {
         function.module = samp_profile_text(p, module);
         name.size = bracket - 1;
-    } else if (samp_span_starts(name, "[")) {
-        function.module = NULL;
     }
     return samp_namer_function(&r->namer, name, as_written, function, index, err);
 }

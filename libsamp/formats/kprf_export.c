@@ -52,6 +52,11 @@ static samp_status add_segment(struct kprf_exporter *e, const struct samp_region
         .path = without_markup(e->profile,
                                e->profile->images.at[region->image].recorded_path)};
 
+    *index = SAMP_KPRF_NO_SEGMENT;
+    if (e->profile->images.at[region->image].lacks_segments)
+        return SAMP_OK;
+    if (e->profile->images.at[region->image].addressing == SAMP_ABSOLUTE && region->base)
+        segment.number = SAMP_KPRF_MOVED_ELF;
     return samp_kprf_add_segment(e->set, &segment, index, err);
 }
 
@@ -70,6 +75,11 @@ static samp_status add_function(struct kprf_exporter *e, size_t index, samp_erro
                                  .total = times_to_ticks(e, figures->total),
                                  .self = times_to_ticks(e, figures->self)};
 
+    /* Without a segment, the run-time address is all that can name a function. */
+    const struct samp_profile_image *image = &e->profile->images.at[function->image];
+    if (image->lacks_segments && function->entry.segment - 1U < image->bases.count)
+        record.address =
+            image->bases.at[function->entry.segment - 1].address + function->entry.offset;
     SAMP_TRY(add_segment(e, region, &record.segment, err));
     return samp_kprf_add_function(e->set, &record, err);
 }
@@ -123,9 +133,10 @@ static void explain(const samp_profile *p, const samp_options *options)
     for (size_t i = 0; i < p->functions.count; i++)
         unnamed +=
             !p->functions.at[i].is_symbol && !p->images.at[p->functions.at[i].image].zone;
-    if (!p->has_links)
+    if (!p->has_links || (p->embeds_names && p->has_segments))
         samp_note(options, p->source,
-                  "a data set holds no names, so its addresses are made up");
+                  "a data set holds no names, and no symbol file fits these addresses; "
+                  "the names are dropped");
     else if (unnamed)
         samp_note(options, p->source,
                   "%zu addresses have no symbols; each is a function record", unnamed);

@@ -45,6 +45,13 @@ static samp_kprf_times times_to_weight(const struct kprf_importer *im,
                              to_weight(im, times.sum)};
 }
 
+static uint32_t number_of(const struct kprf_importer *im,
+                          const samp_kprf_segment *segment)
+{
+    return im->microseconds && segment->number == SAMP_KPRF_MOVED_ELF ? 1
+                                                                      : segment->number;
+}
+
 /* What our own writer means by a segment's path and number. */
 static void recover_kind(const struct kprf_importer *im, const samp_kprf_segment *segment,
                          struct samp_profile_image *image)
@@ -56,7 +63,8 @@ static void recover_kind(const struct kprf_importer *im, const samp_kprf_segment
         return;
     if (segment->number == 0 || segment->number > UINT16_MAX)
         image->addressing = SAMP_REAL_MODE;
-    else if (segment->number == 1 && segment->base == 0)
+    else if (segment->number == SAMP_KPRF_MOVED_ELF ||
+             (segment->number == 1 && segment->base == 0))
         image->addressing = SAMP_ABSOLUTE;
 }
 
@@ -65,7 +73,7 @@ static samp_status add_segment(struct kprf_importer *im, const samp_kprf_segment
 {
     struct samp_base base = {(segment->base + im->set->header.base) &
                                  samp_kprf_address_mask(im->set),
-                             (uint16_t)segment->number, segment->last_byte + 1};
+                             (uint16_t)number_of(im, segment), segment->last_byte + 1};
     uint32_t index;
 
     SAMP_TRY(
@@ -114,6 +122,7 @@ static samp_status adopt(struct kprf_importer *im, const char *path,
         !SAMP_PUSH(&im->symbols, *symbols))
         return samp_no_memory(err);
     *symbols = (struct samp_symbols){0};
+    p->images.at[image].lacks_segments = true;
     samp_record_symbols(p, image, &im->symbols.at[image], true, im->options);
     for (size_t i = 0; i < im->orphans.count; i++) {
         uint64_t address = im->orphans.at[i];
@@ -183,6 +192,7 @@ static samp_status locate_orphan(struct kprf_importer *im, uint64_t address,
     uint32_t segment = samp_hash_get(&im->orphan_segments, base.address);
 
     SAMP_TRY(samp_profile_image(p, samp_span_of(NO_MODULE), 0, &function.image, err));
+    p->images.at[function.image].lacks_segments = true;
     if (segment == SAMP_NONE) {
         if ((segment = (uint32_t)im->orphan_segments.count + 1) > 4096)
             return samp_fail(err, SAMP_E_LIMIT,
@@ -212,7 +222,7 @@ static samp_status locate(struct kprf_importer *im, const samp_kprf_function *fu
     if (image == SAMP_NONE)
         return locate_orphan(im, offset, location, err);
     const struct samp_profile_image *owner = &im->profile->images.at[image];
-    uint32_t number = segment ? segment->number : 1;
+    uint32_t number = segment ? number_of(im, segment) : 1;
     struct samp_place place = {
         .zone = owner->zone,
         .section = im->microseconds ? (uint16_t)(number >> 16) : 0,

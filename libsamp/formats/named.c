@@ -48,15 +48,6 @@ samp_status samp_namer_address(struct samp_namer *n, uint32_t image, uint64_t of
                                index, err);
 }
 
-const char *samp_module_of_image(samp_profile *p, uint32_t image)
-{
-    struct samp_span name = samp_span_of(p->images.at[image].name);
-
-    return samp_intern(&p->strings, samp_span_starts(name, "[")
-                                        ? samp_span_head(name, 0)
-                                        : samp_span_until(&name, '.'));
-}
-
 samp_status samp_namer_finish(struct samp_namer *n, const samp_options *options,
                               samp_error *err)
 {

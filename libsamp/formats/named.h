@@ -29,9 +29,6 @@ samp_status samp_namer_function(struct samp_namer *namer, struct samp_span name,
 samp_status samp_namer_address(struct samp_namer *namer, uint32_t image, uint64_t offset,
                                uint32_t *index, samp_error *err);
 
-/* "libc" for /lib/libc.so.6: the module of a function whose source file is not known. */
-const char *samp_module_of_image(samp_profile *profile, uint32_t image);
-
 /* Gives the functions the names to show, now that all overloads are known. */
 samp_status samp_namer_finish(struct samp_namer *namer, const samp_options *options,
                               samp_error *err);

@@ -3,6 +3,7 @@
 #include "formats/own_map.h"
 
 #include "base/escape.h"
+#include "base/input.h"
 #include "base/path.h"
 #include "base/system.h"
 #include "profile/groups.h"
@@ -167,22 +168,50 @@ static samp_status open_map(struct samp_search *search, samp_output *output,
     return samp_output_companion(output, own ? own : path, map, err);
 }
 
-static samp_status write_map(const struct map_writer *w, samp_output *output,
-                             const samp_options *options, uint32_t stamp, samp_error *err)
+/* *map is NULL if the output can have no map beside it. */
+static samp_status start_map(samp_output *output, const samp_options *options,
+                             samp_output **map, samp_error *err)
 {
     struct samp_pool strings = {0};
     struct samp_search search = {
         .options = options, .strings = &strings, .input_path = samp_output_path(output)};
-    samp_output *map;
-    samp_status status = open_map(&search, output, &map, err);
+    samp_status status = SAMP_OK;
 
+    *map = NULL;
+    if (search.input_path && !options->no_symbols)
+        status = open_map(&search, output, map, err);
+    else
+        samp_note(options, NULL,
+                  "no map is written beside this output, so the names are dropped");
     samp_search_free(&search);
     samp_pool_free(&strings);
-    SAMP_TRY(status);
-    samp_printf(map, SAMP_OWN_MAP_TITLE "\n" SAMP_OWN_MAP_STAMP " %08" PRIx32 "\n",
-                stamp);
-    samp_write_buffer(map, &w->text);
+    return status;
+}
+
+static samp_status copy_map(samp_input *input, samp_output *output,
+                            const samp_options *options, samp_error *err)
+{
+    struct samp_cursor text;
+    samp_output *map;
+
+    SAMP_TRY(start_map(output, options, &map, err));
+    if (!map)
+        return SAMP_OK;
+    SAMP_TRY(samp_input_start(input, NULL, err));
+    SAMP_TRY(samp_input_whole(input, &text, err));
+    samp_write(map, text.data, text.size);
     return samp_output_status(map, err);
+}
+
+samp_status samp_copy_own_map(const char *path, samp_output *output,
+                              const samp_options *options, samp_error *err)
+{
+    samp_input *input;
+
+    SAMP_TRY(samp_input_open(path, &input, err));
+    samp_status status = copy_map(input, output, options, err);
+    samp_input_close(input);
+    return status;
 }
 
 samp_status samp_write_own_map(const samp_profile *profile,
@@ -191,6 +220,7 @@ samp_status samp_write_own_map(const samp_profile *profile,
                                samp_error *err)
 {
     struct map_writer w = {.profile = profile, .regions = regions};
+    samp_output *map = NULL;
     samp_status status = compose(&w, err);
 
     /* Not 0, which means unknown, and a date that every C library can print. */
@@ -198,11 +228,14 @@ samp_status samp_write_own_map(const samp_profile *profile,
                               (uInt)w.text.count) >>
               2) +
              1;
-    if (status == SAMP_OK && samp_output_path(output) && !options->no_symbols)
-        status = write_map(&w, output, options, *stamp, err);
-    else if (status == SAMP_OK)
-        samp_note(options, profile->source,
-                  "no map is written beside this output, so the names are dropped");
+    if (status == SAMP_OK)
+        status = start_map(output, options, &map, err);
+    if (status == SAMP_OK && map) {
+        samp_printf(map, SAMP_OWN_MAP_TITLE "\n" SAMP_OWN_MAP_STAMP " %08" PRIx32 "\n",
+                    *stamp);
+        samp_write_buffer(map, &w.text);
+        status = samp_output_status(map, err);
+    }
     free(w.functions.at);
     free(w.locations.at);
     free(w.text.at);

@@ -50,9 +50,9 @@ void samp_record_symbols(samp_profile *p, uint32_t index,
 
     image->symbol_files = samp_symbols_describe(symbols, &p->strings);
     image->searched = symbols->searched;
-    image->overlay_table = symbols->overlay_table;
+
     image->lacks_statics = samp_symbols_lack_statics(symbols);
-    image->only_exports = best && best->only_exports;
+
     p->embeds_names |= best && best->is_foreign;
     if (!is_used || options->no_symbols)
         return;

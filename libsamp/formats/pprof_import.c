@@ -29,6 +29,7 @@ struct pprof_importer {
     bool is_periodic; /* the chosen time is always that count times the period */
     double scale;
 
+    size_t samples_read;
     uint64_t values[MOST_TYPES];
     samp_indexes stack;    /* the sample's locations, innermost first */
     samp_indexes previous; /* the nodes of the sample before, from its root */
@@ -283,6 +284,11 @@ static samp_status read_sample(void *context, struct samp_cursor message, samp_e
     uint32_t root = SAMP_NONE;
     uint32_t node;
 
+    /* The file was read long ago; this is where the time goes. */
+    if (++im->samples_read % 4096 == 0)
+        samp_report_progress(im->options, p->source,
+                             (uint64_t)(message.data - im->pprof.file.data),
+                             im->pprof.file.size);
     SAMP_TRY(take_values(im, message, err));
     for (im->stack.count = 0; samp_pb_next(&message, &field);) {
         if (field.number == PB_SAMPLE_LOCATIONS)

@@ -36,10 +36,16 @@ static const struct samp_profile_image *image_of(const struct smp_exporter *e,
 static samp_status lay_out_real(struct smp_exporter *e, samp_error *err)
 {
     uint64_t paragraph = FIRST_PARAGRAPH;
+    uint32_t overlaid = SAMP_NONE;
 
     for (size_t i = 0; i < e->regions.list.count; i++) {
         struct samp_region *region = &e->regions.list.at[i];
 
+        if (region->section && overlaid != SAMP_NONE && overlaid != region->image)
+            return samp_fail(err, SAMP_E_UNSUPPORTED,
+                             "two programs have overlays, whose section numbers would "
+                             "clash; use another format");
+        overlaid = region->section ? region->image : overlaid;
         /* The first paragraph of an image is its root's, even if no sample is there. */
         region->base = paragraph + (region->section != 0);
         paragraph = region->base + region->size / 16 + 1;
@@ -153,8 +159,9 @@ static samp_status write_marks(struct smp_exporter *e, samp_error *err)
         const struct samp_mark *mark = &p->marks.at[i];
         samp_mark_body body = {.thread = (uint16_t)mark->thread_id, .text = mark->text};
 
-        SAMP_TRY(samp_recorder_mark(
-            e->recorder, (uint32_t)SAMP_MIN(mark->time, UINT32_MAX), &body, err));
+        SAMP_TRY(samp_recorder_mark(e->recorder,
+                                    (uint32_t)SAMP_MIN(mark->time - p->start, UINT32_MAX),
+                                    &body, err));
     }
     return SAMP_OK;
 }
@@ -188,7 +195,8 @@ static samp_status write_moment(struct smp_exporter *e, const struct samp_moment
     samp_stack_change change = change_to(e, moment->node);
     uint16_t thread = e->thread_ids[samp_walk_item(&e->walk, 0)];
     samp_address address = e->addresses[samp_walk_item(&e->walk, e->walk.depth - 1)];
-    uint64_t tick = SAMP_MAX(moment->time, samp_recorder_free_tick(e->recorder, thread));
+    uint64_t tick = SAMP_MAX(moment->time - e->profile->start,
+                             samp_recorder_free_tick(e->recorder, thread));
 
     for (uint64_t end = tick + moment->weight; tick < end; tick++) {
         SAMP_TRY(samp_recorder_change(e->recorder, thread,
@@ -262,8 +270,8 @@ static samp_status export(struct smp_exporter *e, samp_output *output,
     SAMP_TRY(write_marks(e, err));
     for (size_t i = 0; i < p->order.count; i++)
         SAMP_TRY(write_moment(e, &p->order.at[i], err));
-    return samp_recorder_finish(e->recorder, (uint32_t)SAMP_MIN(p->duration, UINT32_MAX),
-                                err);
+    return samp_recorder_finish(
+        e->recorder, (uint32_t)SAMP_MIN(p->duration - p->start, UINT32_MAX), err);
 }
 
 samp_status samp_export_smp(samp_profile *profile, samp_output *output,

@@ -43,7 +43,7 @@ static samp_status settle_counts(struct samp_importer *im, samp_error *err)
 {
     for (size_t i = 0; i < im->counted.count; i++) {
         uint32_t node = im->counted_root;
-        uint64_t *count = &im->counts.at[im->counted.at[i]];
+        uint64_t *count = &im->counts.at[im->counted.at[i] + 1];
 
         SAMP_TRY(samp_tree_descend(&im->profile->stacks, &node, im->counted.at[i], err));
         SAMP_TRY(samp_profile_weigh(im->profile, node, *count, err));
@@ -53,13 +53,20 @@ static samp_status settle_counts(struct samp_importer *im, samp_error *err)
     return SAMP_OK;
 }
 
+/* Makes room to count every location that there is so far. */
+static bool cover_locations(struct samp_importer *im)
+{
+    size_t count = im->profile->locations.count;
+
+    return count < im->counts.count ||
+           (SAMP_EXTEND(&im->counts, count + 1) && SAMP_RESERVE(&im->counted, count));
+}
+
 static samp_status count_with_care(struct samp_importer *im, uint32_t location,
                                    samp_error *err)
 {
-    if (location >= im->counts.count && (!SAMP_EXTEND(&im->counts, location + 1U) ||
-                                         !SAMP_RESERVE(&im->counted, im->counts.count)))
-        return samp_no_memory(err);
-    if (im->counts.at[location]++ == 0)
+    SAMP_TRY(samp_allocated(cover_locations(im), err));
+    if (im->counts.at[location + 1]++ == 0)
         im->counted.at[im->counted.count++] = location;
     return SAMP_OK;
 }
@@ -73,17 +80,16 @@ count_familiar(struct samp_importer *im, const samp_block *block, size_t index)
     const struct samp_cache cache = im->locations; /* copies can stay in registers */
     const uint8_t *bytes = block->extra;
     const size_t end = cache.count ? block->as.samples.count : 0;
-    const size_t known = im->counts.count;
+
     uint64_t *counts = im->counts.at;
 
     for (; index < end; index++) {
-        uint32_t location = samp_cache_glance(
-            &cache, samp_load_address_key(bytes + index * SAMP_ADDRESS_SIZE));
+        size_t found = samp_cache_glance(&cache, samp_raw_sample_tag(bytes, index));
 
-        if (location >= known || !counts[location])
+        if (!counts[found])
             break;
-        counts[location]++;
-        im->sampled[index] = location;
+        counts[found]++;
+        im->sampled[index] = (uint32_t)found - 1;
     }
     return index;
 }
@@ -93,13 +99,13 @@ static samp_status count_samples(struct samp_importer *im, const samp_block *blo
 {
     const samp_samples_body *samples = &block->as.samples;
 
-    for (size_t i = 0;
-         (i = samples->addresses ? i : count_familiar(im, block, i)) < samples->count;
-         i++) {
-        uint64_t key = samples->addresses
-                           ? samp_address_key(samples->addresses[i])
-                           : samp_load_address_key((const uint8_t *)block->extra +
-                                                   i * SAMP_ADDRESS_SIZE);
+    SAMP_TRY(samp_allocated(cover_locations(im), err));
+    for (size_t i = 0; i < samples->count; i++) {
+        if (!samples->addresses && (i = count_familiar(im, block, i)) == samples->count)
+            break;
+        uint64_t key = samples->addresses ? samp_address_key(samples->addresses[i])
+                                          : samp_raw_sample_tag(block->extra, i) >>
+                                                SAMP_CACHE_VALUE_BITS;
 
         im->tick = (uint64_t)block->tick + i;
         if ((im->sampled[i] = samp_cache_get(&im->locations, key)) == SAMP_NONE)

@@ -36,7 +36,7 @@ struct samp_importer {
     samp_indexes as_caller; /* by function: how often it is one in the current stack */
 
     /* Samples are counted first, and go into the tree when the thread changes. */
-    SAMP_ARRAY(uint64_t) counts; /* by location */
+    SAMP_ARRAY(uint64_t) counts; /* by location plus one; the first stays 0 */
     samp_indexes counted;        /* the locations whose count is not 0 */
     uint32_t counted_root;
     uint32_t sampled[SAMP_MAX_ADDRESSES]; /* the locations of a block's samples */

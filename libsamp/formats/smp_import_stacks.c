@@ -18,7 +18,7 @@ static inline samp_status find_location(struct samp_importer *im, samp_address a
 __attribute__((always_inline)) static inline void
 look_ahead(const struct samp_importer *im, const struct samp_step *step, size_t index)
 {
-    index += SAMP_CACHE_LEAD / 4;
+    index += 4;
     if (index >= step->block->as.samples.count ||
         samp_stack_is_unknown(&step->changes[index]))
         return;

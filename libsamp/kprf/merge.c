@@ -29,7 +29,9 @@ static uint32_t add_segment(struct kprf_merger *m, const samp_kprf *set,
 {
     const char *name =
         samp_intern_lower(&m->strings, samp_base_name(samp_span_of(segment->path)));
-    const uint32_t key[] = {samp_string_id(name), segment->number};
+    /* An ELF segment keeps its identity when it has to move. */
+    const uint32_t key[] = {samp_string_id(name),
+                            segment->number == SAMP_KPRF_MOVED_ELF ? 1 : segment->number};
     uint32_t index = samp_pool_add(&m->segment_keys, key, sizeof key);
     samp_kprf_segment copy = *segment;
 
@@ -143,6 +145,8 @@ static bool separate_segments(struct kprf_merger *m)
         samp_kprf_segment *segment = &m->segments.at[order[i].index];
 
         if (i > 0 && (segment->base < taken || segment->base == order[i - 1].base)) {
+            if (m->sampling && segment->number == 1 && segment->base == 0)
+                segment->number = SAMP_KPRF_MOVED_ELF;
             segment->base = samp_align_up(top + 1, SEGMENT_ALIGNMENT);
             top = segment->base + segment->last_byte;
         } else {

@@ -72,6 +72,10 @@ void samp_kprf_describe_sampling(struct samp_buffer *line, uint32_t microseconds
  * the command line in *command. */
 uint32_t samp_kprf_sampling(const samp_kprf *set, struct samp_span *command);
 
+/* In such a set, the number of a segment whose offsets are an ELF file's own addresses,
+ * unless its base of 0 shows that. */
+#define SAMP_KPRF_MOVED_ELF 0xFFFFU
+
 /* Where a function is: its segment, or NULL if it has none or lies far outside it, and
  * its offset there. Without a segment, the offset is its run-time address. */
 const samp_kprf_segment *samp_kprf_locate(const samp_kprf *set,

@@ -151,6 +151,7 @@ static void drop_stacks(struct filter *f)
         if ((f->states[i] = judge(f, node)) & KEPT)
             continue;
         p->total -= node->weight;
+        p->filtered_out += node->weight;
         node->weight = 0;
         if (p->has_calls && node->parent != SAMP_NONE)
             p->calls.at[p->locations.at[node->item].function] =

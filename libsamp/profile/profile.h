@@ -24,10 +24,10 @@ struct samp_profile_image {
     uint32_t time_stamp;
     enum samp_zone zone; /* other than SAMP_IN_IMAGE for [DOS], [BIOS] and [unknown] */
     enum samp_addressing addressing;
-    uint64_t overlay_table;
     SAMP_ARRAY(struct samp_base) bases;
     const char *symbol_files, *searched;
-    bool lacks_statics, only_exports;
+    bool lacks_statics;
+    bool lacks_segments; /* its functions come from a data set that had none for them */
 };
 
 /* Where something is in its image, if the profile `has_links`. */
@@ -96,6 +96,7 @@ struct samp_profile {
     double unit_nanoseconds; /* 0 if unknown, or not time */
     const char *counter;     /* what the source calls its weights */
     uint64_t total;
+    uint64_t filtered_out;    /* measured inclusive times still cover this too */
     uint64_t start, duration; /* in units of weight, both from time 0; 0 if unknown */
 
     bool holds_maxima; /* weights combine by taking the largest, not by adding */

@@ -5,6 +5,8 @@
 #include "profile/calls.h"
 #include "profile/resample.h"
 
+#define SEVERAL (SAMP_NONE - 1)
+
 /* What the entries of the added profile are in the sum. */
 struct renumbering {
     uint32_t *images, *functions, *locations, *nodes;
@@ -100,6 +102,7 @@ static samp_status add_image(struct samp_sum *s, const struct samp_profile_image
                                 image->time_stamp, index, err));
     struct samp_profile_image *copy = &sum->images.at[*index];
     copy->zone = image->zone;
+    copy->lacks_segments = image->lacks_segments;
     copy->addressing = image->addressing;
     copy->symbol_files = own(sum, image->symbol_files);
     copy->searched = own(sum, image->searched);
@@ -107,6 +110,38 @@ static samp_status add_image(struct samp_sum *s, const struct samp_profile_image
     for (size_t i = 0; i < image->bases.count; i++)
         SAMP_TRY(samp_allocated(SAMP_PUSH(&copy->bases, image->bases.at[i]), err));
     return SAMP_OK;
+}
+
+static bool index_functions(struct samp_sum *s)
+{
+    for (; s->indexed_functions < s->profile->functions.count; s->indexed_functions++) {
+        uint32_t name =
+            samp_string_id(s->profile->functions.at[s->indexed_functions].name);
+        bool is_first = samp_hash_get(&s->only_function, name) == SAMP_NONE;
+
+        if (!samp_hash_put(&s->only_function, name,
+                           is_first ? (uint32_t)s->indexed_functions : SEVERAL))
+            return false;
+    }
+    return true;
+}
+
+/* Some formats know no modules, or no images either. Such a function is taken for the
+ * only other one of its name. SAMP_NONE if there is no such match. */
+static uint32_t find_namesake(const struct samp_sum *s, const struct samp_function *f)
+{
+    const samp_profile *sum = s->profile;
+    uint32_t index = samp_hash_get(&s->only_function, samp_string_id(f->name));
+
+    if (s->by_links || index >= SEVERAL)
+        return SAMP_NONE;
+    const struct samp_function *known = &sum->functions.at[index];
+    bool images_fit = known->image == f->image || !*sum->images.at[known->image].name ||
+                      !*sum->images.at[f->image].name;
+    bool is_mangled = samp_span_starts(samp_span_of(f->raw_name), "_Z") &&
+                      samp_span_starts(samp_span_of(known->raw_name), "_Z");
+    return images_fit && !is_mangled && (!*known->module || !*f->module) ? index
+                                                                         : SAMP_NONE;
 }
 
 static samp_status add_function(struct samp_sum *s, const samp_profile *p, size_t index,
@@ -123,7 +158,13 @@ static samp_status add_function(struct samp_sum *s, const samp_profile *p, size_
         to->images[f->image], s->by_links ? f->entry : (struct samp_link){0},
         f->is_symbol};
 
-    SAMP_TRY(samp_profile_function(sum, copy, &to->functions[index], err));
+    if ((to->functions[index] = find_namesake(s, &copy)) == SAMP_NONE)
+        SAMP_TRY(samp_profile_function(sum, copy, &to->functions[index], err));
+    struct samp_function *joined = &sum->functions.at[to->functions[index]];
+    if (!*joined->module) {
+        joined->module = copy.module;
+        joined->file = copy.file;
+    }
     if (!sum->has_calls)
         return SAMP_OK;
     SAMP_TRY(samp_allocated(samp_calls_cover(sum), err));
@@ -194,6 +235,7 @@ static samp_status add_all(struct samp_sum *s, const samp_profile *p, const char
 {
     samp_profile *sum = s->profile;
 
+    SAMP_TRY(samp_allocated(index_functions(s), err));
     for (size_t i = 0; i < p->images.count; i++)
         SAMP_TRY(add_image(s, &p->images.at[i], source, &to->images[i], err));
     for (size_t i = 0; i < p->functions.count; i++)
@@ -267,4 +309,5 @@ samp_status samp_sum_finish(struct samp_sum *s, samp_error *err)
 void samp_sum_free(struct samp_sum *s)
 {
     samp_builds_free(&s->builds);
+    samp_hash_free(&s->only_function);
 }

@@ -15,6 +15,8 @@ struct samp_sum {
 
     size_t count;
     struct samp_builds builds;
+    struct samp_hash only_function; /* by name, for the profiles added before */
+    size_t indexed_functions;
     double first_rate, finest_rate; /* in nanoseconds */
     bool all_samples, rates_differ;
 };

@@ -34,7 +34,8 @@ struct differ {
     samp_report *report;
     const samp_profile *profiles[2];
     double scale; /* from the base's unit to the other's */
-    bool has_modules;
+    /* Functions that one side has no module for, such as all in folded stacks. */
+    struct samp_pool without_module;
 };
 
 static double scaled_base(const struct differ *d, const struct change *c)
@@ -61,8 +62,7 @@ static bool is_noise(const struct differ *d, const struct change *c)
 }
 
 /* Folders and letter case depend on the machine that a build was made on. */
-static void add_to_key(const struct differ *d, const char *column, const samp_cell *cell,
-                       struct samp_buffer *key)
+static void add_to_key(const char *column, const samp_cell *cell, struct samp_buffer *key)
 {
     struct samp_span text =
         samp_span_of(cell->type == SAMP_CELL_TEXT ? cell->as.text : "");
@@ -70,12 +70,21 @@ static void add_to_key(const struct differ *d, const char *column, const samp_ce
 
     if (strcmp(column, "file") == 0)
         text = samp_stem(text);
-    if (strcmp(column, "module") == 0 && !d->has_modules)
-        text.size = 0;
+
     for (size_t i = 0; i < text.size; i++)
         samp_buffer_char(key, (char)(is_name ? text.at[i] : samp_lower(text.at[i])));
     samp_buffer_printf(key, "\n%" PRIu64 "\n",
                        cell->type == SAMP_CELL_COUNT ? cell->as.count : 0);
+}
+
+static bool goes_by_name_alone(const struct differ *d, const samp_table *table,
+                               size_t row)
+{
+    const samp_cell *name = samp_table_cell(table, row, "function");
+
+    return name->type == SAMP_CELL_TEXT &&
+           samp_pool_find(&d->without_module, name->as.text, strlen(name->as.text)) !=
+               SAMP_NONE;
 }
 
 static bool add_rows(const struct differ *d, enum samp_grouping by, int side,
@@ -90,7 +99,8 @@ static bool add_rows(const struct differ *d, enum samp_grouping by, int side,
         samp_buffer_cut(&key, 0);
         for (size_t k = 0; key_columns[by][k]; k++) {
             fresh.keys[k] = *samp_table_cell(table, row, key_columns[by][k]);
-            add_to_key(d, key_columns[by][k], &fresh.keys[k], &key);
+            if (k > 0 || !goes_by_name_alone(d, table, row))
+                add_to_key(key_columns[by][k], &fresh.keys[k], &key);
             if (fresh.keys[k].type == SAMP_CELL_TEXT)
                 fresh.keys[k].as.text =
                     samp_intern_text(&d->report->strings, fresh.keys[k].as.text);
@@ -235,30 +245,34 @@ static samp_status find_scale(struct differ *d, samp_error *err)
     return SAMP_OK;
 }
 
-static bool has_modules(const samp_profile *p)
+static bool note_missing_modules(struct differ *d)
 {
-    for (size_t i = 0; i < p->functions.count; i++)
-        if (*p->functions.at[i].module)
-            return true;
-    return false;
+    for (size_t side = 0; side < SAMP_COUNT(d->profiles); side++)
+        for (size_t i = 0; i < d->profiles[side]->functions.count; i++)
+            if (!*d->profiles[side]->functions.at[i].module)
+                samp_intern_text(&d->without_module,
+                                 d->profiles[side]->functions.at[i].name);
+    return !d->without_module.failed;
 }
 
 samp_status samp_diff_tables(samp_report *r, const samp_profile *base, samp_error *err)
 {
     enum samp_grouping by = r->options->by ? r->options->by : SAMP_BY_FUNCTION;
-    struct differ d = {
-        r, {base, r->profile}, 1, has_modules(base) && has_modules(r->profile)};
+    struct differ d = {.report = r, .profiles = {base, r->profile}};
     changes functions = {0};
     changes rows = {0};
 
     SAMP_TRY(find_scale(&d, err));
-    samp_status status = compare(&d, SAMP_BY_FUNCTION, &functions, err);
+    samp_status status = note_missing_modules(&d)
+                             ? compare(&d, SAMP_BY_FUNCTION, &functions, err)
+                             : samp_no_memory(err);
     if (status == SAMP_OK && by != SAMP_BY_FUNCTION)
         status = compare(&d, by, &rows, err);
     if (status == SAMP_OK) {
         put_rows(&d, by, by == SAMP_BY_FUNCTION ? &functions : &rows);
         put_verdict(&d, &functions);
     }
+    samp_pool_free(&d.without_module);
     free(functions.at);
     free(rows.at);
     return status;

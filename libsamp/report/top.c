@@ -154,8 +154,11 @@ static void put_identity(const struct top *t, uint32_t index)
 
 static void put_shares(samp_report *r, uint64_t self, const uint64_t *total)
 {
-    samp_put_share(r, self, r->profile->total);
-    samp_put_share(r, total ? *total : 0, total ? r->profile->total : 0);
+    const samp_profile *p = r->profile;
+
+    samp_put_share(r, self, p->total);
+    samp_put_share(r, total ? *total : 0,
+                   total ? p->total + (p->has_calls ? p->filtered_out : 0) : 0);
     samp_put_time(r, self);
     if (total)
         samp_put_time(r, *total);

@@ -62,10 +62,12 @@ static inline uint64_t samp_address_key(samp_address address)
     return (uint64_t)address.segment << 32 | address.offset;
 }
 
-/* The same from the six bytes in a little-endian file. */
-static inline uint64_t samp_load_address_key(const uint8_t *bytes)
+/* That key << 16, from the raw samples of a little-endian block. One load does it, since
+ * two more of the block's bytes stand before every sample. */
+static inline uint64_t samp_raw_sample_tag(const uint8_t *samples, size_t index)
 {
-    return (uint64_t)samp_load_u16(bytes + 4, false) << 32 | samp_load_u32(bytes, false);
+    return samp_load_le64(samples + index * SAMP_ADDRESS_SIZE - 2) &
+           ~(uint64_t)UINT16_MAX;
 }
 
 /* Where a real-mode address is in memory. */

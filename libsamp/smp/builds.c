@@ -6,17 +6,22 @@
 #include <inttypes.h>
 
 /* For an image that has the name of `known`, but not its time stamp. */
-static samp_status accept_as_same(const struct samp_build *known, struct samp_span name,
-                                  uint32_t time_stamp, const char *source,
-                                  const samp_options *options, samp_error *err)
+static samp_status accept_as_same(struct samp_builds *builds, struct samp_build *known,
+                                  struct samp_span name, uint32_t time_stamp,
+                                  const char *source, const samp_options *options,
+                                  samp_error *err)
 {
     if (!time_stamp || !known->time_stamp) {
         samp_note(options, source,
                   "taking %.*s for the build in %s; one has no time stamp",
                   SAMP_SPAN_ARGS(name), known->source);
+        /* Later inputs have to agree with the first stamp that is known. */
+        if (time_stamp)
+            *known = (struct samp_build){time_stamp, source, known->run};
         return SAMP_OK;
     }
     if (options->force) {
+        builds->has_forced = true;
         samp_note(options, source,
                   "%.*s is another build than in %s; its samples may get the wrong names",
                   SAMP_SPAN_ARGS(name), known->source);
@@ -45,8 +50,8 @@ samp_status samp_builds_find(struct samp_builds *builds, const char *path,
     uint32_t namesake = *index = samp_hash_get(&builds->by_name, name_id);
     /* One run may well load two libraries of the same name. */
     if (namesake != SAMP_NONE && builds->list.at[namesake].run != run) {
-        SAMP_TRY(accept_as_same(&builds->list.at[namesake], name, time_stamp, source,
-                                options, err));
+        SAMP_TRY(accept_as_same(builds, &builds->list.at[namesake], name, time_stamp,
+                                source, options, err));
     } else {
         *index = (uint32_t)builds->list.count;
         if (!SAMP_PUSH(&builds->list, ((struct samp_build){time_stamp, source, run})) ||

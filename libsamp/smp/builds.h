@@ -14,6 +14,7 @@ struct samp_build {
 
 struct samp_builds {
     SAMP_ARRAY(struct samp_build) list;
+    bool has_forced; /* another build has been taken for a known one */
     struct samp_pool names;
     struct samp_hash by_name, by_name_and_stamp;
 };

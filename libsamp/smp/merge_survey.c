@@ -77,6 +77,7 @@ static samp_status add_image(struct samp_merge *m, struct samp_run *run,
             image.load.overlay_table.segment -= loaded->pairs.at[0].actual.segment;
         SAMP_TRY(samp_allocated(!m->paths.failed && SAMP_PUSH(&m->images, image), err));
     }
+    m->images.at[index].load.time_stamp = m->builds.list.at[index].time_stamp;
     SAMP_TRY(samp_allocated(SAMP_PUSH(&run->images, index), err));
     return add_sections(m, run, index, loaded, err);
 }

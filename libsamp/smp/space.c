@@ -12,6 +12,7 @@ bool samp_sections_adjoin(uint32_t first, uint32_t second)
     return first < second && second - first <= 16U << 20;
 }
 
+// NOLINTBEGIN(bugprone-sizeof-expression): the array does hold pointers
 static samp_status add_image(struct samp_space *space, const samp_block *block,
                              samp_error *err)
 {
@@ -31,6 +32,8 @@ static samp_status add_image(struct samp_space *space, const samp_block *block,
                      load->overlay_table, block->kind == SAMP_MAIN_LOAD};
     return samp_allocated(!space->paths.failed, err);
 }
+
+// NOLINTEND(bugprone-sizeof-expression)
 
 /* Removes the mappings of `gone` and, unless `low` is 0, others that start in a range
  * of offsets. */

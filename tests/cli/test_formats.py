@@ -424,3 +424,92 @@ class MixedMerges(FormatTest):
         self.assertEqual(
             self.dump_json("--top", "m")["total"], 880_000_000 + 1_195_662_000
         )
+
+
+class AcrossFormats(FormatTest):
+    def test_a_copy_of_a_converted_file_gets_its_map(self):
+        converted = self.convert(IGPROF / "cpu.igprof", "smp")
+        copy = self.convert(converted, "smp", "--byte-order=big")
+        self.assertEqual(by_name(self.top(copy))["fib"], 26)
+
+    def test_a_recording_does_not_differ_from_its_exports(self):
+        for target in READABLE[1:]:
+            export = self.convert(CALLGRAPH, target)
+            rows = self.top("--diff", CALLGRAPH, export, "--fail-above=0%")
+            self.assertEqual({row["change"] for row in rows}, {"0"})
+
+    def test_a_function_without_a_module_joins_its_namesake(self):
+        for target in "folded", "igprof":
+            export = self.convert(CALLGRAPH, target)
+            for inputs in (CALLGRAPH, export), (export, CALLGRAPH):
+                self.smpmerge("--to-pprof", *inputs, "-o", "m")
+                found = [row["self"] for row in self.top("m") if row["function"] == "mix"]
+                self.assertEqual(found, ["714"])
+
+    def renamed(self, name, old, new):
+        """A corpus recording as another program's, with its map."""
+        self.copy(SMP / name / "game.map", f"{new}.map")
+        data = recording(name).read_bytes().replace(old.encode(), new.encode())
+        return self.write(f"{new}.smp", data)
+
+    def test_a_linux_program_that_had_to_move_keeps_its_names(self):
+        inputs = [self.renamed("linux", "game", name) for name in ("aaaa", "bbbb")]
+        self.smpmerge(*inputs, "-o", "m.smp")
+        self.smpconv("--to-kprf", "m.smp")
+        self.smpconv("--to-smp", "m.kPrf2", "-o", "back.smp")
+        for path in inputs:
+            self.smpconv("--to-kprf", path)
+        self.smpmerge("aaaa.kPrf2", "bbbb.kPrf2", "-o", "sum.kPrf2")
+        for path in "m.kPrf2", "back.smp", "sum.kPrf2":
+            self.assertEqual(
+                counts(self.top(path, "--image=bbbb")), expected_counts("linux")
+            )
+
+    def test_overlays_of_two_programs_are_not_laid_over_each_other(self):
+        inputs = [
+            self.renamed("dos16-overlay-static", "game", n) for n in ("aaaa", "bbbb")
+        ]
+        self.smpmerge(*inputs, "-o", "m.smp")
+        errors = self.smpconv(
+            "--to-smp", "--from=0s", "m.smp", "-o", "b", status=1
+        ).errors
+        self.assertIn("two programs have overlays", errors)
+
+    def test_an_input_without_a_time_stamp_does_not_join_two_builds(self):
+        self.smpconv("--to-smp", self.convert(recording("dos4g"), "kprf"), "-o", "z.smp")
+        builds = recording("dos4g"), recording("dos4g-optimised")
+        errors = self.smpmerge("z.smp", *builds, "-o", "m", status=1).errors
+        self.assertIn("another build", errors)
+
+    def test_force_matches_by_name_only_where_builds_differ(self):
+        self.smpmerge("--force", "--to-kprf", DOS16, DOS16, "-o", "same")
+        self.assertEqual(
+            counts(self.top("same", "--symbols", DOS16.parent))["util", "mix"], 202
+        )
+        builds = recording("dos4g"), recording("dos4g-optimised")
+        self.smpmerge("--force", "--to-pprof", *builds, "-o", "both")
+        self.assertEqual(counts(self.top("both"))["render", "draw_column"], 1050 + 421)
+
+    def test_a_filter_need_not_match_in_every_input(self):
+        inputs = "--to-folded", DOS16, recording("linux"), "-o", "m"
+        self.smpmerge("--focus=__U4M", *inputs)
+        self.assertEqual(by_name(self.top("m")), {"__U4M": 95})
+        self.smpmerge("--focus=nothing", *inputs, status=1)
+
+    def test_a_filtered_data_set_keeps_functions_without_a_segment_in_place(self):
+        for name in "nocmdline64", "frames-full32":
+            source = KPRF / f"{name}.dat"
+            result = self.convert(source, "kprf", "--ignore=main")
+            self.assertEqual(
+                by_name(self.top(result, "--symbols", KPRF / f"{name}.nm")),
+                by_name(self.top(source, "--ignore=main")),
+            )
+
+    def test_measured_totals_stay_shares_of_the_whole_run(self):
+        (row,) = self.top("--focus=fib", KPRF / "basic64.dat")
+        self.assertEqual(row["total_percent"], f"{100 * 616044 / 1195662:.4f}")
+
+    def test_a_cut_of_a_recording_starts_at_its_own_beginning(self):
+        cut = self.convert(recording("linux"), "smp", "--from=0.5s", "--to=0.6s")
+        (summary,) = self.dump_json("--summary", cut)["summary"]
+        self.assertEqual((summary["total"], summary["duration_seconds"]), (100, 0.1))
