@@ -148,6 +148,13 @@ samp_status samp_import_folded(samp_profile *profile, samp_input *input, unsigne
     return status;
 }
 
+/* Any name may come to be the file's first bytes. */
+static bool starts_like_a_signature(struct samp_span name)
+{
+    return samp_span_starts(name, "WATCOM Profiler") || samp_span_starts(name, "P=(") ||
+           samp_without_bom(name).size != name.size;
+}
+
 /* A blank must not be first or last, nor make the name's end pass for a count. */
 static const char *clean_name(struct samp_pool *strings, const char *name)
 {
@@ -158,13 +165,16 @@ static const char *clean_name(struct samp_pool *strings, const char *name)
         !name[last_blank + 1 + strspn(name + last_blank + 1, "0123456789.")];
     struct samp_buffer clean = {0};
 
+    if (starts_like_a_signature(text))
+        samp_buffer_char(&clean, '_');
     for (size_t i = 0; i < text.size; i++) {
         bool bad_blank = name[i] == ' ' && (i == 0 || (i == 1 && name[0] == '#') ||
                                             (i == last_blank && ends_in_number));
 
-        samp_buffer_char(&clean, (char)(bad_blank ? '_' : name[i]));
-        if (name[i] == ';' && !clean.failed)
-            clean.at[i] = ':';
+        if (name[i] == ';')
+            samp_buffer_char(&clean, ':');
+        else
+            samp_buffer_char(&clean, (char)(bad_blank ? '_' : name[i]));
     }
     name = samp_intern_buffer(strings, &clean);
     free(clean.at);

@@ -186,6 +186,12 @@ class Folded(FormatTest):
         errors = self.smpdump("--top", SMP / "dos16" / "game.map", status=1).errors
         self.assertIn("not a Watcom sample file", errors)
 
+    def test_a_name_cannot_pass_for_another_format(self):
+        for name in "WATCOM Profiler x", "P=(x", "\ufeffx":
+            profile = self.write("p", pproffile.build([([name], [3])]))
+            text = self.smpconv("--to-folded", profile, "-o", "-").text
+            self.assertEqual(self.stacks(self.write("f", text.encode())), {"_" + name: 3})
+
     def test_names_with_semicolons_and_line_feeds_stay_apart(self):
         names = ["a;b", "a:b", "a\nb", "a b"]
         profile = pproffile.build([([name], [2**i]) for i, name in enumerate(names)])
