@@ -134,7 +134,6 @@ static void print_lookup_table(struct printer *p, samp_kprf *set)
 
 static void print_segment(struct printer *p, const samp_kprf_segment *segment)
 {
-
     address(p, "offset", segment->offset);
     address(p, "uBasePtr", segment->base);
     address(p, "cbSegmentMinusOne", segment->last_byte);

@@ -20,7 +20,6 @@ static samp_status locate_place(struct samp_importer *im, const struct samp_plac
 samp_status samp_importer_resolve(struct samp_importer *im, samp_address address,
                                   uint32_t *location, samp_error *err)
 {
-
     uint64_t key = samp_address_key(address);
     struct samp_place place;
 

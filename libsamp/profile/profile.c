@@ -213,7 +213,6 @@ static int by_time(const void *left, const void *right)
 
 samp_status samp_profile_finish(samp_profile *p, samp_error *err)
 {
-
     if (!*p->program)
         p->program = p->images.count && *p->images.at[0].name && !p->images.at[0].zone
                          ? p->images.at[0].path
