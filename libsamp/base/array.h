@@ -10,6 +10,7 @@
 /* The index that stands for no element. */
 #define SAMP_NONE UINT32_MAX
 
+// NOLINTNEXTLINE(bugprone-sizeof-expression): a table may well hold pointers
 #define SAMP_COUNT(table) (sizeof(table) / sizeof *(table))
 #define SAMP_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define SAMP_MAX(a, b) ((a) > (b) ? (a) : (b))
