@@ -79,7 +79,6 @@ count_familiar(struct samp_importer *im, const samp_block *block, size_t index)
     const struct samp_cache cache = im->locations; /* copies can stay in registers */
     const uint8_t *bytes = block->extra;
     const size_t end = cache.count ? block->as.samples.count : 0;
-
     uint64_t *counts = im->counts.at;
 
     for (; index < end; index++) {

@@ -20,7 +20,6 @@ struct samp_call_tracker {
     SAMP_ARRAY(struct call_thread) threads;
     uint32_t current;
     samp_indexes outermost; /* by function: its level + 1 in the current thread, or 0 */
-
     SAMP_ARRAY(uint64_t) singles; /* by function: calls of one sample, as most are */
 };
 
@@ -86,7 +85,6 @@ void samp_calls_free(struct samp_call_tracker *t)
         free(t->threads.at[i].open.at);
     free(t->threads.at);
     free(t->outermost.at);
-
     free(t->singles.at);
     samp_walk_free(&t->walk);
     free(t);
