@@ -175,6 +175,13 @@ class Rates(MergeTest):
         self.assertEqual(merged.marks()[0], (3, "x"))
         self.assertIn("rates differ", self.notes)
 
+    def test_filtered_runs_are_weighted_alike_and_keep_their_order(self):
+        merged = self.merge("--thread=1", dos_run(rate=3000).samples([A, B, A]),
+                            dos_run(rate=1000).samples([C]))
+        self.assertEqual(merged.rate, 1000)
+        self.assertEqual([offset for _, offset in addresses(merged)],
+                         [0x10] * 3 + [0x20] * 3 + [0x10] * 3 + [0x30])
+
     def test_fractions_do_not_pile_up(self):
         merged = self.merge(dos_run(rate=1000).samples([A]),
                             dos_run(rate=1500).samples([B] * 1000))
@@ -199,6 +206,23 @@ class Rates(MergeTest):
     def test_ticks_just_below_the_limit_are_kept(self):
         long_run = dos_run().samples([A], tick=2**31 - 2)
         self.assertEqual(self.merge(long_run, long_run).ticks, 2**32 - 2)
+
+
+class Selectors(MergeTest):
+    def test_libraries_that_had_one_selector_get_one_each(self):
+        def run(library, count):
+            builder = smpfile.Builder().image("C:\\APP.EXE", ((1, 0), (0x107, 0)),
+                                              ((2, 0), (0x10F, 0)))
+            builder.image(library, ((1, 0), (0x117, 0)), ((2, 0), (0x11F, 0)),
+                          kind=smpfile.CODE_LOAD)
+            return builder.samples([(0x117, 0x10)] * count + [(0x107, 0x20)])
+
+        merged = self.merge(run("C:\\A.DLL", 2), run("C:\\B.DLL", 3))
+        self.assertEqual(len(set(addresses(merged))), 3)
+        images = Counter()
+        for row in self.top("out"):
+            images[row["image"].lower()] += int(row["self"])
+        self.assertEqual(images, {"a.dll": 2, "b.dll": 3, "app.exe": 2})
 
 
 class Inputs(MergeTest):

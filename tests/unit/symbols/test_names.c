@@ -129,6 +129,24 @@ TEST(broken_names_are_refused)
     }
 }
 
+static void microsoft_names_are_shortened_only_if_plain(void **state)
+{
+    static const char *const cases[][2] = {
+        {"?run@@YAHXZ", "run"},
+        {"?draw@Wall@game@@QAEXH@Z", "game::Wall::draw"},
+        {"??0Wall@@QAE@XZ", "??0Wall@@QAE@XZ"},
+        {"?f@a@1@@YAXXZ", "?f@a@1@@YAXXZ"},
+    };
+    struct samp_pool strings = {0};
+
+    (void)state;
+    for (size_t i = 0; i < SAMP_COUNT(cases); i++)
+        assert_string_equal(
+            samp_spell(&strings, samp_span_of(cases[i][0]), SAMP_SPELT_BY_MSVC).brief,
+            cases[i][1]);
+    samp_pool_free(&strings);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -140,6 +158,7 @@ int main(void)
         cmocka_unit_test(old_linkers_write_near_without_underscores),
         cmocka_unit_test(c_names_lose_one_decoration),
         cmocka_unit_test(broken_names_are_refused),
+        cmocka_unit_test(microsoft_names_are_shortened_only_if_plain),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
