@@ -5,6 +5,24 @@
 
 #include <inttypes.h>
 
+/* Samples are nearly all of a file and usually stand together, so that a search for any
+ * other field can leap over them. */
+static void find_samples(struct samp_pprof *pp)
+{
+    struct samp_cursor c = pp->file;
+    struct samp_pb_field field;
+
+    pp->samples.start = pp->samples.end = 0;
+    while (samp_pb_next(&c, &field)) {
+        if (field.number == PB_SAMPLE)
+            pp->samples.end = c.pos;
+        else if (pp->samples.end)
+            return;
+        else
+            pp->samples.start = c.pos;
+    }
+}
+
 samp_status samp_pprof_each(const struct samp_pprof *pp, unsigned number,
                             samp_pprof_visit_fn *visit, void *context, samp_error *err)
 {
@@ -15,6 +33,8 @@ samp_status samp_pprof_each(const struct samp_pprof *pp, unsigned number,
 
     for (size_t seen = 0;
          status == SAMP_OK && (offset = c.pos, samp_pb_next(&c, &field));) {
+        if (number != PB_SAMPLE && offset == pp->samples.start && pp->samples.end)
+            c.pos = pp->samples.end;
         if (field.number != number)
             continue;
         if (number != PB_SAMPLE && ++seen > SAMP_MAX_RECORDS)
@@ -176,6 +196,7 @@ static samp_status read_location(void *context, struct samp_cursor message,
 
 samp_status samp_pprof_read_tables(struct samp_pprof *pp, samp_error *err)
 {
+    find_samples(pp);
     SAMP_TRY(samp_pprof_each(pp, PB_STRING, read_string, pp, err));
     if (!pp->strings.count)
         return samp_fail_at(err, SAMP_E_DAMAGED, pp->file.size,
