@@ -41,7 +41,9 @@ lint-layers:
 lint-page:
 	$(Q)npm run --silent lint
 
+# LIBIBERTY is handed down, since probing with --coverage would leave a file here.
 coverage:
 	$(Q)find $(BUILD)/coverage -name '*.gcda' -delete 2>/dev/null || true
-	$(Q)$(MAKE) --no-print-directory test BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 --coverage'
+	$(Q)$(MAKE) --no-print-directory test BUILD=$(BUILD)/coverage CC=gcc \
+		CFLAGS='-O0 --coverage' LIBIBERTY=$(or $(LIBIBERTY),no)
 	$(Q)gcovr --root . --filter libsamp/ --fail-under-line 90 $(BUILD)/coverage/obj/libsamp
