@@ -202,6 +202,12 @@ class Folded(FormatTest):
 
 
 class Pprof(FormatTest):
+    def test_samples_may_stand_anywhere_among_the_tables(self):
+        field = pproffile.field
+        one_more = field(2, field(1, 1) + field(2, 10))
+        profile = one_more * 2 + pproffile.build([(["f"], [3])]) + one_more
+        self.assertEqual(self.stacks(self.write("p", profile)), {"f": 33})
+
     def test_inlined_functions_are_frames(self):
         profile = pproffile.build([([("inner", "outer"), "main"], [3])])
         self.assertEqual(
