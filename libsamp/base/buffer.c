@@ -63,15 +63,6 @@ void samp_buffer_printf(struct samp_buffer *b, const char *format, ...)
     va_end(args);
 }
 
-void samp_buffer_uint(struct samp_buffer *b, uint64_t value, size_t width,
-                      bool big_endian)
-{
-    uint8_t *added = samp_buffer_extend(b, width);
-
-    if (added)
-        samp_store_uint(added, value, width, big_endian);
-}
-
 void samp_buffer_list(struct samp_buffer *b, const char *item)
 {
     if (b->count >= LIST_LENGTH)

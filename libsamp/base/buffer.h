@@ -22,8 +22,6 @@ void samp_buffer_char(struct samp_buffer *b, char c);
 void samp_buffer_vprintf(struct samp_buffer *b, const char *format, va_list args)
     SAMP_PRINTF(2, 0);
 void samp_buffer_printf(struct samp_buffer *b, const char *format, ...) SAMP_PRINTF(2, 3);
-void samp_buffer_uint(struct samp_buffer *b, uint64_t value, size_t width,
-                      bool big_endian);
 
 /* Adds to a comma-separated list for a message, which ends in "..." once it is long. */
 void samp_buffer_list(struct samp_buffer *b, const char *item);
