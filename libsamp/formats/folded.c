@@ -4,6 +4,7 @@
 #include "formats/format.h"
 #include "formats/named.h"
 #include "profile/fold.h"
+#include "smp/header.h"
 
 struct folded_reader {
     struct samp_namer namer;
@@ -151,7 +152,8 @@ samp_status samp_import_folded(samp_profile *profile, samp_input *input, unsigne
 /* Any name may come to be the file's first bytes. */
 static bool starts_like_a_signature(struct samp_span name)
 {
-    return samp_span_starts(name, "WATCOM Profiler") || samp_span_starts(name, "P=(") ||
+    return samp_span_starts(name, SAMP_BANNER_START) ||
+           samp_span_starts(name, SAMP_IGPROF_START) ||
            samp_without_bom(name).size != name.size;
 }
 

@@ -9,6 +9,8 @@
 
 #include <samp/convert.h>
 
+#define SAMP_IGPROF_START "P=("
+
 /* `head` is the first 64 KiB, or all there is. */
 typedef bool samp_recognise_fn(const samp_input *input, struct samp_cursor head);
 

@@ -27,7 +27,7 @@ struct igprof_reader {
 bool samp_igprof_recognise(const samp_input *input, struct samp_cursor head)
 {
     (void)input;
-    return samp_span_starts(samp_without_bom(samp_rest(&head)), "P=(");
+    return samp_span_starts(samp_without_bom(samp_rest(&head)), SAMP_IGPROF_START);
 }
 
 static void expect(struct igprof_reader *r, const char *text)
@@ -75,7 +75,7 @@ static samp_status read_header(struct igprof_reader *r, samp_error *err)
 {
     samp_profile *p = r->namer.profile;
 
-    expect(r, "P=(");
+    expect(r, SAMP_IGPROF_START);
     r->base = samp_span_skip(&r->line, "HEX ") ? 16 : 10;
     take_number(r, "ID=");
     expect(r, " N=(");

@@ -103,7 +103,7 @@ bool samp_smp_recognise(const samp_input *input, struct samp_cursor head)
 {
     samp_header header;
 
-    return samp_span_starts(samp_rest(&head), "WATCOM Profiler") ||
+    return samp_span_starts(samp_rest(&head), SAMP_BANNER_START) ||
            samp_header_find(input, head, &header);
 }
 
