@@ -15,7 +15,8 @@ from pathlib import Path
 BUILD = Path(sys.argv[1]).resolve()
 DATA = BUILD / "bench"
 CORPUS_FILE = Path(__file__).resolve().parents[2] / "testdata/smp/dos4g/game.smp"
-ROUNDS = 9
+GENERATOR = Path(__file__).resolve().with_name("generate.c")
+ROUNDS = 21
 MAP = ["--symbols", "bench.map"]
 
 Job = namedtuple("Job", "command piped", defaults=[None])
@@ -53,8 +54,12 @@ def measure(*jobs, rounds=ROUNDS):
     return [Result(statistics.median(t), peak) for t, peak in zip(times, peaks)]
 
 
+def is_fresh(name):
+    return Path(name).exists() and Path(name).stat().st_mtime > GENERATOR.stat().st_mtime
+
+
 def generate(name, kind, samples, seed, *more):
-    if not Path(name).exists():
+    if not is_fresh(name):
         subprocess.run(
             ["./generate", kind, str(samples), str(seed), name, *more], check=True
         )
@@ -147,7 +152,7 @@ def against_pprof():
         return
     files = [f"deep{seed}.pb.gz" for seed in (1, 2)]
     for seed, name in enumerate(files, 1):
-        if not Path(name).exists():
+        if not is_fresh(name):
             run(tool("smpconv", "--to-pprof", *MAP, deep(seed=seed), "-o", name))
     pprof = ["go", "tool", "pprof", "-symbolize=none"]
     heading(

@@ -16,7 +16,8 @@ enum {
     FUNCTIONS = 2000,
     PER_FUNCTION = 10,
     ADDRESSES = FUNCTIONS * PER_FUNCTION,
-    FUNCTION_SIZE = 0x100
+    /* Odd, since Watcom's functions need not be aligned, and aligned ones are easier. */
+    FUNCTION_SIZE = 251
 };
 enum {
     DEPTH = 20,
@@ -41,8 +42,8 @@ static uint32_t random_below(uint32_t bound)
 
 static samp_address address_of(uint32_t index)
 {
-    return (samp_address){load_address + index / PER_FUNCTION * FUNCTION_SIZE + 8 +
-                              index % PER_FUNCTION * 23,
+    return (samp_address){load_address + index / PER_FUNCTION * FUNCTION_SIZE + 5 +
+                              index % PER_FUNCTION * 25,
                           SELECTOR};
 }
 
