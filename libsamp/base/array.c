@@ -1,8 +1,6 @@
 /* The untyped halves of the macros in array.h. */
 #include "base/array.h"
 
-#include <string.h>
-
 void *samp_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
 {
     const size_t most = SAMP_MIN(SIZE_MAX / 2 / item_size, (size_t)INT32_MAX);
@@ -39,10 +37,8 @@ size_t samp_rank(const void *items, size_t count, size_t item_size, uint64_t key
 
     while (low < count) {
         size_t middle = low + (count - low) / 2;
-        uint64_t found;
 
-        memcpy(&found, (const char *)items + middle * item_size, sizeof found);
-        if (found <= key)
+        if (samp_key_at(items, middle, item_size) <= key)
             low = middle + 1;
         else
             count = middle;

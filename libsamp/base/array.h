@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The index that stands for no element. */
 #define SAMP_NONE UINT32_MAX
@@ -56,6 +57,14 @@ void samp_array_zero(void *items, size_t *count, size_t wanted, size_t item_size
 void samp_sort(void *items, size_t count, size_t item_size,
                int (*compare)(const void *, const void *));
 size_t samp_rank(const void *items, size_t count, size_t item_size, uint64_t key);
+
+static inline uint64_t samp_key_at(const void *items, size_t index, size_t item_size)
+{
+    uint64_t key;
+
+    memcpy(&key, (const char *)items + index * item_size, sizeof key);
+    return key;
+}
 
 /* calloc, but NULL always means failure, even for no elements. */
 static inline void *samp_zeroed(size_t count, size_t item_size)

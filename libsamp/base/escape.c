@@ -33,6 +33,14 @@ static size_t printable_length(struct samp_span text)
     return code >= lowest[length] && is_printable(code) ? length : 0;
 }
 
+bool samp_is_plain_ascii(struct samp_span text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (text.at[i] < ' ' || text.at[i] > '~')
+            return false;
+    return true;
+}
+
 size_t samp_escape_span(char *buffer, size_t capacity, struct samp_span text)
 {
     size_t total = 0;

@@ -211,7 +211,7 @@ static samp_status read_more(samp_input *in, size_t wanted, samp_error *err)
         return note_end(in, errno, err);
     if (in->file_size < 0)
         samp_report_progress(in->options, in->name, in->offset, 0);
-    else
+    else if (in->options && in->options->on_progress) /* gzoffset() is a system call */
         samp_report_progress(in->options, in->name, (uint64_t)gzoffset(in->file),
                              (uint64_t)in->file_size);
     return SAMP_OK;

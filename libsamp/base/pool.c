@@ -134,6 +134,8 @@ const char *samp_intern_buffer(struct samp_pool *pool, const struct samp_buffer 
 
 const char *samp_intern_escaped(struct samp_pool *pool, struct samp_span text)
 {
+    if (samp_is_plain_ascii(text))
+        return samp_intern(pool, text);
     samp_buffer_cut(&pool->scratch, 0);
     samp_buffer_escaped(&pool->scratch, text);
     return samp_intern_buffer(pool, &pool->scratch);

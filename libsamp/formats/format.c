@@ -10,7 +10,7 @@
 static const struct samp_format_row rows[] = {
     {{"kprf", ".kPrf2", "kProfiler Mark 2 data set", true},
      samp_kprf_recognise, samp_import_kprf, samp_export_kprf,
-     SAMP_WANT_CALLS, SAMP_KEEPS_THREADS | SAMP_KEEPS_CALLS},
+     SAMP_WANT_CALLS | SAMP_WANT_ONLY_FUNCTIONS, SAMP_KEEPS_THREADS | SAMP_KEEPS_CALLS},
     {{"smp", ".smp", "Watcom sample file", true},
      samp_smp_recognise, samp_import_smp, samp_export_smp,
      SAMP_WANT_ORDER, SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS | SAMP_KEEPS_MARKS},

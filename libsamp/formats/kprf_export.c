@@ -146,6 +146,13 @@ static void explain(const samp_profile *p, const samp_options *options)
                                 : "; without call stacks, inclusive time is self time");
 }
 
+/* A record has only the function's entry, so segments need reach no further. */
+static void move_to_entries(samp_profile *p)
+{
+    for (uint32_t i = 0; i < p->locations.count; i++)
+        p->locations.at[i].link = samp_function_at(p, i)->entry;
+}
+
 static samp_status export(struct kprf_exporter *e, samp_output *output,
                           const samp_options *options, samp_error *err)
 {
@@ -154,6 +161,7 @@ static samp_status export(struct kprf_exporter *e, samp_output *output,
     e->microseconds = samp_profile_microseconds(p);
     explain(p, options);
     SAMP_TRY(samp_calls_estimate(p, err));
+    move_to_entries(p);
     SAMP_TRY(samp_regions_make(p, options->kprf_bits == SAMP_KPRF_32, &e->regions, err));
     SAMP_TRY(samp_allocated((e->thread_weights = samp_thread_weights(p)), err));
     bool wide = options->kprf_bits == SAMP_KPRF_64 || e->regions.top > UINT32_MAX;

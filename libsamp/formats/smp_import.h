@@ -1,11 +1,11 @@
-/* Reading a sample file into a profile: smp_import.c follows the blocks and counts
- * samples, and smp_import_stacks.c follows the call stacks. */
+/* Reading a sample file into a profile: smp_import.c follows the blocks and names
+ * addresses, smp_import_flat.c counts samples, and smp_import_stacks.c follows stacks. */
 #ifndef SAMP_FORMATS_SMP_IMPORT_H
 #define SAMP_FORMATS_SMP_IMPORT_H
 
-#include "base/cache.h"
 #include "formats/places.h"
 #include "profile/calls.h"
+#include "smp/cache.h"
 #include "smp/reader.h"
 
 struct samp_recorded_frame {
@@ -25,6 +25,7 @@ struct samp_importer {
     struct samp_overlays overlays;
     struct samp_call_tracker *calls; /* NULL unless wanted */
     samp_indexes image_of;           /* from the locator's images to the profile's */
+    bool by_function;                /* one location may stand for a whole function */
     uint64_t tick;
     uint64_t stated_ticks, end_tick;
 
@@ -39,20 +40,44 @@ struct samp_importer {
     SAMP_ARRAY(uint64_t) counts; /* by location plus one; the first stays 0 */
     samp_indexes counted;        /* the locations whose count is not 0 */
     uint32_t counted_root;
-    uint32_t sampled[SAMP_MAX_ADDRESSES]; /* the locations of a block's samples */
 };
 
 /* For an address that is not in `locations`, as things are at `tick`. */
-samp_status samp_importer_resolve(struct samp_importer *importer, samp_address address,
+samp_status samp_importer_resolve(struct samp_importer *importer, uint64_t key,
                                   uint32_t *location, samp_error *err);
+
+/* The location of the address with this key. */
+static inline samp_status samp_importer_locate(struct samp_importer *importer,
+                                               uint64_t key, uint32_t *location,
+                                               samp_error *err)
+{
+    *location = samp_cache_get(&importer->locations, key);
+    return *location != SAMP_NONE ? SAMP_OK
+                                  : samp_importer_resolve(importer, key, location, err);
+}
+
+/* One more sample of the thread at `counted_root`. */
+static inline samp_status samp_importer_count(struct samp_importer *importer,
+                                              uint32_t location, samp_error *err)
+{
+    return samp_allocated(importer->counts.at[location + 1]++ ||
+                              SAMP_PUSH(&importer->counted, location),
+                          err);
+}
+
+/* Moves the counts into the tree. */
+samp_status samp_importer_settle(struct samp_importer *importer, samp_error *err);
+
+/* Counts samples that have no stacks. */
+samp_status samp_importer_add_flat(struct samp_importer *importer,
+                                   const samp_block *block, samp_error *err);
 
 /* Adds samples that have stacks to the tree. */
 samp_status samp_importer_add_stacks(struct samp_importer *importer,
                                      const struct samp_step *step, uint32_t thread,
                                      samp_error *err);
 
-/* Adds their stacks to profile->in_callees instead, and leaves their locations in
- * `sampled`. */
+/* Counts them instead, and adds their stacks to profile->in_callees. */
 samp_status samp_importer_add_totals(struct samp_importer *importer,
                                      const struct samp_step *step, uint32_t thread,
                                      samp_error *err);

@@ -6,27 +6,9 @@
 #include "base/limits.h"
 #include "formats/smp_import.h"
 
-static inline samp_status find_location(struct samp_importer *im, samp_address address,
-                                        uint32_t *location, samp_error *err)
+static uint64_t call_site_key(const struct samp_recorded_frame *frame)
 {
-    *location = samp_cache_get(&im->locations, samp_address_key(address));
-    return *location != SAMP_NONE ? SAMP_OK
-                                  : samp_importer_resolve(im, address, location, err);
-}
-
-/* Asks for the cache slots of a later sample, to have them by the time it comes. */
-__attribute__((always_inline)) static inline void
-look_ahead(const struct samp_importer *im, const struct samp_step *step, size_t index)
-{
-    index += 4;
-    if (index >= step->block->as.samples.count ||
-        samp_stack_is_unknown(&step->changes[index]))
-        return;
-    const samp_stack_change *change = &step->changes[index];
-    samp_cache_expect(&im->locations,
-                      samp_address_key(step->block->as.samples.addresses[index]));
-    for (size_t i = 0; i < change->push; i++)
-        samp_cache_expect(&im->locations, samp_address_key(change->frames[i]) - (i > 0));
+    return samp_address_key(samp_call_site(frame->address));
 }
 
 /* How many resolved callers a change leaves alone. */
@@ -60,8 +42,9 @@ static samp_status find_last_caller(struct samp_importer *im,
     samp_profile *p = im->profile;
 
     p->has_stacks = true;
-    SAMP_TRY(find_location(im, stack->frames.at[stack->frames.count - 1].address, caller,
-                           err));
+    SAMP_TRY(samp_importer_locate(
+        im, samp_address_key(stack->frames.at[stack->frames.count - 1].address), caller,
+        err));
     if (p->function_of.at[*caller] == p->function_of.at[leaf])
         *caller = SAMP_NONE;
     return stack->frames.count < SAMP_MAX_DEPTH
@@ -79,8 +62,8 @@ static samp_status descend_callers(struct samp_importer *im,
     if (stack->resolved)
         *node = frames[stack->resolved - 1].resolved;
     for (; stack->resolved + 1 < stack->frames.count; stack->resolved++) {
-        SAMP_TRY(find_location(im, samp_call_site(frames[stack->resolved].address),
-                               &location, err));
+        SAMP_TRY(samp_importer_locate(im, call_site_key(&frames[stack->resolved]),
+                                      &location, err));
         SAMP_TRY(samp_tree_descend(&im->profile->stacks, node, location, err));
         frames[stack->resolved].resolved = *node;
     }
@@ -103,9 +86,9 @@ samp_status samp_importer_add_stacks(struct samp_importer *im,
         uint32_t node = p->threads.at[thread].root;
         uint32_t leaf;
 
-        look_ahead(im, step, i);
         im->tick = (uint64_t)step->block->tick + i;
-        SAMP_TRY(find_location(im, samples->addresses[i], &leaf, err));
+        SAMP_TRY(
+            samp_importer_locate(im, samp_packed_key(step->block->extra, i), &leaf, err));
         SAMP_TRY(samp_allocated(!known || apply_change(stack, &step->changes[i]), err));
         if (known && stack->frames.count)
             SAMP_TRY(descend_callers(im, stack, leaf, &node, err));
@@ -150,7 +133,7 @@ static samp_status credit_callers(struct samp_importer *im,
     for (; stack->resolved + 1 < stack->frames.count; stack->resolved++) {
         struct samp_recorded_frame *frame = &stack->frames.at[stack->resolved];
 
-        SAMP_TRY(find_location(im, samp_call_site(frame->address), &location, err));
+        SAMP_TRY(samp_importer_locate(im, call_site_key(frame), &location, err));
         SAMP_TRY(samp_allocated(cover_functions(im), err));
         enter(im, frame->resolved = p->function_of.at[location], clock);
     }
@@ -176,16 +159,19 @@ samp_status samp_importer_add_totals(struct samp_importer *im,
     for (size_t k = 0; k < stack->resolved; k++)
         enter(im, stack->frames.at[k].resolved, clock);
     for (size_t i = 0; i < samples->count; i++) {
-        look_ahead(im, step, i);
+        uint32_t leaf;
+
         im->tick = (uint64_t)step->block->tick + i;
-        SAMP_TRY(find_location(im, samples->addresses[i], &im->sampled[i], err));
+        SAMP_TRY(
+            samp_importer_locate(im, samp_packed_key(step->block->extra, i), &leaf, err));
+        SAMP_TRY(samp_importer_count(im, leaf, err));
         if (samp_stack_is_unknown(&step->changes[i]))
             continue;
         for (size_t k = callers_kept(stack, &step->changes[i]); k < stack->resolved; k++)
             leave(im, stack->frames.at[k].resolved, clock);
         SAMP_TRY(samp_allocated(apply_change(stack, &step->changes[i]), err));
         if (stack->frames.count)
-            SAMP_TRY(credit_callers(im, stack, im->sampled[i], clock++, err));
+            SAMP_TRY(credit_callers(im, stack, leaf, clock++, err));
     }
     for (size_t k = 0; k < stack->resolved; k++)
         leave(im, stack->frames.at[k].resolved, clock);

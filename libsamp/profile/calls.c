@@ -20,7 +20,6 @@ struct samp_call_tracker {
     SAMP_ARRAY(struct call_thread) threads;
     uint32_t current;
     samp_indexes outermost; /* by function: its level + 1 in the current thread, or 0 */
-    SAMP_ARRAY(uint64_t) singles; /* by function: calls of one sample, as most are */
 };
 
 bool samp_calls_cover(samp_profile *p)
@@ -85,7 +84,6 @@ void samp_calls_free(struct samp_call_tracker *t)
         free(t->threads.at[i].open.at);
     free(t->threads.at);
     free(t->outermost.at);
-    free(t->singles.at);
     samp_walk_free(&t->walk);
     free(t);
 }
@@ -169,45 +167,58 @@ samp_status samp_calls_add(struct samp_call_tracker *t, uint32_t node, uint64_t 
     return SAMP_OK;
 }
 
-/* Continues the thread's one open call. */
+/* The end of the run of samples in `function` that goes on from `index`. */
+static size_t end_of_run(const uint32_t *function_of, const uint32_t *locations,
+                         size_t index, size_t count, uint32_t function)
+{
+    while (index < count && function_of[locations[index]] == function)
+        index++;
+    return index;
+}
+
+/* The first sample from `index` on that has the next in its own function, or the last. */
+static size_t start_of_run(const uint32_t *function_of, const uint32_t *locations,
+                           size_t index, size_t count)
+{
+    uint32_t function = function_of[locations[index]];
+
+    while (++index < count && function_of[locations[index]] != function)
+        function = function_of[locations[index]];
+    return index - 1;
+}
+
+/* Continues the thread's one open call. Most calls last for one sample, and are left to
+ * add_single_samples(). */
 static void follow_flat(struct samp_call_tracker *t, const uint32_t *locations,
                         size_t count)
 {
     struct call_thread *thread = &t->threads.at[t->current];
     const uint32_t *function_of = t->profile->function_of.at;
-    uint64_t *singles = t->singles.at;
-    uint32_t function = thread->open.at[0].function;
-    uint64_t calls = 0;
-    uint64_t length = 1; /* of the current run */
-    size_t next = 0;
+    size_t next =
+        end_of_run(function_of, locations, 0, count, thread->open.at[0].function);
 
-    while (next < count && function_of[locations[next]] == function)
-        next++;
     thread->open.at[0].self += next;
     thread->clock += next;
     if (next == count)
         return;
     close_down_to(t, thread, 0);
     thread->clock += count - next;
-    for (function = function_of[locations[next++]]; next < count; next++) {
-        uint32_t following = function_of[locations[next]];
+    while (next < count) {
+        size_t start = start_of_run(function_of, locations, next, count);
+        uint32_t function = function_of[locations[start]];
 
-        if (following == function) {
-            length++;
-            continue;
-        }
-        if (length == 1)
-            singles[function]++;
-        else
+        t->profile->threads.at[t->current].calls += start - next + 1;
+        next = end_of_run(function_of, locations, start, count, function);
+        uint64_t length = next - start;
+
+        if (next < count) {
             count_call(&t->profile->calls.at[function], length, length);
-        function = following;
-        length = 1;
-        calls++;
+        } else {
+            thread->open.at[thread->open.count++] =
+                (struct open_call){function, thread->clock - length, length};
+            t->outermost.at[function] = 1;
+        }
     }
-    thread->open.at[thread->open.count++] =
-        (struct open_call){function, thread->clock - length, length};
-    t->outermost.at[function] = 1;
-    t->profile->threads.at[t->current].calls += calls + 1;
 }
 
 samp_status samp_calls_add_flat(struct samp_call_tracker *t, uint32_t root,
@@ -218,10 +229,32 @@ samp_status samp_calls_add_flat(struct samp_call_tracker *t, uint32_t root,
     /* The general way leaves exactly one call open. */
     SAMP_TRY(samp_tree_descend(&t->profile->stacks, &first, locations[0], err));
     SAMP_TRY(samp_calls_add(t, first, 1, err));
-    SAMP_TRY(samp_allocated(SAMP_EXTEND(&t->singles, t->profile->functions.count), err));
     follow_flat(t, locations + 1, count - 1);
     samp_walk_to(&t->walk, root);
     return SAMP_OK;
+}
+
+/* What a function weighs beyond its counted calls is calls of one sample each. */
+static bool add_single_samples(samp_profile *p)
+{
+    uint64_t *weights = samp_zeroed(p->functions.count, sizeof *weights);
+
+    if (!weights)
+        return false;
+    for (size_t i = 0; i < p->stacks.nodes.count; i++)
+        if (p->stacks.nodes.at[i].weight)
+            weights[p->function_of.at[p->stacks.nodes.at[i].item]] +=
+                p->stacks.nodes.at[i].weight;
+    for (size_t i = 0; i < p->functions.count; i++) {
+        uint64_t count = weights[i] - p->calls.at[i].self.sum;
+
+        if (count)
+            samp_calls_combine(
+                &p->calls.at[i],
+                &(struct samp_call_figures){count, 0, {1, 1, count}, {1, 1, count}});
+    }
+    free(weights);
+    return true;
 }
 
 samp_status samp_calls_finish(struct samp_call_tracker *t, samp_error *err)
@@ -229,15 +262,7 @@ samp_status samp_calls_finish(struct samp_call_tracker *t, samp_error *err)
     SAMP_TRY(samp_allocated(make_room(t), err));
     for (uint32_t i = 0; i < t->threads.count; i++)
         close_down_to(t, switch_to(t, i), 0);
-    for (size_t i = 0; i < t->singles.count; i++) {
-        uint64_t count = t->singles.at[i];
-
-        if (count)
-            samp_calls_combine(
-                &t->profile->calls.at[i],
-                &(struct samp_call_figures){count, 0, {1, 1, count}, {1, 1, count}});
-    }
-    return SAMP_OK;
+    return samp_allocated(add_single_samples(t->profile), err);
 }
 
 static samp_status replay_profile(struct samp_call_tracker *t, samp_error *err)

@@ -21,7 +21,8 @@ samp_status samp_calls_add(struct samp_call_tracker *tracker, uint32_t node,
 samp_status samp_calls_add_flat(struct samp_call_tracker *tracker, uint32_t root,
                                 const uint32_t *locations, size_t count, samp_error *err);
 
-/* Ends the calls that are still open. */
+/* Ends the calls that are still open. By now the profile's stacks must weigh as much as
+ * was added here. */
 samp_status samp_calls_finish(struct samp_call_tracker *tracker, samp_error *err);
 
 void samp_calls_free(struct samp_call_tracker *tracker);

@@ -127,14 +127,15 @@ struct samp_profile {
     struct samp_hash thread_by_id;
 };
 
-/* What a reader should keep beyond stacks and weights, at a cost. */
+/* What a job wants of a reader. */
 enum {
+    /* More than stacks and weights, at a cost. */
     SAMP_WANT_ORDER = 1,
-    SAMP_WANT_CALLS = 2
-};
-/* Or what it need not keep: stacks, as long as each function's total is known. */
-enum {
-    SAMP_WANT_ONLY_TOTALS = 4
+    SAMP_WANT_CALLS = 2,
+    /* Less: a location may stand for others in its function. */
+    SAMP_WANT_ONLY_FUNCTIONS = 4,
+    /* Less still: no stacks, as long as each function's total is known. */
+    SAMP_WANT_ONLY_TOTALS = 8
 };
 
 samp_status samp_profile_new(const char *source, samp_profile **out, samp_error *err);

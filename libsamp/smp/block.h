@@ -27,6 +27,7 @@ struct samp_raw_block {
  * decoding of their call graph. */
 struct samp_block_space {
     samp_address addresses[SAMP_MAX_ADDRESSES];
+    uint8_t packed[SAMP_MAX_BLOCK]; /* the same as little-endian bytes */
     samp_address frames[SAMP_MAX_ADDRESSES];
     union {
         samp_tally tallies[SAMP_MAX_BLOCK / 8];
@@ -62,12 +63,16 @@ static inline uint64_t samp_address_key(samp_address address)
     return (uint64_t)address.segment << 32 | address.offset;
 }
 
-/* That key << 16, from the raw samples of a little-endian block. One load does it, since
- * two more of the block's bytes stand before every sample. */
-static inline uint64_t samp_raw_sample_tag(const uint8_t *samples, size_t index)
+static inline samp_address samp_key_address(uint64_t key)
 {
-    return samp_load_le64(samples + index * SAMP_ADDRESS_SIZE - 2) &
-           ~(uint64_t)UINT16_MAX;
+    return (samp_address){(uint32_t)key, (uint16_t)(key >> 32)};
+}
+
+/* The key of one of a step's raw samples. At least two more bytes follow them, so one
+ * wide load does it. */
+static inline uint64_t samp_packed_key(const uint8_t *packed, size_t index)
+{
+    return samp_load_le64(packed + index * SAMP_ADDRESS_SIZE) & 0xFFFFFFFFFFFFU;
 }
 
 /* Where a real-mode address is in memory. */

@@ -1,98 +1,30 @@
 /* Writing the runs one after another, in the merged file's time and addresses. */
 #include "smp/merge.h"
 
-#include "base/cache.h"
 #include "base/path.h"
+#include "smp/merge_translate.h"
 #include "smp/recorder.h"
 
 #include <inttypes.h>
 
-enum {
-    MOST_CACHED = UINT16_MAX
-};
-
-struct translation {
-    uint32_t offset;
-    uint16_t segment;
-    bool displaced; /* it could not keep its meaning, and is a stand-in */
-};
-
 struct merge_writer {
     struct samp_merge *merge;
     samp_recorder *recorder;
-    struct samp_space merged;
+    struct samp_translator translator;
     uint64_t end_tick;
 
     /* The run being written */
     const struct samp_run *run;
     uint64_t base_tick;
-    struct samp_space own;
-    struct samp_cache cache; /* indexes into `translations` */
-    struct translation translations[MOST_CACHED];
     uint64_t displaced_samples;
 
     samp_address addresses[SAMP_MAX_ADDRESSES], frames[SAMP_MAX_ADDRESSES];
     samp_remap remaps[SAMP_MAX_BLOCK / 4];
 };
 
-static struct translation work_out(const struct merge_writer *w, samp_address address)
-{
-    struct samp_spot was = samp_space_locate(&w->own, address);
-    const struct samp_merged_section *section =
-        was.image ? samp_merged_section(w->merge, w->run, &was) : NULL;
-    samp_address moved =
-        section ? samp_pair_to_actual(&section->pair, was.image->addressing, was.link)
-                : address;
-    struct samp_spot is = samp_space_locate(&w->merged, moved);
-    bool keeps_meaning =
-        section ? is.image && is.image->index == w->run->images.at[was.image->index] &&
-                      samp_address_key(is.link) == samp_address_key(was.link)
-                : !is.image;
-
-    if (keeps_meaning)
-        return (struct translation){moved.offset, moved.segment, false};
-    moved = samp_stand_in(was.zone, w->merged.by_linear.count, address);
-    return (struct translation){moved.offset, moved.segment, true};
-}
-
-/* The cache is only a short cut, so it may fail to grow. */
-static struct translation work_out_and_remember(struct merge_writer *w,
-                                                samp_address address)
-{
-    struct translation fresh = work_out(w, address);
-    size_t index = w->cache.count;
-
-    if (index < MOST_CACHED &&
-        samp_cache_add(&w->cache, samp_address_key(address), (uint32_t)index))
-        w->translations[index] = fresh;
-    return fresh;
-}
-
-/* Returns how many are stand-ins. */
-static size_t translate_all(struct merge_writer *w, const samp_address *from,
-                            size_t count, samp_address *to)
-{
-    size_t displaced = 0;
-
-    if (!w->run->differs) {
-        memmove(to, from, count * sizeof *to);
-        return 0;
-    }
-    for (size_t i = 0; i < count; i++) {
-
-        uint32_t known = samp_cache_get(&w->cache, samp_address_key(from[i]));
-        struct translation done = known != SAMP_NONE ? w->translations[known]
-                                                     : work_out_and_remember(w, from[i]);
-
-        to[i] = (samp_address){done.offset, done.segment};
-        displaced += done.displaced;
-    }
-    return displaced;
-}
-
 static samp_address translate(struct merge_writer *w, samp_address address)
 {
-    translate_all(w, &address, 1, &address);
+    samp_translate(&w->translator, &address, 1, &address);
     return address;
 }
 
@@ -126,7 +58,7 @@ static samp_status write_sample(struct merge_writer *w, const struct samp_step *
 
     if (has_stack) {
         change = step->changes[index];
-        translate_all(w, change.frames, change.push, w->frames);
+        samp_translate(&w->translator, change.frames, change.push, w->frames);
         change.frames = w->frames;
     }
     for (; copies > 0; copies--) {
@@ -155,7 +87,7 @@ static samp_status write_samples(struct merge_writer *w, const struct samp_step 
         return samp_recorder_block(w->recorder, &block, err);
     }
     w->displaced_samples +=
-        translate_all(w, samples->addresses, samples->count, w->addresses);
+        samp_translate(&w->translator, samples->addresses, samples->count, w->addresses);
     samples->addresses = w->addresses;
     if (!step->changes && w->run->rate == w->merge->rate)
         return samp_recorder_block(w->recorder, &block, err);
@@ -188,10 +120,8 @@ static samp_status write_step(struct merge_writer *w, const struct samp_step *st
 {
     const samp_block *block = step->block;
 
-    if (samp_changes_space(block)) {
-        samp_cache_free(&w->cache);
-        return samp_space_feed(&w->own, block, err);
-    }
+    if (samp_changes_space(block))
+        return samp_translator_feed(&w->translator, block, err);
     if (block->kind == SAMP_INFO || block->kind == SAMP_LAST)
         return SAMP_OK;
     if (block->kind >= SAMP_KINDS)
@@ -240,8 +170,7 @@ static samp_status write_run(struct merge_writer *w, size_t index, samp_error *e
     w->base_tick = w->end_tick;
     w->end_tick = merged_tick(w, w->run->ticks);
     w->displaced_samples = 0;
-    samp_space_free(&w->own);
-    samp_cache_free(&w->cache);
+    samp_translator_start_run(&w->translator, w->run);
     if (index > 0)
         SAMP_TRY(write_seam(w, index, err));
     SAMP_TRY(samp_reader_open(w->run->input, &w->merge->quiet, &reader, err));
@@ -269,9 +198,9 @@ static samp_status write_image(struct merge_writer *w,
         pairs[i] = image->sections.at[i].pair;
     if (image->has_overlays)
         load.as.load.overlay_table.segment += pairs[0].actual.segment;
-    samp_status status = samp_space_feed(&w->merged, &load, err);
+    samp_status status = samp_space_feed(&w->translator.merged, &load, err);
     if (status == SAMP_OK)
-        status = samp_space_feed(&w->merged, &map, err);
+        status = samp_space_feed(&w->translator.merged, &map, err);
     /* No sample can be in an image without pairs, and wprof cannot read one. */
     if (status == SAMP_OK && image->sections.count)
         status = samp_recorder_image(w->recorder, &load.as.load, pairs,
@@ -301,12 +230,10 @@ samp_status samp_merge_write(struct samp_merge *merge, samp_output *output,
 
     if (!w)
         return samp_no_memory(err);
-    w->merge = merge;
+    w->translator.merge = w->merge = merge;
     samp_status status = write_all(w, output, err);
     samp_recorder_close(w->recorder);
-    samp_space_free(&w->merged);
-    samp_space_free(&w->own);
-    samp_cache_free(&w->cache);
+    samp_translator_free(&w->translator);
     free(w);
     return status;
 }

@@ -128,7 +128,8 @@ static samp_status examine(samp_reader *r, const char **fault, samp_error *err)
         samp_reader_look(r, unknown ? SAMP_LOOK_AHEAD : raw->length + 8U, &ahead, err));
     *raw = samp_block_at(&ahead, 0);
     r->upcoming_size = raw->length;
-    r->following_kind = samp_block_at(&ahead, raw->length).kind;
+    r->no_graph_follows = ahead.size >= raw->length + 8U &&
+                          samp_block_at(&ahead, raw->length).kind != SAMP_CALLGRAPH;
     if (raw->body.overrun) {
         *fault = cut_fault(&ahead, raw);
         /* If the compression is to blame, say that instead. */
@@ -206,10 +207,7 @@ static void decode_upcoming(samp_reader *r)
 {
     struct samp_raw_block raw = r->upcoming;
     samp_block *block = &r->block;
-    bool is_flat =
-        r->following_kind != SAMP_CALLGRAPH && !r->salvage && !r->header.big_endian;
-    bool keep_raw =
-        raw.kind == SAMP_SAMPLES && (r->raw_samples || (r->raw_flat_samples && is_flat));
+    bool keep_raw = raw.kind == SAMP_SAMPLES && r->raw_samples;
 
     if (keep_raw)
         raw.body = samp_slice(&raw.body, 0, 2);
@@ -290,6 +288,21 @@ samp_status samp_reader_next(samp_reader *r, const samp_block **block, samp_erro
     return samp_blame(read_next(r, block, err), samp_input_name(r->input), err);
 }
 
+/* Looking further ahead can move the input's bytes. */
+static void keep_raw_samples(samp_reader *r)
+{
+    const uint8_t *from = r->samples.extra;
+    uint8_t *to = r->space->packed;
+
+    memcpy(to, from, r->samples.extra_size);
+    for (size_t i = 0; r->header.big_endian && i < r->samples.extra_size;
+         i += SAMP_ADDRESS_SIZE) {
+        samp_store_uint(to + i, samp_load_u32(from + i, true), 4, false);
+        samp_store_uint(to + i + 4, samp_load_u16(from + i + 4, true), 2, false);
+    }
+    r->samples.extra = to;
+}
+
 samp_status samp_reader_step(samp_reader *r, struct samp_step *step, samp_error *err)
 {
     step->changes = NULL;
@@ -297,8 +310,11 @@ samp_status samp_reader_step(samp_reader *r, struct samp_step *step, samp_error 
     if (!step->block || step->block->kind != SAMP_SAMPLES)
         return SAMP_OK;
     step->block = &r->samples;
-    if (!step->block->as.samples.addresses) /* looking further would move their bytes */
+    /* The usual block of a long recording needs neither a look ahead nor a copy. */
+    if (r->raw_samples && r->no_graph_follows && !r->salvage && !r->header.big_endian)
         return SAMP_OK;
+    if (r->raw_samples)
+        keep_raw_samples(r);
     SAMP_TRY(samp_blame(find_upcoming(r, err), samp_input_name(r->input), err));
     if (r->upcoming.kind != SAMP_CALLGRAPH)
         return SAMP_OK;

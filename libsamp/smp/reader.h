@@ -18,6 +18,7 @@ struct samp_reader {
     struct samp_raw_block upcoming;
     size_t upcoming_size;
     bool has_upcoming;
+    bool no_graph_follows; /* the block after it can be seen, and is no CALLGRAPH */
 
     samp_block block;
     samp_block samples; /* the latest SAMPLES block */
@@ -29,12 +30,9 @@ struct samp_reader {
     struct samp_history history;
     uint16_t *depths; /* of each thread's stack; made when needed */
 
-    /* Leaves SAMPLES undecoded: `addresses` is NULL and `extra` holds their bytes. */
+    /* Leaves SAMPLES undecoded: `addresses` is NULL and `extra` holds their bytes.
+     * samp_reader_step() makes those little-endian, for samp_packed_key(). */
     bool raw_samples;
-    /* The same, but only for little-endian samples that no call graph follows. */
-    bool raw_flat_samples;
-    uint16_t
-        following_kind; /* of the block after the upcoming one, as far as can be seen */
     struct samp_block_space *space;
 };
 

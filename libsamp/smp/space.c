@@ -4,7 +4,9 @@
 
 #include "base/limits.h"
 
-#include <stdlib.h>
+/* Linear addresses in real mode. Between the two, a program may have been loaded high. */
+#define UPPER_MEMORY (SAMP_BIOS_SEGMENT * 16ULL)
+#define SYSTEM_ROM 0xF0000U
 
 /* OS/2 keeps a library's objects far apart, with other libraries between them. */
 bool samp_sections_adjoin(uint32_t first, uint32_t second)
@@ -138,13 +140,12 @@ samp_status samp_space_feed(struct samp_space *space, const samp_block *block,
 
 static struct samp_spot locate_real(const struct samp_space *space, samp_address address)
 {
-    const uint64_t upper = SAMP_BIOS_SEGMENT * 16ULL;
     uint64_t linear = samp_linear(address);
     size_t rank = SAMP_RANK(&space->by_linear, linear);
     const struct samp_mapping *below = rank ? &space->by_linear.at[rank - 1] : NULL;
-    bool loaded_high = below && below->start >= upper && linear < 0xF0000;
+    bool loaded_high = below && below->start >= UPPER_MEMORY && linear < SYSTEM_ROM;
 
-    if (linear >= upper && !loaded_high)
+    if (linear >= UPPER_MEMORY && !loaded_high)
         return (struct samp_spot){.zone = SAMP_IN_BIOS};
     if (!below)
         return (struct samp_spot){.zone = SAMP_IN_DOS};
@@ -176,6 +177,20 @@ struct samp_spot samp_space_locate(const struct samp_space *space, samp_address 
     spot.enclosed =
         rank < space->by_offset.count && space->by_offset.at[rank].owner == spot.image;
     return spot;
+}
+
+struct samp_margins samp_space_margins(const struct samp_space *space,
+                                       samp_address address)
+{
+    struct samp_margins margins = {UINT32_MAX, UINT32_MAX};
+
+    samp_narrow_to_segment(&margins, address.offset);
+    SAMP_NARROW_TO(&margins, samp_address_key(address), &space->by_selector);
+    SAMP_NARROW_TO(&margins, address.offset, &space->by_offset);
+    SAMP_NARROW_TO(&margins, samp_linear(address), &space->by_linear);
+    samp_narrow(&margins, samp_linear(address), UPPER_MEMORY);
+    samp_narrow(&margins, samp_linear(address), SYSTEM_ROM);
+    return margins;
 }
 
 samp_address samp_pair_to_actual(const samp_address_pair *pair,

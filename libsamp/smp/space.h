@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "smp/block.h"
+#include "smp/margins.h"
 
 #include <samp/replay.h>
 
@@ -71,6 +72,10 @@ static inline bool samp_changes_space(const samp_block *block)
 }
 
 struct samp_spot samp_space_locate(const struct samp_space *space, samp_address address);
+
+/* How far round `address` the spot only moves along with it. */
+struct samp_margins samp_space_margins(const struct samp_space *space,
+                                       samp_address address);
 
 /* The run-time address of `link`, which lies in the part that `pair` maps. */
 samp_address samp_pair_to_actual(const samp_address_pair *pair,

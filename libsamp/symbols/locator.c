@@ -120,6 +120,22 @@ samp_status samp_locator_place(struct samp_locator *l,
     return SAMP_OK;
 }
 
+struct samp_margins samp_locator_margins(const struct samp_locator *l,
+                                         samp_address address,
+                                         const struct samp_place *place, bool by_line)
+{
+    struct samp_margins margins = samp_space_margins(&l->space, address);
+
+    if (place->zone == SAMP_IN_IMAGE) {
+        const struct samp_located_image *image = &l->images.at[place->image];
+
+        samp_symbols_narrow(&image->symbols,
+                            samp_place_key(place, image->loaded->addressing), by_line,
+                            &margins);
+    }
+    return margins;
+}
+
 void samp_locator_free(struct samp_locator *l)
 {
     for (size_t i = 0; i < l->images.count; i++) {

@@ -53,6 +53,12 @@ samp_status samp_locator_place(struct samp_locator *locator,
                                const struct samp_overlays *overlays, samp_address address,
                                struct samp_place *place, samp_error *err);
 
+/* How far round `address`, which is at `place`, the function stays the same and, with
+ * `by_line`, the line. Only while no overlays are in use. */
+struct samp_margins samp_locator_margins(const struct samp_locator *locator,
+                                         samp_address address,
+                                         const struct samp_place *place, bool by_line);
+
 void samp_locator_free(struct samp_locator *locator);
 
 /* Names for what no symbol covers. */

@@ -23,6 +23,11 @@ struct samp_answer {
 
 struct samp_answer samp_symbols_look_up(const struct samp_symbols *symbols, uint64_t key);
 
+/* Narrows the margins of `key` to where the answer has the same function and, with
+ * `by_line`, the same line. */
+void samp_symbols_narrow(const struct samp_symbols *symbols, uint64_t key, bool by_line,
+                         struct samp_margins *margins);
+
 /* The table that knows the overlay sections, or NULL. */
 const struct samp_symtab *samp_symbols_overlays(const struct samp_symbols *symbols);
 

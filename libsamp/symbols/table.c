@@ -154,6 +154,20 @@ static void collect_section(struct samp_symtab *t, const struct samp_range *rang
         SAMP_MAX(section->size, (uint32_t)range->end - section->paragraph * 16U);
 }
 
+static bool list_edges(struct samp_symtab *t)
+{
+    bool good = true;
+
+    for (size_t i = 0; good && i < t->symbols.count; i++)
+        good = SAMP_PUSH(&t->edges, t->symbols.at[i].start) &&
+               (!t->symbols.at[i].end || SAMP_PUSH(&t->edges, t->symbols.at[i].end));
+    for (size_t i = 0; good && i < t->ranges.count; i++)
+        good = SAMP_PUSH(&t->edges, t->ranges.at[i].start) &&
+               SAMP_PUSH(&t->edges, t->ranges.at[i].end);
+    SAMP_SORT(&t->edges, by_key);
+    return good;
+}
+
 samp_status samp_symtab_finish(struct samp_symtab *t, samp_error *err)
 {
     uint64_t reach = 0;
@@ -167,6 +181,7 @@ samp_status samp_symtab_finish(struct samp_symtab *t, samp_error *err)
     }
     for (size_t i = 0; t->sections.count && i < t->symbols.count; i++)
         t->has_dynamic_overlays |= strcmp(t->symbols.at[i].name.raw, "__NOVLLDR__") == 0;
+    t->failed |= !list_edges(t);
     t->target = NULL;
     if (t->name_too_long)
         return samp_fail(err, SAMP_E_LIMIT, "a name is longer than the limit of %u KiB",
@@ -183,6 +198,7 @@ void samp_symtab_free(struct samp_symtab *t)
     free(t->ranges.at);
     free(t->lines.at);
     free(t->sections.at);
+    free(t->edges.at);
     samp_overloads_free(&t->overloads);
 }
 

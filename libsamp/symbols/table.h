@@ -65,6 +65,7 @@ struct samp_symtab {
     SAMP_ARRAY(struct samp_range) ranges;
     SAMP_ARRAY(struct samp_line) lines;
     SAMP_ARRAY(struct samp_section) sections; /* overlays */
+    SAMP_ARRAY(uint64_t) edges; /* where symbols and ranges start or end, sorted */
     struct samp_overloads overloads;
     bool failed; /* memory ran out; this sticks */
     bool name_too_long;
@@ -90,11 +91,6 @@ struct samp_symtab {
 static inline uint64_t samp_symbol_key(uint16_t section, samp_address link)
 {
     return (uint64_t)section << 48 | samp_address_key(link);
-}
-
-static inline samp_address samp_key_address(uint64_t key)
-{
-    return (samp_address){(uint32_t)key, (uint16_t)(key >> 32)};
 }
 
 /* Prepares a zeroed table. */

@@ -1,8 +1,11 @@
 """The quick ways through a recording must give what counting one by one gives."""
 import random
 from collections import Counter
+from itertools import groupby, permutations
 
-from support import ToolTest, flat_run
+import smpfile
+import symfile
+from support import ToolTest, counts, dos_run, flat_run
 
 FUNCTIONS = 6
 MAP = "\n".join(
@@ -99,6 +102,23 @@ class Shortcuts(ToolTest):
                 results.append(self.sound_data_set("game.kPrf2"))
             self.assertEqual(*results)
 
+    def test_calls_across_batches_and_blocks(self):
+        chance, run, leaves = random.Random(1), flat_run(), []
+        while len(leaves) < 9000:
+            length = chance.choice([1] * 200 + [2, 3, 1500])
+            leaves += [chance.randrange(FUNCTIONS)] * length
+        run.samples([address(leaf) for leaf in leaves[:4096]])
+        run.samples([address(leaf) for leaf in leaves[4096:]])
+        self.smpconv("--to-kprf", self.write("game.smp", run))
+        rows = {row["function"]: row for row in self.top("game.kPrf2")}
+        runs = [(leaf, len(list(same))) for leaf, same in groupby(leaves)]
+        for function in range(FUNCTIONS):
+            lengths = [length for leaf, length in runs if leaf == function]
+            self.assertEqual(
+                [int(rows[f"f{function}"][column])
+                 for column in ("calls", "self", "self_min", "self_max")],
+                [len(lengths), sum(lengths), min(lengths), max(lengths)])
+
     def test_more_addresses_than_the_cache_holds(self):
         runs = [flat_run(base) for base in (0x401000, 0x801000)]
         for run, base in zip(runs, (0x401000, 0x801000)):
@@ -107,7 +127,102 @@ class Shortcuts(ToolTest):
         self.smpmerge(
             self.write("a", runs[0]), self.write("b", runs[1]), "-o", "game.smp"
         )
+        for way in [], ["--by=function"]:
+            self.assertEqual(
+                self.column("self", "game.smp", *way),
+                {**{f"f{i}": 4 * 0x100 for i in range(5)}, "f5": 4 * (70000 - 0x500)},
+            )
+
+
+def shuffled(addresses, seed):
+    return random.Random(seed).sample(addresses, len(addresses))
+
+
+def map_of(segment_size, *offsets):
+    return symfile.wlink_map(
+        [("_TEXT", "CODE", "0001:00000000", segment_size)],
+        [f"0001:{offset:08x}  at_{offset:x}_" for offset in offsets])
+
+
+class Neighbours(ToolTest):
+    """One address is named for its neighbours too, but never beyond an edge. Every byte
+    gets one sample, so each count is a size."""
+
+    def assert_sizes(self, make_run, addresses, expected):
+        for seed in range(6):
+            run = make_run(order="<>"[seed % 2]).samples(shuffled(addresses, seed))
+            found = counts(self.top(self.write("a.smp", run)))
+            self.assertEqual({name: size for (_, name), size in found.items()}, expected)
+
+    def test_functions_of_odd_sizes(self):
+        self.write("game.map", map_of(0x3F3, 0, 1, 6, 0x25, 0x27, 0x3E9))
+        self.assert_sizes(
+            flat_run, [(0x1B, 0x401000 + i) for i in range(-9, 0x400)],
+            {"at_0": 1, "at_1": 5, "at_6": 0x1F, "at_25": 2, "at_27": 0x3C2,
+             "at_3e9": 10, "[unknown]": 9 + 13})
+
+    def test_a_function_that_ends_before_the_next(self):
+        self.write("game.nm", "00000000 00000021 T a\n00000023 0000001d T b\n")
+        self.assert_sizes(
+            flat_run, [(0x1B, 0x401000 + i) for i in range(0x40)],
+            {"a": 0x21, "[game.exe+0x21]": 1, "[game.exe+0x22]": 1, "b": 0x1D})
+
+    def test_another_image_inside_a_function(self):
+        self.write("game.map", map_of(0x100, 0))
+        self.write("lib.nm", "00000000 00000100 T other\n")
+        for selector, name in (0x1B, "other"), (0x23, "[unknown]"):
+            self.assert_sizes(
+                lambda **settings: flat_run(**settings).image(
+                    "lib.dll", ((1, 0), (selector, 0x401033)), kind=smpfile.CODE_LOAD),
+                [(0x1B, 0x401000 + i) for i in range(0x80)], {"at_0": 0x33, name: 0x4D})
+
+    def test_the_end_of_conventional_memory(self):
+        self.write("game.map", map_of(0x100, 0).replace("0001:", "0000:"))
+        self.assert_sizes(
+            lambda **settings: dos_run(0x9FFC, **settings),
+            [(0x9FFA, i) for i in range(0x80)],
+            {"[DOS]": 0x20, "at_0": 0x40, "[BIOS]": 0x20})
+
+    def test_the_overlay_table_ends_the_root(self):
+        def make_run(**settings):
+            run = smpfile.Builder(**settings)
+            run.add(smpfile.MAIN_LOAD, 0, run.pack("IIH", 1, 7, 0x2002) + b"g\0")
+            return run.add(smpfile.ADDR_MAP, 0, run.addresses([(0, 0), (0x2000, 0)]))
+
+        self.write("g.map", map_of(0x100, 0).replace("0001:", "0000:"))
+        self.assert_sizes(make_run, [(0x2000, i) for i in range(0x29)],
+                          {"at_0": 0x27, "[g+0x27]": 1, "[g+0x28]": 1})
+
+    def test_an_image_that_takes_the_place_of_another(self):
+        self.write("game.map", map_of(0x1000, 0))
+        self.write("next.nm", "00000000 00001000 T next\n")
+        samples = [(0x1B, 0x401000 + i) for i in range(0, 0x1000, 0x40)]
+        run = flat_run().samples(samples)
+        run.image("next.exe", ((1, 0), (0x1B, 0x401000)), kind=smpfile.CODE_LOAD)
+        self.write("a.smp", run.samples(samples[:0x30]))
+        self.assertEqual([(row["function"], row["self"]) for row in self.top("a.smp")],
+                         [("at_0", "64"), ("next", "48")])
+
+    def test_lines_that_start_inside_a_function(self):
+        module = symfile.Module("one.c", 0x40, [("a_", 0)], [(3, 0x20)])
+        self.write("game.sym", symfile.native([module], 3))
+        for last, expected in (0x1F, False), (0x20, True):
+            self.write("a.smp", flat_run().samples([address(0, 1), address(0, last)]))
+            summary = self.dump_json("--summary", "a.smp")["summary"][0]
+            self.assertEqual(summary["has_lines"], expected)
+
+    def test_rebasing_stops_at_the_edges_of_both_files(self):
+        def run(base, *offsets):
+            pairs = [((i, 0), (0x1B, 0x400000 + i * (0x1000 + base))) for i in (1, 2)]
+            return smpfile.Builder().image("game.exe", *pairs).samples(
+                [(0x1B, offset) for offset in offsets])
+
+        moves = {0x400FFF: (0x1B, 0x400FFF), 0x401000: (0, 0x401000),
+                 0x401800: (0x1B, 0x401000), 0x4027FF: (0x1B, 0x401FFF),
+                 0x402800: (0, 0x402800), 0x403000: (0x1B, 0x402000)}
+        order = [offset for pair in permutations(moves, 2) for offset in pair]
+        self.smpmerge(self.write("a", run(0)), self.write("b", run(0x800, *order)),
+                      "-o", "both.smp")
         self.assertEqual(
-            self.column("self", "game.smp"),
-            {**{f"f{i}": 4 * 0x100 for i in range(5)}, "f5": 4 * (70000 - 0x500)},
-        )
+            [sample.address for sample in self.sound_recording("both.smp").samples()],
+            [moves[offset] for offset in order])
