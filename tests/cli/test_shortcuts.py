@@ -193,15 +193,15 @@ class Neighbours(ToolTest):
         self.assert_sizes(make_run, [(0x2000, i) for i in range(0x29)],
                           {"at_0": 0x27, "[g+0x27]": 1, "[g+0x28]": 1})
 
-    def test_an_image_that_takes_the_place_of_another(self):
+    def test_an_image_that_is_loaded_over_sampled_addresses(self):
         self.write("game.map", map_of(0x1000, 0))
         self.write("next.nm", "00000000 00001000 T next\n")
         samples = [(0x1B, 0x401000 + i) for i in range(0, 0x1000, 0x40)]
         run = flat_run().samples(samples)
-        run.image("next.exe", ((1, 0), (0x1B, 0x401000)), kind=smpfile.CODE_LOAD)
-        self.write("a.smp", run.samples(samples[:0x30]))
+        run.image("next.exe", ((1, 0), (0x1B, 0x401800)), kind=smpfile.CODE_LOAD)
+        self.write("a.smp", run.samples(samples))
         self.assertEqual([(row["function"], row["self"]) for row in self.top("a.smp")],
-                         [("at_0", "64"), ("next", "48")])
+                         [("at_0", "96"), ("next", "32")])
 
     def test_lines_that_start_inside_a_function(self):
         module = symfile.Module("one.c", 0x40, [("a_", 0)], [(3, 0x20)])
