@@ -1,4 +1,4 @@
-/* The little that the three tools share: options, messages, progress and output files. */
+/* The little that the three tools share: options, messages, progress and files. */
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
@@ -82,14 +82,20 @@ void cli_print_safely(FILE *stream, const char *text);
 /* Flushes standard output. Returns `status`, or CLI_FAILED if the output was lost. */
 int cli_finish(int status);
 
+/* The width of the terminal behind `stream`, or 0 if it is no terminal. */
+unsigned cli_terminal_width(FILE *stream);
+
 void cli_progress_start(void);
 void cli_progress(void *context, const char *file, uint64_t done, uint64_t total);
 /* Takes the progress line off the screen, before anything else is printed. */
 void cli_progress_clear(void);
 
+/* As in Open Watcom's smpdump, a name without an extension may mean NAME.smp. */
+samp_status cli_open_input(const char *name, samp_input **input, samp_error *err);
+
 /* Runs `job` on the output `path`, and commits the output if the job succeeds. Nothing
- * is left behind if it fails or a signal ends the tool. */
-samp_status cli_write(const char *path, const char *format,
+ * is left behind if it fails or a signal ends the tool. A NULL format is a binary one. */
+samp_status cli_write(const char *path, const samp_format *format,
                       samp_status (*job)(void *context, samp_output *output,
                                          samp_error *err),
                       void *context, samp_error *err);

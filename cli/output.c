@@ -32,21 +32,15 @@ static void catch_signals(void)
 #endif
 }
 
-static bool is_binary(const char *format)
-{
-    return !format || strcmp(format, "smp") == 0 || strcmp(format, "kprf") == 0 ||
-           strcmp(format, "pprof") == 0;
-}
-
-samp_status cli_write(const char *path, const char *format,
+samp_status cli_write(const char *path, const samp_format *format,
                       samp_status (*job)(void *context, samp_output *output,
                                          samp_error *err),
                       void *context, samp_error *err)
 {
     samp_output *output;
 
-    if (strcmp(path, "-") == 0 && is_binary(format) &&
-        samp_terminal_width(fileno(stdout)))
+    if (strcmp(path, "-") == 0 && (!format || format->is_binary) &&
+        cli_terminal_width(stdout))
         return cli_fail(
             err, SAMP_E_USAGE, NULL,
             "binary output is not for a terminal; redirect it, or give -o FILE");

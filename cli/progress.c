@@ -25,7 +25,7 @@ static int64_t now_ms(void)
 void cli_progress_start(void)
 {
     due = now_ms() + FIRST_AFTER_MS;
-    if (samp_terminal_width(fileno(stderr)))
+    if (cli_terminal_width(stderr))
         samp_options_on_progress(cli_options(), cli_progress, NULL);
 }
 

@@ -92,7 +92,7 @@ static samp_status convert_beside(struct conversion *job, const char *input,
         status = cli_fail(err, SAMP_E_CONFLICT, path,
                           "will not overwrite this file; name the output with -o");
     else
-        status = cli_write(path, job->format->name, convert, job, err);
+        status = cli_write(path, job->format, convert, job, err);
     free(path);
     return status;
 }
@@ -126,10 +126,10 @@ int main(int argc, char **argv)
         cli_usage_error("give one input file");
     if (!job.output_path && strcmp(argv[first], "-") == 0)
         job.output_path = "-";
-    samp_status status = samp_input_open(argv[first], &job.input, &err);
+    samp_status status = cli_open_input(argv[first], &job.input, &err);
     if (status == SAMP_OK)
         status = job.output_path
-                     ? cli_write(job.output_path, job.format->name, convert, &job, &err)
+                     ? cli_write(job.output_path, job.format, convert, &job, &err)
                      : convert_beside(&job, argv[first], &err);
     samp_input_close(job.input);
     return cli_finish(cli_outcome(status, &err));

@@ -9,8 +9,7 @@ enum {
     MOST_COLUMNS = 32,
     GAP = 2,
     BAR_WIDTH = 12,
-    /* Names are cut down to the first before other columns go, and to the second after.
-     */
+    /* Names are cut to the first before other columns go, and to the second after. */
     COMFORTABLE_WIDTH = 28,
     NARROWEST = 8,
     /* Longer names stick out instead of pushing every row's later columns along. */
@@ -73,7 +72,7 @@ static size_t screen_width(void)
     const char *columns = getenv("COLUMNS");
     unsigned long wanted = columns ? strtoul(columns, NULL, 10) : 0;
 
-    return wanted ? wanted : samp_terminal_width(fileno(stdout));
+    return wanted ? wanted : cli_terminal_width(stdout);
 }
 
 /* The bytes in the first `most` characters; *width gets how many characters that is. */

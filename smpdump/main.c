@@ -2,7 +2,6 @@
 #include "smpdump/smpdump.h"
 
 #include <string.h>
-#include <unistd.h>
 
 const char cli_name[] = "smpdump";
 
@@ -34,23 +33,6 @@ struct job {
     int exit_status; /* if nothing fails */
 };
 
-/* As in Open Watcom's smpdump, a name without an extension may mean NAME.smp. */
-static samp_status open_input(const char *name, samp_input **input, samp_error *err)
-{
-    static const char *const extensions[] = {".smp", ".SMP"};
-    const char *dot = strrchr(name, '.');
-    bool may_extend = strcmp(name, "-") != 0 && (!dot || strpbrk(dot, "/\\")) &&
-                      access(name, F_OK) != 0;
-    char extended[4096];
-
-    for (size_t i = 0; may_extend && i < CLI_COUNT(extensions); i++)
-        if (snprintf(extended, sizeof extended, "%s%s", name, extensions[i]) <
-                (int)sizeof extended &&
-            access(extended, F_OK) == 0)
-            return samp_input_open(extended, input, err);
-    return samp_input_open(name, input, err);
-}
-
 static samp_status make_report(struct job *job, const struct report_type *type,
                                samp_error *err)
 {
@@ -71,15 +53,12 @@ static samp_status make_report(struct job *job, const struct report_type *type,
     if (request->argument && !is_diff)
         cli_set_option("function", request->argument);
     if (is_diff &&
-        (status = open_input(request->argument, &job->base_input, err)) == SAMP_OK)
+        (status = cli_open_input(request->argument, &job->base_input, err)) == SAMP_OK)
         status = samp_profile_read(job->base_input, cli_options(), &job->base, err);
     if (status == SAMP_OK)
         status = samp_profile_read(job->input, cli_options(), &job->profile, err);
     if (status != SAMP_OK)
         return status;
-    if (is_diff && !samp_profile_get_facts(job->base)->total &&
-        !samp_profile_get_facts(job->profile)->total)
-        return cli_fail(err, SAMP_E_NO_DATA, NULL, "neither side has samples to compare");
     return is_diff ? samp_report_diff(job->base, job->profile, cli_options(),
                                       &job->report, err)
                    : samp_report_make(job->profile, type->kind, cli_options(),
@@ -129,7 +108,7 @@ static samp_status report(struct job *job, const char *name, samp_error *err)
 static samp_status dump_sample_file(const struct job *job, samp_error *err)
 {
     const struct request *request = job->request;
-    bool to_terminal = samp_terminal_width(fileno(stdout)) > 0;
+    bool to_terminal = cli_terminal_width(stdout) > 0;
 
     /* The dump going by is progress enough. */
     if (to_terminal)
@@ -165,7 +144,7 @@ static samp_status dump(struct job *job, samp_error *err)
 static samp_status run(struct job *job, samp_error *err)
 {
     uint64_t faults;
-    samp_status status = open_input(job->request->path, &job->input, err);
+    samp_status status = cli_open_input(job->request->path, &job->input, err);
 
     if (status != SAMP_OK)
         return status;

@@ -62,7 +62,7 @@ static samp_status add_input(struct merge_job *job, const char *path, samp_error
     }
     samp_status status = claim_standard_input(job, path, err);
     if (status == SAMP_OK)
-        status = samp_input_open(path, &job->inputs[job->count], err);
+        status = cli_open_input(path, &job->inputs[job->count], err);
     job->count += status == SAMP_OK;
     return status;
 }
@@ -136,8 +136,7 @@ static samp_status run(struct merge_job *job, char **paths, samp_error *err)
         return status;
     if (!job->count)
         return cli_fail(err, SAMP_E_NO_DATA, job->list_path, "the list names no files");
-    return cli_write(job->output_path, job->format ? job->format->name : NULL, merge, job,
-                     err);
+    return cli_write(job->output_path, job->format, merge, job, err);
 }
 
 int main(int argc, char **argv)
@@ -158,9 +157,8 @@ int main(int argc, char **argv)
     const struct cli_tool tool = {
         "Usage: smpmerge [OPTION]... FILE... -o OUTPUT\n"
         "Merge profiles into one, each run following the last in time. The result is a\n"
-        "data set if all the inputs are, and otherwise a sample file, unless a format "
-        "is\n"
-        "chosen. OUTPUT may be one of the inputs.\n",
+        "data set if all the inputs are, and otherwise a sample file, unless a format\n"
+        "is chosen. OUTPUT may be one of the inputs.\n",
         lists,
         "  smpmerge a.smp b.smp -o both.smp\n"
         "  smpmerge --files-from runs.txt -o all.smp.gz\n"

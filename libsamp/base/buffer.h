@@ -1,6 +1,5 @@
 /* Growable bytes or text. Running out of memory sets `failed`, which sticks, so many
- * additions can be checked once. A zeroed buffer is empty; free(buffer.at) releases it.
- */
+ * additions can be checked once. A zeroed one is empty; free(buffer.at) releases it. */
 #ifndef SAMP_BASE_BUFFER_H
 #define SAMP_BASE_BUFFER_H
 

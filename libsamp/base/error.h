@@ -47,6 +47,15 @@ static inline samp_status samp_allocated(bool succeeded, samp_error *err)
     return succeeded ? SAMP_OK : samp_no_memory(err);
 }
 
+/* Says where in the file a failure is, and passes the status on. */
+static inline samp_status samp_at_offset(samp_status status, uint64_t offset,
+                                         samp_error *err)
+{
+    if (status != SAMP_OK && status != SAMP_E_MEMORY && err)
+        err->offset = offset;
+    return status;
+}
+
 /* Names `file` in a failure that has no file yet, and passes the status on. */
 static inline samp_status samp_blame(samp_status status, const char *file,
                                      samp_error *err)

@@ -27,6 +27,29 @@ bool samp_hash_put(struct samp_hash *hash, uint64_t key, uint32_t value)
     return true;
 }
 
+bool samp_grow_slots(uint64_t **slots, size_t *count)
+{
+    size_t mask = *count ? *count * 2 - 1 : 63;
+    uint64_t *grown = calloc(mask + 1, sizeof *grown);
+
+    if (!grown)
+        return false;
+    for (size_t old = 0; old < *count; old++) {
+        uint64_t slot = (*slots)[old];
+        size_t i = (size_t)(slot >> 32) & mask;
+
+        if (!slot)
+            continue;
+        while (grown[i])
+            i = (i + 1) & mask;
+        grown[i] = slot;
+    }
+    free(*slots);
+    *slots = grown;
+    *count = mask + 1;
+    return true;
+}
+
 void samp_hash_free(struct samp_hash *hash)
 {
     free(hash->slots);

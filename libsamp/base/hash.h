@@ -49,4 +49,9 @@ bool samp_hash_put(struct samp_hash *hash, uint64_t key, uint32_t value);
 /* Leaves the table empty and usable. */
 void samp_hash_free(struct samp_hash *hash);
 
+/* For tables whose keys are kept elsewhere. A slot is hash << 32 | index + 1, or 0 if it
+ * is free, and collisions go to the next. Doubles their number; false when memory runs
+ * out. */
+bool samp_grow_slots(uint64_t **slots, size_t *count);
+
 #endif

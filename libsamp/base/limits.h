@@ -2,6 +2,8 @@
 #ifndef SAMP_BASE_LIMITS_H
 #define SAMP_BASE_LIMITS_H
 
+#include "base/error.h"
+
 /* Bytes of any input, after decompression. A sample file cannot count more than 4 GiB
  * of samples and as much of call stacks. */
 #define SAMP_MAX_INPUT (8ULL << 30)
@@ -21,5 +23,9 @@
 #define SAMP_MAX_RECORDS (1U << 24)
 /* Distinct call paths in a profile. */
 #define SAMP_MAX_NODES (1U << 27)
+
+/* SAMP_E_LIMIT above SAMP_MAX_DEPTH and SAMP_MAX_NAME. */
+samp_status samp_check_depth(size_t depth, samp_error *err);
+samp_status samp_check_name(size_t size, samp_error *err);
 
 #endif

@@ -34,26 +34,6 @@ static uint64_t *probe(const struct samp_pool *pool, uint32_t hash, struct samp_
     }
 }
 
-static bool grow_slots(struct samp_pool *pool)
-{
-    size_t count = pool->slot_count ? pool->slot_count * 2 : 64;
-    uint64_t *slots = calloc(count, sizeof *slots);
-
-    if (!slots)
-        return false;
-    for (size_t old = 0; old < pool->slot_count; old++) {
-        size_t i = (size_t)(pool->slots[old] >> 32) & (count - 1);
-
-        while (pool->slots[old] && slots[i])
-            i = (i + 1) & (count - 1);
-        slots[i] |= pool->slots[old];
-    }
-    free(pool->slots);
-    pool->slots = slots;
-    pool->slot_count = count;
-    return true;
-}
-
 static char *allocate(struct samp_pool *pool, size_t size)
 {
     if (size > pool->free_size) {
@@ -92,7 +72,8 @@ uint32_t samp_pool_add(struct samp_pool *pool, const void *data, size_t size)
     struct samp_span item = {data, size};
     uint32_t hash = hash_bytes(data, size);
 
-    if (!pool->failed && (pool->items.count < pool->slot_count / 2 || grow_slots(pool))) {
+    if (!pool->failed && (pool->items.count < pool->slot_count / 2 ||
+                          samp_grow_slots(&pool->slots, &pool->slot_count))) {
         uint64_t *slot = probe(pool, hash, item);
 
         if (!*slot && store(pool, item))

@@ -1,9 +1,7 @@
-/* The only file that knows which operating system it runs on. */
+/* The library's only file that knows which operating system it runs on. */
 #include "base/system.h"
 
 #include "base/buffer.h"
-
-#include <samp/io.h>
 
 #include <dirent.h>
 #include <errno.h>
@@ -11,10 +9,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum {
-    DEFAULT_WIDTH = 80
-};
 
 #ifdef _WIN32
 
@@ -130,19 +124,7 @@ char *samp_sys_resolve(const char *path)
     return samp_copy_text(samp_span_of(path));
 }
 
-unsigned samp_terminal_width(int fd)
-{
-    CONSOLE_SCREEN_BUFFER_INFO info;
-
-    if (!GetConsoleScreenBufferInfo((HANDLE)_get_osfhandle(fd), &info))
-        return 0;
-    /* A line that fills the last column wraps. */
-    return info.dwSize.X > 1 ? (unsigned)info.dwSize.X - 1 : DEFAULT_WIDTH;
-}
-
 #else
-
-#include <sys/ioctl.h>
 
 #define OPEN_FLAGS (O_CLOEXEC | O_NOCTTY)
 
@@ -209,15 +191,6 @@ char *samp_sys_resolve(const char *path)
     if (samp_sys_kind(path) == SAMP_FILE_NONE)
         return samp_copy_text(samp_span_of(path));
     return realpath(path, NULL);
-}
-
-unsigned samp_terminal_width(int fd)
-{
-    struct winsize size;
-
-    if (!isatty(fd))
-        return 0;
-    return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : DEFAULT_WIDTH;
 }
 
 #endif

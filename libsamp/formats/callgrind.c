@@ -137,8 +137,8 @@ static void write_costs(struct callgrind_writer *w)
             write_name(w, cost->file == own_file ? "fe" : "fi", FILES, file = cost->file);
         if (cost->callee != SAMP_NONE) {
             write_function(w, cost->callee, true);
-            samp_write_text(w->output,
-                            "calls=1 0\n"); /* not known, and 0 would mean no call */
+            /* The count is not known, and 0 would mean no call. */
+            samp_write_text(w->output, "calls=1 0\n");
         }
         samp_printf(w->output, "%" PRIu32 " %" PRIu64 "\n", cost->line, cost->weight);
     }

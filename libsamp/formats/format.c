@@ -1,4 +1,4 @@
-/* The table of formats. */
+/* The table of formats, and what follows from it. */
 #include "formats/format.h"
 
 #include "base/path.h"
@@ -8,31 +8,31 @@
 /* In the order in which they are tried on an input. */
 /* clang-format off */
 static const struct samp_format_row rows[] = {
-    {{"kprf", ".kPrf2", "kProfiler Mark 2 data set", true},
+    {{"kprf", ".kPrf2", "kProfiler Mark 2 data set", true, true},
      samp_kprf_recognise, samp_import_kprf, samp_export_kprf,
      SAMP_WANT_CALLS | SAMP_WANT_ONLY_FUNCTIONS, SAMP_KEEPS_THREADS | SAMP_KEEPS_CALLS},
-    {{"smp", ".smp", "Watcom sample file", true},
+    {{"smp", ".smp", "Watcom sample file", true, true},
      samp_smp_recognise, samp_import_smp, samp_export_smp,
      SAMP_WANT_ORDER, SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS | SAMP_KEEPS_MARKS},
-    {{"igprof", ".igprof", "IgProf dump", true},
+    {{"igprof", ".igprof", "IgProf dump", true, false},
      samp_igprof_recognise, samp_import_igprof, samp_export_igprof,
      0, SAMP_KEEPS_STACKS},
-    {{"pprof", ".pb.gz", "pprof profile", true},
+    {{"pprof", ".pb.gz", "pprof profile", true, true},
      samp_pprof_recognise, samp_import_pprof, samp_export_pprof,
      0, SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS},
-    {{"folded", ".folded", "folded stacks, for flamegraph.pl", true},
+    {{"folded", ".folded", "folded stacks, for flamegraph.pl", true, false},
      samp_folded_recognise, samp_import_folded, samp_export_folded,
      0, SAMP_KEEPS_STACKS},
-    {{"callgrind", ".callgrind", "callgrind, for KCachegrind", false},
+    {{"callgrind", ".callgrind", "callgrind, for KCachegrind", false, false},
      NULL, NULL, samp_export_callgrind,
      0, SAMP_KEEPS_STACKS},
-    {{"speedscope", ".speedscope.json", "speedscope, in time order", false},
+    {{"speedscope", ".speedscope.json", "speedscope, in time order", false, false},
      NULL, NULL, samp_export_speedscope,
      SAMP_WANT_ORDER, SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS},
-    {{"firefox", ".firefox.json", "Firefox Profiler, with markers", false},
+    {{"firefox", ".firefox.json", "Firefox Profiler, with markers", false, false},
      NULL, NULL, samp_export_firefox,
      SAMP_WANT_ORDER, SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS | SAMP_KEEPS_MARKS},
-    {{"html", ".html", "one page with a flame graph", false},
+    {{"html", ".html", "one page with a flame graph", false, false},
      NULL, NULL, samp_export_html,
      SAMP_WANT_ORDER, ~0U},
 };
@@ -50,6 +50,16 @@ samp_status samp_format_named(const char *name, const struct samp_format_row **r
         if (strcmp((*row)->format.name, name) == 0)
             return SAMP_OK;
     return samp_fail(err, SAMP_E_USAGE, "there is no format '%s'", name);
+}
+
+const struct samp_format_row *samp_format_by_extension(const char *path)
+{
+    for (const struct samp_format_row *row = rows; row < rows + SAMP_COUNT(rows); row++)
+        if (samp_span_ends_nocase(samp_span_of(path), row->format.extension) ||
+            samp_span_ends_nocase(samp_without_gz(samp_span_of(path)),
+                                  row->format.extension))
+            return row;
+    return NULL;
 }
 
 static samp_status recognise(samp_input *input, const samp_options *options,
@@ -92,17 +102,21 @@ samp_status samp_identify(samp_input *input, const samp_format **format, samp_er
     return status;
 }
 
-samp_status samp_settle_counter(const samp_profile *p, const samp_options *options,
-                                size_t count, const char *list, samp_error *err)
+void samp_note_idle_options(const struct samp_format_row *row,
+                            const samp_options *options)
 {
-    if (options->counter && !*p->counter)
-        return samp_fail(err, SAMP_E_NO_DATA,
-                         "there is no counter '%.100s'; there are: %s", options->counter,
-                         list);
-    if (!options->counter && count > 1)
-        samp_note(options, p->source, "reading %s; --counter chooses among %s",
-                  p->counter, list);
-    return SAMP_OK;
+    const struct {
+        const char *name, *format;
+        bool is_given;
+    } choices[] = {{"byte-order", "smp", options->byte_order},
+                   {"smp-version", "smp", options->smp_minor},
+                   {"kprf-bits", "kprf", options->kprf_bits}};
+
+    for (size_t i = 0; i < SAMP_COUNT(choices); i++)
+        if (choices[i].is_given && !samp_format_is(row, choices[i].format))
+            samp_note(options, NULL,
+                      "--%s has no effect on the %s format; it is for --to-%s",
+                      choices[i].name, row->format.name, choices[i].format);
 }
 
 samp_status samp_export(samp_profile *p, const struct samp_format_row *row,
@@ -123,33 +137,4 @@ samp_status samp_export(samp_profile *p, const struct samp_format_row *row,
         samp_note(options, p->source, "the %s format has no place for its %s",
                   row->format.name, dropped);
     return SAMP_OK;
-}
-
-static samp_status fill(samp_profile *p, samp_input *input, unsigned wants,
-                        const samp_options *options, samp_error *err)
-{
-    const struct samp_format_row *row;
-    const char *path = samp_input_path(input);
-
-    SAMP_TRY(samp_format_of(input, options, &row, err));
-    p->format = row->format.name;
-    p->source_folder =
-        samp_intern(&p->strings, samp_folder(samp_span_of(path ? path : "")));
-    SAMP_TRY(row->read(p, input, wants, options, err));
-    if (p->unit_nanoseconds == 0 && samp_unit_is_time(p->unit) && options->tick_rate > 0)
-        p->unit_nanoseconds = 1e9 / options->tick_rate;
-    return samp_profile_finish(p, err);
-}
-
-samp_status samp_import(samp_input *input, unsigned wants, const samp_options *options,
-                        samp_profile **out, samp_error *err)
-{
-    SAMP_TRY(samp_profile_new(samp_input_name(input), out, err));
-    samp_status status = fill(*out, input, wants, options, err);
-    samp_input_rest(input);
-    if (status != SAMP_OK) {
-        samp_profile_free(*out);
-        *out = NULL;
-    }
-    return samp_blame(status, samp_input_name(input), err);
 }

@@ -47,6 +47,18 @@ samp_export_fn samp_export_smp, samp_export_kprf, samp_export_pprof, samp_export
     samp_export_folded, samp_export_callgrind, samp_export_speedscope,
     samp_export_firefox, samp_export_html;
 
+static inline bool samp_format_is(const struct samp_format_row *row, const char *name)
+{
+    return strcmp(row->format.name, name) == 0;
+}
+
+/* Tells the user of options that are for another format than the one being written. */
+void samp_note_idle_options(const struct samp_format_row *format,
+                            const samp_options *options);
+
+/* The format that a file's name suggests, or NULL. */
+const struct samp_format_row *samp_format_by_extension(const char *path);
+
 /* Writes the profile, which is used up, and says what the format drops. */
 samp_status samp_export(samp_profile *profile, const struct samp_format_row *format,
                         samp_output *output, const samp_options *options,
@@ -68,5 +80,10 @@ samp_status samp_format_of(samp_input *input, const samp_options *options,
 /* Reads an input of any format, without filtering it. */
 samp_status samp_import(samp_input *input, unsigned wants, const samp_options *options,
                         samp_profile **out, samp_error *err);
+
+/* The same, with the filters of the options. */
+samp_status samp_import_filtered(samp_input *input, unsigned wants,
+                                 const samp_options *options, samp_profile **out,
+                                 samp_error *err);
 
 #endif

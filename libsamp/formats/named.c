@@ -12,9 +12,7 @@ samp_status samp_namer_function(struct samp_namer *n, struct samp_span name,
 {
     samp_profile *p = n->profile;
 
-    if (name.size > SAMP_MAX_NAME)
-        return samp_fail(err, SAMP_E_LIMIT, "a name is longer than the limit of %u KiB",
-                         SAMP_MAX_NAME >> 10);
+    SAMP_TRY(samp_check_name(name.size, err));
     if (!name.size)
         name = samp_span_of("[unknown]");
     uint32_t identity = samp_string_id(samp_intern(&p->strings, as_written));

@@ -3,11 +3,7 @@
 #include "formats/own_map.h"
 
 #include "base/escape.h"
-#include "base/input.h"
-#include "base/path.h"
-#include "base/system.h"
 #include "profile/groups.h"
-#include "symbols/search.h"
 #include "symbols/source.h"
 
 #include <inttypes.h>
@@ -143,77 +139,6 @@ static samp_status compose(struct map_writer *w, samp_error *err)
     return samp_allocated(!w->text.failed, err);
 }
 
-/* A map in another letter case counts too, since ours would hide it. */
-static samp_status open_map(struct samp_search *search, samp_output *output,
-                            samp_output **map, samp_error *err)
-{
-    struct samp_span folder = samp_folder(samp_span_of(search->input_path));
-    struct samp_span stem = samp_stem(samp_without_gz(samp_span_of(search->input_path)));
-    const char *path = samp_intern_printf(search->strings, "%.*s%.*s.map",
-                                          SAMP_SPAN_ARGS(folder), SAMP_SPAN_ARGS(stem));
-    const char *present =
-        samp_folders_find(&search->folders, folder, samp_base_name(samp_span_of(path)));
-    const char *own;
-
-    SAMP_TRY(samp_search_own_map(search, &own, err));
-    if (samp_span_equal_nocase(samp_span_of(path), samp_span_of(search->input_path)) ||
-        (!own && (present || samp_sys_kind(path) != SAMP_FILE_NONE)))
-        return samp_blame(samp_fail(err, SAMP_E_CONFLICT,
-                                    "the sample file's names would go here, but this map "
-                                    "is not ours to replace; "
-                                    "choose another output name, or give --no-symbols"),
-                          present ? present : path, err);
-    samp_note(search->options, own ? own : path,
-              "this map has the names; keep it beside the sample file");
-    return samp_output_companion(output, own ? own : path, map, err);
-}
-
-/* *map is NULL if the output can have no map beside it. */
-static samp_status start_map(samp_output *output, const samp_options *options,
-                             samp_output **map, samp_error *err)
-{
-    struct samp_pool strings = {0};
-    struct samp_search search = {
-        .options = options, .strings = &strings, .input_path = samp_output_path(output)};
-    samp_status status = SAMP_OK;
-
-    *map = NULL;
-    if (search.input_path && !options->no_symbols)
-        status = open_map(&search, output, map, err);
-    else
-        samp_note(options, NULL,
-                  "no map is written beside this output, so the names are dropped");
-    samp_search_free(&search);
-    samp_pool_free(&strings);
-    return status;
-}
-
-static samp_status copy_map(samp_input *input, samp_output *output,
-                            const samp_options *options, samp_error *err)
-{
-    struct samp_cursor text;
-    samp_output *map;
-
-    SAMP_TRY(start_map(output, options, &map, err));
-    if (!map)
-        return SAMP_OK;
-    SAMP_TRY(samp_input_start(input, NULL, err));
-    SAMP_TRY(samp_input_whole(input, &text, err));
-    samp_write(map, text.data, text.size);
-    return samp_output_status(map, err);
-}
-
-samp_status samp_copy_own_map(const char *path, samp_output *output,
-                              const samp_options *options, samp_error *err)
-{
-    samp_input *input;
-
-    SAMP_TRY(samp_input_open(path, &input, err));
-    samp_status status = copy_map(input, output, options, err);
-    samp_input_close(input);
-    return status;
-}
-
 samp_status samp_write_own_map(const samp_profile *profile,
                                const struct samp_regions *regions, samp_output *output,
                                const samp_options *options, uint32_t *stamp,
@@ -229,7 +154,7 @@ samp_status samp_write_own_map(const samp_profile *profile,
               2) +
              1;
     if (status == SAMP_OK)
-        status = start_map(output, options, &map, err);
+        status = samp_start_own_map(output, options, &map, err);
     if (status == SAMP_OK && map) {
         samp_printf(map, SAMP_OWN_MAP_TITLE "\n" SAMP_OWN_MAP_STAMP " %08" PRIx32 "\n",
                     *stamp);

@@ -1,13 +1,22 @@
-/* The wlink-style map that carries a converted sample file's names. */
+/* The wlink-style map that carries a converted sample file's names. own_map.c makes its
+ * text, and own_map_file.c finds and places the file. */
 #ifndef SAMP_FORMATS_OWN_MAP_H
 #define SAMP_FORMATS_OWN_MAP_H
 
 #include "base/output.h"
 #include "formats/regions.h"
 
-/* For a copy of a converted sample file: copies the map at `path` along with it. */
-samp_status samp_copy_own_map(const char *path, samp_output *output,
+/* Whether the sample file's names are in a map of ours beside it. */
+samp_status samp_has_own_map(samp_input *input, const samp_options *options, bool *found,
+                             samp_error *err);
+
+/* For a copy of a sample file: if it has such a map, copies that along with it. */
+samp_status samp_copy_own_map(samp_input *input, samp_output *output,
                               const samp_options *options, samp_error *err);
+
+/* Opens the map beside `output`, or says why there can be none and stores NULL. */
+samp_status samp_start_own_map(samp_output *output, const samp_options *options,
+                               samp_output **map, samp_error *err);
 
 /* Writes the map beside `output`, to be committed with it. *stamp is a checksum of the
  * map, to be used as every image's time stamp: it ties the two files together, and keeps

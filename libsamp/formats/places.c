@@ -59,8 +59,7 @@ void samp_record_symbols(samp_profile *p, uint32_t index,
     if (!best && index == 0)
         samp_note(options, p->source,
                   "found no symbols for %s, so addresses stand for functions; %s beside "
-                  "this file or "
-                  "with --symbols",
+                  "this file or with --symbols",
                   image->name,
                   p->unit == SAMP_TICKS_UNIT
                       ? "give its nm listing or linker map"
@@ -73,6 +72,5 @@ void samp_record_symbols(samp_profile *p, uint32_t index,
     if (best && symbols->overlay_table && !samp_symbols_overlays(symbols))
         samp_note(options, best->path,
                   "it has no overlay numbers, so samples in overlays stay unnamed; add "
-                  "the map, "
-                  "or link with 'debug watcom all'");
+                  "the map, or link with 'debug watcom all'");
 }

@@ -19,6 +19,7 @@ struct samp_pprof_function {
 };
 
 struct samp_pprof_location {
+    uint64_t id;
     uint32_t first, count;
 };
 
@@ -45,6 +46,9 @@ typedef samp_status samp_pprof_visit_fn(void *context, struct samp_cursor messag
  * failure. */
 samp_status samp_pprof_each(const struct samp_pprof *pprof, unsigned number,
                             samp_pprof_visit_fn *visit, void *context, samp_error *err);
+
+/* Stores the numbers in the top-level fields below `count`, and leaves the rest alone. */
+void samp_pprof_numbers(const struct samp_pprof *pprof, uint64_t *values, size_t count);
 
 samp_status samp_pprof_string(const struct samp_pprof *pprof, uint64_t index,
                               struct samp_span *text, samp_error *err);

@@ -172,8 +172,8 @@ static bool write_mappings(struct pprof_writer *w)
         samp_pb_number(&w->message, PB_MAPPING_START, bounds[i].start);
         samp_pb_number(&w->message, PB_MAPPING_LIMIT, bounds[i].limit);
         samp_pb_number(&w->message, PB_MAPPING_FILE, string_id(w, p->images.at[i].path));
-        samp_pb_number(&w->message, PB_HAS_FUNCTIONS,
-                       true); /* or pprof looks for the program */
+        /* Or pprof looks for the program. */
+        samp_pb_number(&w->message, PB_HAS_FUNCTIONS, true);
         samp_pb_number(&w->message, PB_HAS_FILENAMES, true);
         samp_pb_number(&w->message, PB_HAS_LINES, p->facts.has_lines);
         write_message(w, PB_MAPPING);

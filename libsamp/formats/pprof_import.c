@@ -202,7 +202,11 @@ static samp_status take_locations(struct pprof_importer *im, struct samp_cursor 
 
     while (samp_left(&ids)) {
         uint64_t id = samp_take_varint(&ids);
-        uint32_t index = samp_hash_get(&pp->location_ids, id);
+        /* Ids nearly always count from 1, which spares a wait for the hash table. */
+        bool is_in_order =
+            id - 1 < pp->locations.count && pp->locations.at[id - 1].id == id;
+        uint32_t index =
+            is_in_order ? (uint32_t)(id - 1) : samp_hash_get(&pp->location_ids, id);
 
         if (index == SAMP_NONE)
             return samp_fail(err, SAMP_E_DAMAGED, "there is no location %" PRIu64, id);
@@ -334,7 +338,7 @@ static samp_status import(struct pprof_importer *im, samp_input *input, samp_err
     im->period_type = (struct value_type){samp_span_of(""), samp_span_of("")};
     SAMP_TRY(samp_input_whole(input, &pp->file, err));
     SAMP_TRY(samp_pprof_read_tables(pp, err));
-    samp_pb_numbers(pp->file, im->top, SAMP_COUNT(im->top));
+    samp_pprof_numbers(pp, im->top, SAMP_COUNT(im->top));
     SAMP_TRY(samp_pprof_each(pp, PB_SAMPLE_TYPE, read_type, im, err));
     SAMP_TRY(samp_pprof_each(pp, PB_PERIOD_TYPE, read_period_type, im, err));
     if (!im->type_count)

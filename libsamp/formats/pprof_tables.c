@@ -47,9 +47,20 @@ samp_status samp_pprof_each(const struct samp_pprof *pp, unsigned number,
     }
     if (status == SAMP_OK && c.overrun)
         status = samp_pprof_garbled(err);
-    if (status != SAMP_OK && status != SAMP_E_MEMORY && err)
-        err->offset = offset;
-    return status;
+    return samp_at_offset(status, offset, err);
+}
+
+void samp_pprof_numbers(const struct samp_pprof *pp, uint64_t *values, size_t count)
+{
+    struct samp_cursor c = pp->file;
+    struct samp_pb_field field;
+
+    while (samp_pb_next(&c, &field)) {
+        if (field.number == PB_SAMPLE && c.pos < pp->samples.end)
+            c.pos = pp->samples.end;
+        else if (field.number < count && !field.has_bytes)
+            values[field.number] = field.value;
+    }
 }
 
 samp_status samp_pprof_string(const struct samp_pprof *pp, uint64_t index,
@@ -67,9 +78,7 @@ static samp_status read_string(void *context, struct samp_cursor bytes, samp_err
 
     if (!pp->strings.count && bytes.size)
         return samp_fail(err, SAMP_E_DAMAGED, "the first string is not empty");
-    if (bytes.size > SAMP_MAX_NAME)
-        return samp_fail(err, SAMP_E_LIMIT, "a name is longer than the limit of %u KiB",
-                         SAMP_MAX_NAME >> 10);
+    SAMP_TRY(samp_check_name(bytes.size, err));
     return samp_allocated(SAMP_PUSH(&pp->strings, samp_rest(&bytes)), err);
 }
 
@@ -190,7 +199,8 @@ static samp_status read_location(void *context, struct samp_cursor message,
                                     bare.address - mapping.bias, &bare.function, err));
         SAMP_TRY(add_frame(pp, bare, err));
     }
-    struct samp_pprof_location location = {first, (uint32_t)pp->frames.count - first};
+    struct samp_pprof_location location = {fields[PB_ID], first,
+                                           (uint32_t)pp->frames.count - first};
     return samp_allocated(SAMP_PUSH(&pp->locations, location), err);
 }
 

@@ -1,6 +1,12 @@
 /* Protocol buffer fields. */
 #include "formats/protobuf.h"
 
+#include "base/array.h"
+
+enum {
+    LONGEST_VARINT = 10
+};
+
 enum wire_type {
     VARINT = 0,
     FIXED_64,
@@ -44,13 +50,19 @@ bool samp_pb_numbers(struct samp_cursor message, uint64_t *values, size_t count)
 
 void samp_pb_varint(struct samp_buffer *message, uint64_t value)
 {
-    uint8_t bytes[10];
+    /* A million stacks take twenty million of these, so they go straight into place. */
+    if (message->failed || !SAMP_RESERVE(message, message->count + LONGEST_VARINT + 1)) {
+        message->failed = true;
+        return;
+    }
+    uint8_t *bytes = (uint8_t *)message->at + message->count;
     size_t size = 0;
 
     for (; value >= 0x80; value >>= 7)
         bytes[size++] = (uint8_t)(value | 0x80);
     bytes[size++] = (uint8_t)value;
-    samp_buffer_add(message, bytes, size);
+    bytes[size] = 0;
+    message->count += size;
 }
 
 void samp_pb_number(struct samp_buffer *message, unsigned field, uint64_t value)

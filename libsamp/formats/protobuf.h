@@ -1,5 +1,4 @@
-/* The little of the protocol buffer wire format that pprof uses, and its field numbers.
- */
+/* The part of protocol buffers that pprof uses, and its field numbers. */
 #ifndef SAMP_FORMATS_PROTOBUF_H
 #define SAMP_FORMATS_PROTOBUF_H
 

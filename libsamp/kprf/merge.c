@@ -14,8 +14,8 @@ struct kprf_merger {
     struct samp_pool strings;
     struct samp_pool segment_keys, function_keys;
     SAMP_ARRAY(samp_kprf_segment) segments;
-    SAMP_ARRAY(samp_kprf_function)
-    functions; /* `address` is as samp_kprf_locate() has it */
+    /* Each `address` is as samp_kprf_locate() has it. */
+    SAMP_ARRAY(samp_kprf_function) functions;
     SAMP_ARRAY(samp_kprf_thread) threads;
 
     bool wide;

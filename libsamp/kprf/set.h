@@ -37,7 +37,7 @@ struct samp_kprf {
     samp_indexes segment_of_key;
     struct samp_hash function_at;
     SAMP_ARRAY(struct samp_kprf_sorted)
-    sorted; /* room to sort in, so that sorting cannot fail */
+    sorted; /* reserved, so that sorting cannot fail */
 };
 
 bool samp_kprf_recognise(const samp_input *input, struct samp_cursor head);

@@ -24,11 +24,8 @@ struct samp_call_tracker {
 
 bool samp_calls_cover(samp_profile *p)
 {
-    const struct samp_call_figures none = {.total.min = UINT64_MAX,
-                                           .self.min = UINT64_MAX};
-
     while (p->calls.count < p->functions.count)
-        if (!SAMP_PUSH(&p->calls, none))
+        if (!SAMP_PUSH(&p->calls, SAMP_NO_CALLS))
             return false;
     return true;
 }

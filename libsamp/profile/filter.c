@@ -154,9 +154,7 @@ static void drop_stacks(struct filter *f)
         p->filtered_out += node->weight;
         node->weight = 0;
         if (p->has_calls && node->parent != SAMP_NONE)
-            p->calls.at[p->locations.at[node->item].function] =
-                (struct samp_call_figures){.total.min = UINT64_MAX,
-                                           .self.min = UINT64_MAX};
+            p->calls.at[p->locations.at[node->item].function] = SAMP_NO_CALLS;
     }
     for (size_t i = 0; i < p->order.count; i++)
         if (f->states[p->order.at[i].node] & KEPT)

@@ -43,8 +43,7 @@ struct samp_outline_row {
     uint32_t depth; /* 0 for a root */
 };
 
-/* A tree's nodes in the order in which it is printed, without those that weigh nothing.
- */
+/* A tree's nodes in the order of printing, without those that weigh nothing. */
 struct samp_outline {
     SAMP_ARRAY(struct samp_outline_row) rows;
     uint64_t *totals; /* by node */

@@ -7,8 +7,7 @@
 bool samp_glob(struct samp_span pattern, struct samp_span text, bool ignore_case)
 {
     size_t p = 0;
-    size_t after_star =
-        0; /* where to go on when the latest * has to take one byte more */
+    size_t after_star = 0; /* where to go on when the latest * takes one byte more */
     size_t star_end = 0;
 
     for (size_t t = 0; t < text.size;) {

@@ -45,8 +45,8 @@ static bool list_rows(const struct sibling *siblings, const uint32_t *starts,
                       struct samp_outline *outline)
 {
     SAMP_ARRAY(struct samp_outline_row) to_do = {0};
-    struct samp_outline_row row = {SAMP_NONE,
-                                   SAMP_NONE}; /* above the roots; both wrap to 0 */
+    /* Above the roots: both numbers wrap to 0. */
+    struct samp_outline_row row = {SAMP_NONE, SAMP_NONE};
     bool good = true;
 
     while (good) {

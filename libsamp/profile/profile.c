@@ -182,15 +182,6 @@ samp_status samp_profile_moment(samp_profile *p, uint64_t time, uint32_t node,
         !weight || SAMP_PUSH(&p->order, ((struct samp_moment){time, weight, node})), err);
 }
 
-samp_status samp_check_depth(size_t depth, samp_error *err)
-{
-    if (depth <= SAMP_MAX_DEPTH)
-        return SAMP_OK;
-    return samp_fail(err, SAMP_E_LIMIT,
-                     "a call stack is deeper than the limit of %u frames",
-                     SAMP_MAX_DEPTH);
-}
-
 uint32_t samp_profile_microseconds(const samp_profile *p)
 {
     uint64_t whole = samp_round(p->unit_nanoseconds / 1000);

@@ -4,6 +4,7 @@
 #ifndef SAMP_PROFILE_PROFILE_H
 #define SAMP_PROFILE_PROFILE_H
 
+#include "base/limits.h"
 #include "profile/tree.h"
 #include "symbols/table.h"
 
@@ -84,6 +85,9 @@ struct samp_call_figures {
     samp_kprf_times total, self;
 };
 
+#define SAMP_NO_CALLS                                                                    \
+    ((struct samp_call_figures){.total.min = UINT64_MAX, .self.min = UINT64_MAX})
+
 struct samp_profile {
     samp_profile_facts facts; /* filled in by samp_profile_finish() */
     struct samp_pool strings;
@@ -101,8 +105,7 @@ struct samp_profile {
 
     bool holds_maxima; /* weights combine by taking the largest, not by adding */
     bool has_stacks;
-    bool has_only_totals; /* the tree has no callers, and `in_callees` stands in for them
-                           */
+    bool has_only_totals; /* the tree has no callers; see `in_callees` */
     bool has_threads;     /* else there is one, standing for all */
     bool has_links;       /* symbol files could name its locations again */
     bool has_segments;    /* addresses are segment << 32 | offset */
@@ -145,8 +148,7 @@ static inline const char *samp_profile_text(samp_profile *profile, struct samp_s
     return samp_intern_escaped(&profile->strings, text);
 }
 
-/* Each of these finds its entry or adds it. Texts in the structs may be NULL for empty.
- */
+/* Each finds its entry or adds it. Texts in the structs may be NULL for empty. */
 samp_status samp_profile_image(samp_profile *profile, struct samp_span path,
                                uint32_t time_stamp, uint32_t *index, samp_error *err);
 samp_status samp_profile_function(samp_profile *profile, struct samp_function function,
@@ -172,9 +174,6 @@ samp_status samp_profile_weigh(samp_profile *profile, uint32_t node, uint64_t we
 /* Appends to `order`; the weight is not added to the stack. */
 samp_status samp_profile_moment(samp_profile *profile, uint64_t time, uint32_t node,
                                 uint64_t weight, samp_error *err);
-
-/* SAMP_E_LIMIT for a stack of more than SAMP_MAX_DEPTH frames. */
-samp_status samp_check_depth(size_t depth, samp_error *err);
 
 /* Brings `facts` up to date after any change. */
 samp_status samp_profile_finish(samp_profile *profile, samp_error *err);

@@ -56,8 +56,7 @@ static samp_status check_units(const struct samp_sum *s, const samp_profile *p,
     if (s->options->strict && p->unit_nanoseconds != s->first_rate)
         return samp_fail(err, SAMP_E_CONFLICT,
                          "its timer rate differs from that of the inputs before it; "
-                         "without --strict, runs are "
-                         "weighted by time");
+                         "without --strict, runs are weighted by time");
     if (lacks_rate)
         samp_note(s->options, p->source,
                   "samples without a rate are taken at the rate of the others; see "
@@ -149,8 +148,7 @@ static samp_status add_function(struct samp_sum *s, const samp_profile *p, size_
 {
     samp_profile *sum = s->profile;
     const struct samp_function *f = &p->functions.at[index];
-    /* Whether a name is overloaded depends on the profile, but its mangled form does not.
-     */
+    /* Overloading depends on the profile, but a mangled name does not. */
     bool keeps_raw = s->by_links || samp_span_starts(samp_span_of(f->raw_name), "_Z");
     struct samp_function copy = {
         own(sum, f->name),    own(sum, keeps_raw ? f->raw_name : f->name),

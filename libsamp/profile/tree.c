@@ -11,28 +11,6 @@ enum {
     LONGEST_LIST = 8
 };
 
-static bool grow_slots(struct samp_tree *tree)
-{
-    size_t count = tree->slot_count ? tree->slot_count * 2 : 256;
-    uint64_t *slots = calloc(count, sizeof *slots);
-
-    if (!slots)
-        return false;
-    for (size_t old = 0; old < tree->slot_count; old++) {
-        size_t i = (size_t)(tree->slots[old] >> 32) & (count - 1);
-
-        if (!tree->slots[old])
-            continue;
-        while (slots[i])
-            i = (i + 1) & (count - 1);
-        slots[i] = tree->slots[old];
-    }
-    free(tree->slots);
-    tree->slots = slots;
-    tree->slot_count = count;
-    return true;
-}
-
 static uint32_t append(struct samp_tree *tree, uint32_t parent, uint32_t item)
 {
     if (tree->nodes.count >= SAMP_MAX_NODES || !SAMP_PUSH(&tree->next_sibling, 0) ||
@@ -48,7 +26,8 @@ static bool is_child(const struct samp_node *node, uint32_t parent, uint32_t ite
 
 static uint32_t hashed_child(struct samp_tree *tree, uint32_t parent, uint32_t item)
 {
-    if (tree->slots_used >= tree->slot_count / 4 * 3 && !grow_slots(tree))
+    if (tree->slots_used >= tree->slot_count / 4 * 3 &&
+        !samp_grow_slots(&tree->slots, &tree->slot_count))
         return SAMP_NONE;
     uint32_t hash = samp_hash_mix(samp_pair_key(parent, item));
     size_t mask = tree->slot_count - 1;

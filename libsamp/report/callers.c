@@ -116,8 +116,8 @@ static samp_status fill(struct callers *c, samp_error *err)
             SAMP_TRY(samp_allocated(count_stack(c, i), err));
     SAMP_SORT(&c->links, by_place);
     samp_sheet_start(r, "rows",
-                     "relation,self,total,function,module,image,total_percent,total_"
-                     "seconds,of,of_module");
+                     "relation,self,total,function,module,image,total_percent,"
+                     "total_seconds,of,of_module");
     for (size_t i = 0; i < c->links.count; i++)
         put_link(r, &c->links.at[i]);
     return SAMP_OK;

@@ -262,6 +262,8 @@ samp_status samp_diff_tables(samp_report *r, const samp_profile *base, samp_erro
     changes functions = {0};
     changes rows = {0};
 
+    if (!base->total && !r->profile->total)
+        return samp_fail(err, SAMP_E_NO_DATA, "neither side has samples to compare");
     SAMP_TRY(find_scale(&d, err));
     samp_status status = note_missing_modules(&d)
                              ? compare(&d, SAMP_BY_FUNCTION, &functions, err)

@@ -83,7 +83,7 @@ static bool is_indented(struct samp_span line)
  * layout: a function is indented between a heading and a closing line that are not. */
 void samp_source_widen(const struct samp_source *source, uint32_t *first, uint32_t *last)
 {
-    for (int i = 0; i<WIDEST_CONTEXT && * first> 1; i++) {
+    for (int i = 0; *first > 1 && i < WIDEST_CONTEXT; i++) {
         struct samp_span line = line_at(source, *first);
 
         if (line.size && !is_indented(line) && !strchr("{#", line.at[0]))

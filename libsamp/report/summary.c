@@ -36,9 +36,8 @@ static void put_overview(samp_report *r)
     const samp_profile *p = r->profile;
 
     samp_sheet_start(r, "summary",
-                     "program,format,counter,unit,total,seconds,rate_seconds,duration_"
-                     "seconds,threads,marks,"
-                     "has_stacks,has_lines");
+                     "program,format,counter,unit,total,seconds,rate_seconds,"
+                     "duration_seconds,threads,marks,has_stacks,has_lines");
     samp_put_text(r, p->program);
     samp_put_text(r, p->format);
     samp_put_text(r, p->counter);
@@ -97,11 +96,12 @@ static void advise_on_samples(samp_report *r)
     bool is_watcom = strcmp(p->format, "smp") == 0;
 
     if (!p->total)
-        advise(r, "no-samples",
-               is_watcom ? "There are no samples. That happens when a 32-bit DOS program "
-                           "is run under "
-                           "wsample; use wsamprsi for DOS/4G, or wsamppls for Phar Lap."
-                         : "The profile is empty.");
+        advise(
+            r, "no-samples",
+            is_watcom
+                ? "There are no samples. That happens when a 32-bit DOS program is run "
+                  "under wsample; use wsamprsi for DOS/4G, or wsamppls for Phar Lap."
+                : "The profile is empty.");
     else if (p->unit == SAMP_SAMPLES_UNIT && p->total < FEW_SAMPLES)
         advise(r, "few-samples",
                samp_intern_printf(
@@ -137,11 +137,11 @@ static void advise_on_image(samp_report *r, const struct samp_profile_image *ima
                          "beside the file"));
     if (image->lacks_statics)
         advise(r, "no-statics",
-               samp_intern_printf(&r->strings,
-                                  "The symbols of %s lack static functions, whose time "
-                                  "lands on a neighbour. "
-                                  "Link with 'option statics' or 'debug all'.",
-                                  image->name));
+               samp_intern_printf(
+                   &r->strings,
+                   "The symbols of %s lack static functions, whose time lands on a "
+                   "neighbour. Link with 'option statics' or 'debug all'.",
+                   image->name));
 }
 
 static void put_advice(samp_report *r, const struct image_use *uses)
@@ -157,13 +157,12 @@ static void put_advice(samp_report *r, const struct image_use *uses)
     }
     if (percent(p, outside) >= LARGE_PERCENT_OUTSIDE)
         advise(r, "outside",
-               samp_intern_printf(&r->strings,
-                                  "%u%% is outside every image: usually waiting or I/O "
-                                  "in DOS, the BIOS, an "
-                                  "extender or an unrecorded system library, or else the "
-                                  "symbols are another "
-                                  "build's. --image leaves it out.",
-                                  (unsigned)(percent(p, outside) + 0.5)));
+               samp_intern_printf(
+                   &r->strings,
+                   "%u%% is outside every image: usually waiting or I/O in DOS, the "
+                   "BIOS, an extender or an unrecorded system library, or else the "
+                   "symbols are another build's. --image leaves it out.",
+                   (unsigned)(percent(p, outside) + 0.5)));
 }
 
 samp_status samp_report_summary(samp_report *r, samp_error *err)

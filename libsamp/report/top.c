@@ -114,7 +114,7 @@ static bool gather_figures(struct top *t)
     t->figures = samp_zeroed(t->groups.list.count, sizeof *t->figures);
     bool good = counted && t->figures;
     for (size_t i = 0; good && i < t->groups.list.count; i++)
-        t->figures[i].total.min = t->figures[i].self.min = UINT64_MAX;
+        t->figures[i] = SAMP_NO_CALLS;
     for (size_t i = 0; good && i < p->locations.count; i++) {
         uint32_t function = p->locations.at[i].function;
 

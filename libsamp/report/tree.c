@@ -66,8 +66,8 @@ static samp_status fill(samp_report *r, struct samp_fold *fold,
     SAMP_TRY(samp_outline_make(&fold->tree, NULL, outline, err));
     SAMP_TRY(find_threshold(outline, r->options->top, &threshold, err));
     samp_sheet_start(r, "rows",
-                     "depth,self,total,function,module,image,kind,self_percent,total_"
-                     "percent,total_seconds");
+                     "depth,self,total,function,module,image,kind,self_percent,"
+                     "total_percent,total_seconds");
     for (size_t i = 1; i < outline->rows.count; i++) {
         uint64_t total = outline->totals[outline->rows.at[i].node];
 

@@ -195,9 +195,7 @@ static samp_status follow_depth(samp_reader *r, samp_error *err)
         change->kept = (uint16_t)(change->pop < depth ? depth - change->pop : 0);
         depth = (unsigned)change->kept + change->push;
         if (depth > SAMP_MAX_DEPTH)
-            return samp_fail_at(err, SAMP_E_LIMIT, r->block.offset,
-                                "a call stack is deeper than the limit of %u frames",
-                                SAMP_MAX_DEPTH);
+            return samp_at_offset(samp_check_depth(depth, err), r->block.offset, err);
     }
     r->depths[graph->thread] = (uint16_t)depth;
     return SAMP_OK;

@@ -215,10 +215,7 @@ samp_status samp_recorder_sample(samp_recorder *r, uint16_t thread, uint32_t tic
 
     if (!stack)
         return samp_recorder_change(r, thread, tick, address, NULL, err);
-    if (depth > SAMP_MAX_DEPTH)
-        return samp_fail(err, SAMP_E_LIMIT,
-                         "a call stack is deeper than the limit of %u frames",
-                         SAMP_MAX_DEPTH);
+    SAMP_TRY(samp_check_depth(depth, err));
     SAMP_TRY(find_thread(r, thread, &t, err));
     while (kept < depth && kept < t->stack.count &&
            samp_address_key(t->stack.at[kept]) ==

@@ -113,8 +113,8 @@ static void run_extended(struct line_program *p)
     if (opcode == END_SEQUENCE) {
         p->now = initial;
     } else if (opcode == SET_ADDRESS) {
-        p->now.address =
-            samp_take_le(&c, samp_left(&c)); /* may be narrower than the unit's */
+        /* It may be narrower than the unit's addresses. */
+        p->now.address = samp_take_le(&c, samp_left(&c));
     } else if (opcode == DEFINE_FILE) {
         define_file(p, &c, samp_take_cstr(&c));
     } else if (opcode == SET_SEGMENT || opcode == SET_SEGMENT_LATER) {

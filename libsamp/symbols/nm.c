@@ -1,5 +1,4 @@
-/* Listings by nm, with or without sizes, of one file or of several under "PATH:" lines.
- */
+/* Listings by nm, with or without sizes, of one file or several under "PATH:" lines. */
 #include "base/input.h"
 #include "base/path.h"
 #include "symbols/source.h"

@@ -255,7 +255,7 @@ samp_status samp_search_own_map(struct samp_search *search, const char **path,
     SAMP_TRY(samp_input_open(found, &input, err));
     samp_status status = samp_input_start(input, NULL, err);
     if (status == SAMP_OK)
-        status = samp_input_glance(input, 256, &head, err);
+        status = samp_input_glance(input, SAMP_OWN_MAP_HEAD, &head, err);
     if (status == SAMP_OK && samp_span_has(samp_rest(&head), SAMP_OWN_MAP_TITLE))
         *path = found;
     samp_input_close(input);

@@ -43,6 +43,7 @@ samp_status samp_read_symbols(struct samp_symtab *table, struct samp_cursor file
 #define SAMP_OWN_MAP_TITLE                                                               \
     "Map written by libsamp, in the style of Open Watcom Linker Version 2.0"
 #define SAMP_OWN_MAP_STAMP "Image time stamp:"
+#define SAMP_OWN_MAP_HEAD 256 /* bytes, within which both stand */
 #define SAMP_MADE_UP_SEGMENT 0x4001
 
 #endif

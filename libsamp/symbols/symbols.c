@@ -96,8 +96,7 @@ struct samp_answer samp_symbols_look_up(const struct samp_symbols *symbols, uint
 
     for (size_t i = 0; i < symbols->tables.count; i++)
         answer.is_beyond &= !samp_symtab_reaches(&symbols->tables.at[i], key);
-    /* The overlay table ends the root. Above it, any name without its section is a guess.
-     */
+    /* The overlay table ends the root. Above it, a name needs its section. */
     if (symbols->overlay_table && key >= symbols->overlay_table &&
         !samp_symbols_overlays(symbols))
         return answer;

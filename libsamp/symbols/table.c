@@ -72,7 +72,7 @@ uint32_t samp_symtab_module(struct samp_symtab *t, struct samp_span file)
     struct samp_module module = {samp_intern_escaped(t->strings, samp_stem(file)),
                                  samp_intern_escaped(t->strings, file)};
 
-    t->name_too_long |= file.size > SAMP_MAX_NAME;
+    t->longest_name = SAMP_MAX(t->longest_name, file.size);
     t->failed |= !SAMP_PUSH(&t->modules, module);
     return t->failed ? SAMP_NONE : (uint32_t)t->modules.count - 1;
 }
@@ -87,8 +87,8 @@ void samp_symtab_symbol(struct samp_symtab *t, uint64_t start, uint64_t size,
                         uint32_t module, struct samp_span name,
                         enum samp_spelling spelling)
 {
-    t->name_too_long |= name.size > SAMP_MAX_NAME;
-    if (!name.size || t->name_too_long)
+    t->longest_name = SAMP_MAX(t->longest_name, name.size);
+    if (!name.size || t->longest_name > SAMP_MAX_NAME)
         return;
     struct samp_symbol symbol = {start, size ? end_of(start, size) : 0, module,
                                  (uint32_t)t->symbols.count,
@@ -183,9 +183,7 @@ samp_status samp_symtab_finish(struct samp_symtab *t, samp_error *err)
         t->has_dynamic_overlays |= strcmp(t->symbols.at[i].name.raw, "__NOVLLDR__") == 0;
     t->failed |= !list_edges(t);
     t->target = NULL;
-    if (t->name_too_long)
-        return samp_fail(err, SAMP_E_LIMIT, "a name is longer than the limit of %u KiB",
-                         SAMP_MAX_NAME >> 10);
+    SAMP_TRY(samp_check_name(t->longest_name, err));
     return samp_allocated(!t->failed && !t->strings->failed, err);
 }
 

@@ -56,10 +56,9 @@ struct samp_section {
 };
 
 struct samp_symtab {
-    struct samp_pool *strings;        /* borrowed */
-    const struct samp_target *target; /* valid only while the table is filled */
-    SAMP_ARRAY(struct samp_base)
-    deltas; /* each segment's distance from the first, sorted */
+    struct samp_pool *strings;           /* borrowed */
+    const struct samp_target *target;    /* valid only while the table is filled */
+    SAMP_ARRAY(struct samp_base) deltas; /* of segments from the first, sorted */
     SAMP_ARRAY(struct samp_module) modules;
     SAMP_ARRAY(struct samp_symbol) symbols;
     SAMP_ARRAY(struct samp_range) ranges;
@@ -68,7 +67,7 @@ struct samp_symtab {
     SAMP_ARRAY(uint64_t) edges; /* where symbols and ranges start or end, sorted */
     struct samp_overloads overloads;
     bool failed; /* memory ran out; this sticks */
-    bool name_too_long;
+    size_t longest_name;
 
     /* Set by the search */
     const char *path, *kind;

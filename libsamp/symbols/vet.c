@@ -109,8 +109,7 @@ static void drop(struct samp_symbols *symbols, size_t index)
     memmove(table, table + 1, (--symbols->tables.count - index) * sizeof *table);
 }
 
-/* A map whose date fits the recording is a better witness than a richer file without one.
- */
+/* A map whose date fits the recording outranks a richer file without a date. */
 static samp_status drop_stale_leader(struct samp_symbols *symbols,
                                      const struct samp_target *target,
                                      const samp_options *options, samp_error *err)

@@ -15,6 +15,7 @@ typedef struct samp_format {
     const char *extension; /* with its dot */
     const char *description;
     bool can_read; /* all can be written */
+    bool is_binary;
 } samp_format;
 
 /* The formats, for `index` from 0; NULL past the last. They live for ever. */

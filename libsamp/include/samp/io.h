@@ -47,9 +47,6 @@ SAMP_API void samp_output_interrupt(const samp_output *output);
 /* Releases the output, and discards it unless it was committed. */
 SAMP_API void samp_output_close(samp_output *output);
 
-/* The width of the terminal behind file descriptor `fd`, or 0 if it is no terminal. */
-SAMP_API unsigned samp_terminal_width(int fd);
-
 #ifdef __cplusplus
 }
 #endif

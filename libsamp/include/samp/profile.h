@@ -13,11 +13,10 @@ typedef struct samp_profile samp_profile;
 
 /* What the profile is, and what its data allows. May grow. */
 typedef struct samp_profile_facts {
-    const char *program; /* fit to show */
-    const char *format;  /* the name of the format that it was read from */
-    const char
-        *unit;      /* of weights: "samples", "ticks", "nanoseconds", "bytes", "events" */
-    uint64_t total; /* the sum of all weights */
+    const char *program;     /* fit to show */
+    const char *format;      /* the name of the format that it was read from */
+    const char *unit;        /* "samples", "ticks", "nanoseconds", "bytes" or "events" */
+    uint64_t total;          /* the sum of all weights */
     double seconds_per_unit; /* 0 if unknown, or if the weights are not time */
     bool has_stacks, has_lines, has_order, has_calls;
 } samp_profile_facts;
