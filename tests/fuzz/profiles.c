@@ -53,7 +53,12 @@ static void make_reports(const struct trial *t, const samp_profile *profile)
         require_fit_to_show(samp_report_table(report, NULL));
         samp_report_free(report);
     }
-    REQUIRE(samp_report_diff(profile, profile, t->options, &report, NULL) == SAMP_OK);
+    samp_status compared = samp_report_diff(profile, profile, t->options, &report, NULL);
+
+    REQUIRE(compared ==
+            (samp_profile_get_facts(profile)->total ? SAMP_OK : SAMP_E_NO_DATA));
+    if (compared != SAMP_OK)
+        return;
     REQUIRE(samp_table_cell(samp_report_table(report, "overall"), 0, "change")->as.real ==
                 0 ||
             samp_profile_get_facts(profile)->total >> 52);

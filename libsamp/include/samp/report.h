@@ -54,7 +54,8 @@ SAMP_API samp_status samp_report_make(const samp_profile *profile, samp_report_k
                                       const samp_options *options, samp_report **out,
                                       samp_error *err);
 
-/* What changed from `base` to `profile`. Options: "by", "top", "fail-above". */
+/* What changed from `base` to `profile`. Options: "by", "top", "fail-above".
+ * SAMP_E_NO_DATA if both are empty. */
 SAMP_API samp_status samp_report_diff(const samp_profile *base,
                                       const samp_profile *profile,
                                       const samp_options *options, samp_report **out,
