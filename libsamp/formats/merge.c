@@ -86,8 +86,8 @@ static const char *default_format(const struct survey *survey, const samp_output
 
     if (promised && !samp_format_is(promised, name))
         samp_note(options, path,
-                  "writing the %s format, whatever the name; give --to-%s for that", name,
-                  promised->format.name);
+                  "writing the %s format, whatever the name; for %s, give --to-%s", name,
+                  promised->format.name, promised->format.name);
     return name;
 }
 

@@ -54,9 +54,12 @@ samp_status samp_start_own_map(samp_output *output, const samp_options *options,
 /* The time stamp of a sample file's first image; 0 if it cannot be told. */
 static samp_status first_stamp(samp_input *input, uint32_t *stamp, samp_error *err)
 {
+    samp_options salvaging = *samp_options_or_default(NULL);
     const samp_block *block = NULL;
     samp_reader *reader;
-    samp_status status = samp_reader_open(input, NULL, &reader, err);
+
+    salvaging.salvage = true;
+    samp_status status = samp_reader_open(input, &salvaging, &reader, err);
 
     /* We write it right after INFO. */
     for (int i = 0; i < 2 && status == SAMP_OK; i++)

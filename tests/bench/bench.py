@@ -146,6 +146,22 @@ def against_md5sum():
         )
 
 
+def by_address():
+    """Jobs that have to name each address, and not only each function."""
+    first = flat_pair(10**7)[0]
+    heading("Flat job without a goal", "Time", "Ratio", "Peak memory")
+    for options in ["--by", "line", *MAP], ["--no-symbols"]:
+        ours, md5 = measure(
+            tool("smpdump", "--top", *options, first), Job(["md5sum", first])
+        )
+        row(
+            f"`smpdump --top {' '.join(options[:2])}`",
+            ms(ours),
+            f"{ours.seconds / md5.seconds:.2f}",
+            f"{ours.mebibytes:.1f} MiB",
+        )
+
+
 def against_pprof():
     if not shutil.which("go"):
         print("\nThe comparison with pprof needs Go.")
@@ -230,7 +246,7 @@ def start_up():
 def main():
     os.chdir(DATA)
     Path("bench.map").write_bytes(subprocess.check_output(["./generate", "map"]))
-    for table in against_md5sum, scaling, start_up, against_pprof:
+    for table in against_md5sum, by_address, scaling, start_up, against_pprof:
         if "".join(sys.argv[2:]) in table.__name__:
             table()
 

@@ -25,10 +25,20 @@ class Alike(ToolTest):
     def test_a_name_that_promises_another_format(self):
         for name, meant in [("a.html", "html"), ("a.pb.gz", "pprof"),
                             ("A.KPRF2.gz", "kprf")]:
-            self.assertIn(f"the smp format, whatever the name; give --to-{meant} for",
+            self.assertIn(f"whatever the name; for {meant}, give --to-{meant}",
                           self.smpmerge(DOS16, "-o", name).errors)
         for arguments in ["a.smp.gz"], ["a.out"], ["a.html", "--to-smp"]:
             self.assertEqual(self.smpmerge(DOS16, "-o", *arguments).errors, "")
+
+    def test_salvaging_keeps_the_names_of_a_converted_file(self):
+        self.smpconv("--to-smp", self.write("a.folded", "main;work 5\n"))
+        data = (self.folder / "a.smp").read_bytes()
+        load = smpfile.parse(data).of_kind(smpfile.MAIN_LOAD)[0].offset
+        self.write("a.smp", data[:load] + b"\xff" * 11 + data[load:])
+        for tool, name in (self.smpconv, "b.smp"), (self.smpmerge, "c.smp"):
+            tool("--salvage", "--to-smp", "a.smp", "-o", name)
+            self.assertEqual([row["function"] for row in self.top(name)],
+                             ["work", "main"])
 
 
 class LeftOverMap(ToolTest):
