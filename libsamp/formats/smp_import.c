@@ -41,9 +41,14 @@ static bool remember(struct samp_importer *im, uint64_t key,
         place->image == 0 &&
         !im->profile->images.at[samp_function_at(im->profile, location)->image].zone;
 
-    return (!in_main || samp_cache_place(&im->locations, key,
-                                         im->by_function ? SAMP_WIDE_CELLS : 0)) &&
-           samp_cache_add(&im->locations, key,
+    if (in_main) {
+        bool has_margins =
+            im->by_function && im->locator.images.at[0].symbols.tables.count;
+
+        if (!samp_cache_place(&im->locations, key, has_margins ? SAMP_WIDE_CELLS : 0))
+            return false;
+    }
+    return samp_cache_add(&im->locations, key,
                           margins_of(im, samp_key_address(key), place, location),
                           location);
 }
