@@ -19,7 +19,7 @@ GENERATOR = Path(__file__).resolve().with_name("generate.c")
 ROUNDS = 21
 MAP = ["--symbols", "bench.map"]
 
-Job = namedtuple("Job", "command piped", defaults=[None])
+Job = namedtuple("Job", "command piped repeats", defaults=[None, 1])
 Result = namedtuple("Result", "seconds mebibytes")
 
 
@@ -43,6 +43,10 @@ def run(job, prefix=()):
     return time.perf_counter() - start
 
 
+def mean_time(job):
+    return statistics.mean(run(job) for _ in range(job.repeats))
+
+
 def measure(*jobs, rounds=ROUNDS):
     """Takes turns between the jobs, so that a busy spell slows all of them alike."""
     peaks = []
@@ -50,7 +54,7 @@ def measure(*jobs, rounds=ROUNDS):
         # GNU time, as a child of Python's would inherit Python's own peak.
         run(job, ["/usr/bin/time", "-f%M", "-opeak.txt"])
         peaks.append(int(Path("peak.txt").read_text()) / 1024)
-    times = zip(*([run(job) for job in jobs] for _ in range(rounds)))
+    times = zip(*([mean_time(job) for job in jobs] for _ in range(rounds)))
     return [Result(statistics.median(t), peak) for t, peak in zip(times, peaks)]
 
 
@@ -200,7 +204,8 @@ def against_pprof():
 
 
 def scaling_row(name, small_job, large_job, flat=True):
-    small, large = measure(small_job, large_job, rounds=5)
+    # Alone, a short run would often fit between the busy spells that a long one meets.
+    small, large = measure(small_job._replace(repeats=10), large_job, rounds=7)
     ratio = large.seconds / small.seconds
     memory = f"{small.mebibytes:.1f} to {large.mebibytes:.1f} MiB"
     # The peak of one and the same run varies by some pages.
