@@ -97,14 +97,16 @@ static inline uint64_t samp_take_le(struct samp_cursor *c, size_t width)
 /* Unsigned LEB128, which protocol buffers call a varint. */
 static inline uint64_t samp_take_varint(struct samp_cursor *c)
 {
+    const uint8_t *bytes = c->data + c->pos;
+    size_t most = samp_left(c) < 10 ? samp_left(c) : 10;
     uint64_t value = 0;
 
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-        uint8_t byte = samp_take_u8(c);
-
-        value |= (uint64_t)(byte & 0x7F) << shift;
-        if (!(byte & 0x80))
+    for (size_t i = 0; i < most; i++) {
+        value |= (uint64_t)(bytes[i] & 0x7F) << 7 * i;
+        if (!(bytes[i] & 0x80)) {
+            c->pos += i + 1;
             return value;
+        }
     }
     c->overrun = true;
     return 0;

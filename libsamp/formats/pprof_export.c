@@ -8,6 +8,13 @@
 
 #include <inttypes.h>
 
+/* The ids of a stack, encoded. The innermost comes first, so they are put in from the
+ * end, where those that the next stack shares can stay. */
+struct encoded_stack {
+    uint8_t bytes[SAMP_WALK_ROOM * PB_LONGEST_VARINT];
+    size_t size_at[SAMP_WALK_ROOM]; /* by level */
+};
+
 struct pprof_writer {
     samp_profile *profile;
     samp_output *output;
@@ -15,6 +22,7 @@ struct pprof_writer {
     struct samp_hash function_ids; /* by function and file */
     struct samp_regions regions;
     struct samp_walk walk;
+    struct encoded_stack *stack;
     bool has_count, has_time; /* which values a sample has */
     struct samp_buffer record, message, inner;
     struct samp_buffer label; /* the field for the current thread */
@@ -81,6 +89,23 @@ static void make_label(struct pprof_writer *w, const struct samp_thread *thread)
     w->message.failed |= w->label.failed;
 }
 
+static struct samp_span encode_stack(struct encoded_stack *stack,
+                                     const struct samp_walk *walk)
+{
+    uint8_t *end = stack->bytes + sizeof stack->bytes;
+
+    for (size_t level = SAMP_MAX(walk->kept, (size_t)1); level < walk->depth; level++) {
+        uint8_t id[PB_LONGEST_VARINT];
+        size_t size = samp_pb_encode(id, samp_walk_item(walk, level) + 1ULL);
+
+        stack->size_at[level] = stack->size_at[level - 1] + size;
+        memcpy(end - stack->size_at[level], id, size);
+    }
+    size_t size = stack->size_at[walk->depth - 1];
+
+    return (struct samp_span){(const char *)end - size, size};
+}
+
 static void write_sample(struct pprof_writer *w, uint32_t node)
 {
     const samp_profile *p = w->profile;
@@ -89,9 +114,7 @@ static void write_sample(struct pprof_writer *w, uint32_t node)
     samp_walk_to(&w->walk, node);
     if (p->has_threads && !w->walk.kept)
         make_label(w, &p->threads.at[samp_walk_item(&w->walk, 0)]);
-    for (size_t level = w->walk.depth - 1; level > 0; level--)
-        samp_pb_varint(&w->inner, samp_walk_item(&w->walk, level) + 1ULL);
-    samp_pb_message(&w->message, PB_SAMPLE_LOCATIONS, &w->inner);
+    samp_pb_bytes(&w->message, PB_SAMPLE_LOCATIONS, encode_stack(w->stack, &w->walk));
     if (w->has_count)
         samp_pb_varint(&w->inner, weight);
     if (w->has_time)
@@ -192,7 +215,8 @@ static samp_status export(struct pprof_writer *w, samp_error *err)
                          "the time adds up to more than the limit of 2^62 ns");
     if (p->has_links)
         SAMP_TRY(samp_regions_make(p, false, &w->regions, err));
-    SAMP_TRY(samp_allocated(samp_walk_start(&w->walk, &p->stacks), err));
+    w->stack = calloc(1, sizeof *w->stack);
+    SAMP_TRY(samp_allocated(w->stack && samp_walk_start(&w->walk, &p->stacks), err));
     samp_output_compress(w->output);
     string_id(w, "");
     write_types(w);
@@ -221,6 +245,7 @@ samp_status samp_export_pprof(samp_profile *profile, samp_output *output,
     samp_hash_free(&w.function_ids);
     samp_regions_free(&w.regions);
     samp_walk_free(&w.walk);
+    free(w.stack);
     free(w.record.at);
     free(w.message.at);
     free(w.inner.at);

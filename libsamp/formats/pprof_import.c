@@ -19,6 +19,13 @@ struct debit {
     uint64_t weight;
 };
 
+/* Where a sample's stack has got to with one of its locations. */
+struct level {
+    uint64_t id;
+    uint32_t node;
+    uint32_t depth; /* a location is several frames if functions were inlined */
+};
+
 struct pprof_importer {
     struct samp_pprof pprof;
     const samp_options *options;
@@ -31,8 +38,8 @@ struct pprof_importer {
 
     size_t samples_read;
     uint64_t values[MOST_TYPES];
-    samp_indexes stack;    /* the sample's locations, innermost first */
-    samp_indexes previous; /* the nodes of the sample before, from its root */
+    SAMP_ARRAY(uint64_t) ids;      /* of the sample's locations, innermost first */
+    SAMP_ARRAY(struct level) path; /* of the sample before, from its root */
     SAMP_ARRAY(struct debit) debits;
 };
 
@@ -195,28 +202,18 @@ static samp_status settle_unit(struct pprof_importer *im, samp_error *err)
     return SAMP_OK;
 }
 
-static samp_status take_locations(struct pprof_importer *im, struct samp_cursor ids,
-                                  samp_error *err)
+static samp_status take_ids(struct pprof_importer *im, struct samp_cursor ids,
+                            samp_error *err)
 {
-    const struct samp_pprof *pp = &im->pprof;
+    size_t count = im->ids.count;
 
-    while (samp_left(&ids)) {
-        uint64_t id = samp_take_varint(&ids);
-        /* Ids nearly always count from 1, which spares a wait for the hash table. */
-        bool is_in_order =
-            id - 1 < pp->locations.count && pp->locations.at[id - 1].id == id;
-        uint32_t index =
-            is_in_order ? (uint32_t)(id - 1) : samp_hash_get(&pp->location_ids, id);
-
-        if (index == SAMP_NONE)
-            return samp_fail(err, SAMP_E_DAMAGED, "there is no location %" PRIu64, id);
-        struct samp_pprof_location location = pp->locations.at[index];
-        if (im->stack.count + location.count > SAMP_MAX_DEPTH)
-            return samp_check_depth(im->stack.count + location.count, err);
-        for (uint32_t i = 0; i < location.count; i++)
-            im->stack.at[im->stack.count++] = pp->frames.at[location.first + i];
+    for (; samp_left(&ids); count++) {
+        if (count == SAMP_MAX_DEPTH)
+            return samp_check_depth(count + 1, err);
+        im->ids.at[count] = samp_take_varint(&ids);
     }
-    return SAMP_OK;
+    im->ids.count = count;
+    return ids.overrun ? samp_pprof_garbled(err) : SAMP_OK;
 }
 
 /* Sets *root if the label says which thread the sample is of. */
@@ -246,37 +243,65 @@ static samp_status take_label(struct pprof_importer *im, struct samp_cursor mess
     return SAMP_OK;
 }
 
-static samp_status add_unknown_frame(struct pprof_importer *im, samp_error *err)
+static samp_status add_unknown_frame(struct pprof_importer *im, uint32_t *node,
+                                     samp_error *err)
 {
     samp_profile *p = im->pprof.namer.profile;
     struct samp_span name = samp_span_of("[unknown]");
     struct samp_function function = {0};
     struct samp_location location = {0};
+    uint32_t index;
 
     SAMP_TRY(samp_profile_image(p, name, 0, &function.image, err));
     SAMP_TRY(samp_namer_function(&im->pprof.namer, name, name, function,
                                  &location.function, err));
-    return samp_profile_location(p, location, &im->stack.at[im->stack.count++], err);
+    SAMP_TRY(samp_profile_location(p, location, &index, err));
+    return samp_tree_descend(&p->stacks, node, index, err);
 }
 
-/* Neighbouring samples mostly share their outer frames, which need no look-up. */
-static samp_status find_node(struct pprof_importer *im, uint32_t root, uint32_t *node,
-                             samp_error *err)
+/* Moves `level` down through the frames of the location `id`. */
+static samp_status descend(struct pprof_importer *im, uint64_t id, struct level *level,
+                           samp_error *err)
 {
-    samp_profile *p = im->pprof.namer.profile;
-    const uint32_t *outermost = im->stack.at + im->stack.count - 1;
-    uint32_t *path = im->previous.at;
+    const struct samp_pprof *pp = &im->pprof;
+    /* Ids nearly always count from 1, which spares a wait for the hash table. */
+    bool is_in_order = id - 1 < pp->locations.count && pp->locations.at[id - 1].id == id;
+    uint32_t index =
+        is_in_order ? (uint32_t)(id - 1) : samp_hash_get(&pp->location_ids, id);
+
+    if (index == SAMP_NONE)
+        return samp_fail(err, SAMP_E_DAMAGED, "there is no location %" PRIu64, id);
+    struct samp_pprof_location location = pp->locations.at[index];
+
+    level->id = id;
+    level->depth += location.count;
+    SAMP_TRY(samp_check_depth(level->depth, err));
+    for (uint32_t i = location.count; i > 0; i--)
+        SAMP_TRY(samp_tree_descend(&pp->namer.profile->stacks, &level->node,
+                                   pp->frames.at[location.first + i - 1], err));
+    return SAMP_OK;
+}
+
+/* Takes *node from a root to the sample's stack. Neighbouring samples mostly share their
+ * outer locations, which need no look-up. */
+static samp_status find_node(struct pprof_importer *im, uint32_t *node, samp_error *err)
+{
+    const size_t count = im->ids.count;
+    struct level *path = im->path.at;
     size_t same = 0;
 
-    if (im->previous.count && path[0] == root)
-        while (same < im->stack.count && same + 1 < im->previous.count &&
-               p->stacks.nodes.at[path[same + 1]].item == *(outermost - same))
+    if (im->path.count && path[0].node == *node)
+        while (same < count && same + 1 < im->path.count &&
+               path[same + 1].id == im->ids.at[count - 1 - same])
             same++;
-    path[0] = root;
-    for (*node = path[same]; same < im->stack.count; path[++same] = *node)
-        SAMP_TRY(samp_tree_descend(&p->stacks, node, *(outermost - same), err));
-    im->previous.count = same + 1;
-    p->has_stacks |= im->stack.count > 1;
+    path[0] = (struct level){.node = *node};
+    for (; same < count; same++) {
+        path[same + 1] = path[same];
+        SAMP_TRY(descend(im, im->ids.at[count - 1 - same], &path[same + 1], err));
+    }
+    im->path.count = count + 1;
+    im->pprof.namer.profile->has_stacks |= path[count].depth > 1;
+    *node = path[count].node;
     return SAMP_OK;
 }
 
@@ -285,8 +310,7 @@ static samp_status read_sample(void *context, struct samp_cursor message, samp_e
     struct pprof_importer *im = context;
     samp_profile *p = im->pprof.namer.profile;
     struct samp_pb_field field;
-    uint32_t root = SAMP_NONE;
-    uint32_t node;
+    uint32_t node = SAMP_NONE;
 
     /* The file was read long ago; this is where the time goes. */
     if (++im->samples_read % 4096 == 0)
@@ -294,17 +318,16 @@ static samp_status read_sample(void *context, struct samp_cursor message, samp_e
                              (uint64_t)(message.data - im->pprof.file.data),
                              im->pprof.file.size);
     SAMP_TRY(take_values(im, message, err));
-    for (im->stack.count = 0; samp_pb_next(&message, &field);) {
+    for (im->ids.count = 0; samp_pb_next(&message, &field);) {
         if (field.number == PB_SAMPLE_LOCATIONS)
-            SAMP_TRY(take_locations(im, field.bytes, err));
+            SAMP_TRY(take_ids(im, field.bytes, err));
         if (field.number == PB_SAMPLE_LABEL)
-            SAMP_TRY(take_label(im, field.bytes, &root, err));
+            SAMP_TRY(take_label(im, field.bytes, &node, err));
     }
-    if (!im->stack.count)
-        SAMP_TRY(add_unknown_frame(im, err));
-    if (root == SAMP_NONE)
-        SAMP_TRY(samp_profile_root(p, 1, &root, err));
-    SAMP_TRY(find_node(im, root, &node, err));
+    if (node == SAMP_NONE)
+        SAMP_TRY(samp_profile_root(p, 1, &node, err));
+    SAMP_TRY(im->ids.count ? find_node(im, &node, err)
+                           : add_unknown_frame(im, &node, err));
     uint64_t value = im->values[im->chosen];
     uint64_t size = value > INT64_MAX ? 0 - value : value;
     size = im->scale > 0 ? samp_scale(size, im->scale) : size;
@@ -345,8 +368,8 @@ static samp_status import(struct pprof_importer *im, samp_input *input, samp_err
         return samp_fail_at(err, SAMP_E_DAMAGED, 0, "the profile has no sample types");
     SAMP_TRY(choose_type(im, err));
     SAMP_TRY(settle_unit(im, err));
-    if (!SAMP_RESERVE(&im->stack, SAMP_MAX_DEPTH) ||
-        !SAMP_RESERVE(&im->previous, SAMP_MAX_DEPTH + 1))
+    if (!SAMP_RESERVE(&im->ids, SAMP_MAX_DEPTH) ||
+        !SAMP_RESERVE(&im->path, SAMP_MAX_DEPTH + 1))
         return samp_no_memory(err);
     SAMP_TRY(samp_pprof_each(pp, PB_SAMPLE, read_sample, im, err));
     apply_debits(im);
@@ -361,8 +384,8 @@ samp_status samp_import_pprof(samp_profile *profile, samp_input *input, unsigned
 
     (void)wants;
     samp_pprof_free(&im.pprof);
-    free(im.stack.at);
-    free(im.previous.at);
+    free(im.ids.at);
+    free(im.path.at);
     free(im.debits.at);
     return status;
 }

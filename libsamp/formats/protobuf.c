@@ -3,10 +3,6 @@
 
 #include "base/array.h"
 
-enum {
-    LONGEST_VARINT = 10
-};
-
 enum wire_type {
     VARINT = 0,
     FIXED_64,
@@ -16,24 +12,28 @@ enum wire_type {
 
 bool samp_pb_next(struct samp_cursor *message, struct samp_pb_field *field)
 {
-    if (!samp_left(message))
-        return false;
-    uint64_t tag = samp_take_varint(message);
-    size_t start = message->pos;
-    unsigned type = tag & 7;
+    struct samp_cursor c = *message; /* a copy can stay in registers */
 
+    if (!samp_left(&c))
+        return false;
+    uint64_t tag = samp_take_varint(&c);
+    size_t start = c.pos;
+    unsigned type = tag & 7;
+    uint64_t value = type == VARINT || type == BYTES ? samp_take_varint(&c) : 0;
+
+    if (type == BYTES) {
+        start = c.pos;
+        samp_take(&c, value);
+    } else if (type != VARINT) {
+        c.overrun |= type != FIXED_64 && type != FIXED_32;
+        samp_take(&c, type == FIXED_64 ? 8 : 4);
+    }
     field->number = tag >> 3;
     field->has_bytes = type == BYTES;
-    field->value = type == VARINT || type == BYTES ? samp_take_varint(message) : 0;
-    if (type == VARINT)
-        field->bytes = samp_slice(message, start, message->pos - start);
-    else if (type == BYTES)
-        field->bytes = samp_take_slice(message, field->value);
-    else if (type == FIXED_64 || type == FIXED_32)
-        field->bytes = samp_take_slice(message, type == FIXED_64 ? 8 : 4);
-    else
-        message->overrun = true;
-    message->overrun |= field->number == 0;
+    field->value = value;
+    field->bytes = (struct samp_cursor){.data = c.data + start, .size = c.pos - start};
+    message->pos = c.pos;
+    message->overrun = c.overrun || field->number == 0;
     return !message->overrun;
 }
 
@@ -50,19 +50,14 @@ bool samp_pb_numbers(struct samp_cursor message, uint64_t *values, size_t count)
 
 void samp_pb_varint(struct samp_buffer *message, uint64_t value)
 {
-    /* A million stacks take twenty million of these, so they go straight into place. */
-    if (message->failed || !SAMP_RESERVE(message, message->count + LONGEST_VARINT + 1)) {
+    /* Each sample takes several of these, so they go straight into place. */
+    if (message->failed ||
+        !SAMP_RESERVE(message, message->count + PB_LONGEST_VARINT + 1)) {
         message->failed = true;
         return;
     }
-    uint8_t *bytes = (uint8_t *)message->at + message->count;
-    size_t size = 0;
-
-    for (; value >= 0x80; value >>= 7)
-        bytes[size++] = (uint8_t)(value | 0x80);
-    bytes[size++] = (uint8_t)value;
-    bytes[size] = 0;
-    message->count += size;
+    message->count += samp_pb_encode((uint8_t *)message->at + message->count, value);
+    message->at[message->count] = '\0';
 }
 
 void samp_pb_number(struct samp_buffer *message, unsigned field, uint64_t value)

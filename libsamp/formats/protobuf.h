@@ -73,6 +73,21 @@ bool samp_pb_next(struct samp_cursor *message, struct samp_pb_field *field);
 /* Stores the numbers in fields 1 to count - 1, and 0 for the absent. False if damaged. */
 bool samp_pb_numbers(struct samp_cursor message, uint64_t *values, size_t count);
 
+enum {
+    PB_LONGEST_VARINT = 10
+};
+
+/* Returns how many bytes it took. */
+static inline size_t samp_pb_encode(uint8_t bytes[PB_LONGEST_VARINT], uint64_t value)
+{
+    size_t size = 0;
+
+    for (; value >= 0x80; value >>= 7)
+        bytes[size++] = (uint8_t)(value | 0x80);
+    bytes[size++] = (uint8_t)value;
+    return size;
+}
+
 void samp_pb_varint(struct samp_buffer *message, uint64_t value);
 /* Adds nothing for 0, which is the default. */
 void samp_pb_number(struct samp_buffer *message, unsigned field, uint64_t value);

@@ -107,8 +107,7 @@ void samp_tree_free(struct samp_tree *tree)
 
 bool samp_walk_start(struct samp_walk *walk, const struct samp_tree *tree)
 {
-    /* Importers keep to the limit; a root and the odd added level come on top. */
-    const size_t room = SAMP_MAX_DEPTH + 8;
+    const size_t room = SAMP_WALK_ROOM;
 
     *walk =
         (struct samp_walk){.tree = tree, .path = calloc(2 * room, sizeof *walk->path)};

@@ -4,7 +4,7 @@
 #define SAMP_PROFILE_TREE_H
 
 #include "base/array.h"
-#include "base/error.h"
+#include "base/limits.h"
 
 struct samp_node {
     uint32_t parent; /* SAMP_NONE for a root */
@@ -33,6 +33,10 @@ samp_status samp_tree_failure(const struct samp_tree *tree, samp_error *err);
 uint64_t *samp_tree_totals(const struct samp_tree *tree);
 
 void samp_tree_free(struct samp_tree *tree);
+
+/* The longest path: importers keep to the limit, and a root and the odd added level come
+ * on top. */
+#define SAMP_WALK_ROOM (SAMP_MAX_DEPTH + 8)
 
 /* The path from a root to a node. Moving it costs only as much as the path changes, and
  * tells what changed. */

@@ -16,7 +16,7 @@ def field(number, value):
     return varint(number << 3 | 2) + varint(len(value)) + value
 
 
-def build(samples, types=(("samples", "count"),)):
+def build(samples, types=(("samples", "count"),), first_location=1):
     """`samples` are (stack, values). A stack is leaf first; a tuple in it is one
     location with inlined functions."""
     strings, functions, locations = {"": 0}, {}, {}
@@ -28,7 +28,7 @@ def build(samples, types=(("samples", "count"),)):
         field(1, field(1, number(strings, name, 0)) + field(2, number(strings, unit, 0)))
         for name, unit in types)
     for stack, values in samples:
-        ids = [number(locations, frame, 1) for frame in stack]
+        ids = [number(locations, frame, first_location) for frame in stack]
         result += field(2, b"".join([*(field(1, i) for i in ids),
                                      *(field(2, value) for value in values)]))
     for frame, location in locations.items():

@@ -214,6 +214,17 @@ class Pprof(FormatTest):
             self.stacks(self.write("p", gzip.compress(profile))), {"main;outer;inner": 3}
         )
 
+    def test_neighbours_share_outer_locations_whatever_their_ids(self):
+        outer = [("inner", "outer"), "main"]
+        samples = [(["f", *outer], [1]), (["g", *outer], [2]), ([], [4]), (outer, [8]),
+                   (["f", *outer], [16]), (["f", "main"], [32]), (["f"], [64])]
+        for first in 1, 2, 2**40:
+            path = self.write("p", pproffile.build(samples, first_location=first))
+            self.assertEqual(
+                self.stacks(path),
+                {"main;outer;inner;f": 17, "main;outer;inner;g": 2, "[unknown]": 4,
+                 "main;outer;inner": 8, "main;f": 32, "f": 64})
+
     def test_counter_picks_a_sample_type_and_the_last_is_the_default(self):
         types = [("objects", "count"), ("space", "bytes")]
         path = self.write("p", pproffile.build([(["f"], [2, 64])], types))
