@@ -21,10 +21,11 @@ samp_status samp_importer_settle(struct samp_importer *im, samp_error *err)
 }
 
 /* Nearly all the time of a long recording goes here. Counts samples from `index` on, and
- * returns the index of the first that is not in the window, or not counted before. */
-static size_t count_familiar(const struct samp_window window, uint64_t *counts,
-                             const uint8_t *packed, size_t index, size_t end,
-                             uint32_t *locations)
+ * returns the index of the first that is not in the window, or not counted before. Stores
+ * their locations, unless `locations` is NULL. */
+static inline size_t count_familiar(const struct samp_window window, uint64_t *counts,
+                                    const uint8_t *packed, size_t index, size_t end,
+                                    uint32_t *locations)
 {
     for (; index < end; index++) {
         size_t found = samp_window_glance(&window, samp_packed_key(packed, index));
@@ -32,7 +33,8 @@ static size_t count_familiar(const struct samp_window window, uint64_t *counts,
         if (!counts[found])
             break;
         counts[found]++;
-        locations[index] = (uint32_t)found - 1;
+        if (locations)
+            locations[index] = (uint32_t)found - 1;
     }
     return index;
 }
@@ -41,9 +43,16 @@ static samp_status count_batch(struct samp_importer *im, const uint8_t *packed,
                                uint64_t tick, size_t count, uint32_t *locations,
                                samp_error *err)
 {
+    bool needs_locations = im->calls || im->profile->has_order;
+
     for (size_t i = 0;; i++) {
-        i = count_familiar(im->locations.window, im->counts.at, packed, i, count,
-                           locations);
+        const struct samp_window window = im->locations.window;
+
+        /* Two calls, so that the commonest job gets a loop with less to do. */
+        if (window.shift == SAMP_WIDE_CELLS && !needs_locations)
+            i = count_familiar(window, im->counts.at, packed, i, count, NULL);
+        else
+            i = count_familiar(window, im->counts.at, packed, i, count, locations);
         if (i == count)
             return SAMP_OK;
         im->tick = tick + i;
