@@ -66,18 +66,27 @@ static void print_info(const struct dumper *d, const samp_info_body *info)
  * written a block at a time. */
 static void print_addresses(struct dumper *d, const samp_samples_body *samples)
 {
-    for (; d->lines_ready < samples->count; d->lines_ready++)
-        memcpy(d->lines[d->lines_ready], SAMPLE_LINE, SAMPLE_LINE_SIZE);
-    for (size_t i = 0; i < samples->count; i++) {
-        samp_address address = samples->addresses[i];
-        char *line = d->lines[i];
+    const samp_address *addresses = samples->addresses;
+    const size_t count = samples->count;
 
-        memcpy(line + 4, d->hex[address.segment >> 8], 2);
-        memcpy(line + 6, d->hex[address.segment & 0xFF], 2);
-        memcpy(line + 9, d->hex[address.offset >> 24], 2);
-        memcpy(line + 11, d->hex[address.offset >> 16 & 0xFF], 2);
-        memcpy(line + 13, d->hex[address.offset >> 8 & 0xFF], 2);
-        memcpy(line + 15, d->hex[address.offset & 0xFF], 2);
+    for (; d->lines_ready < count; d->lines_ready++)
+        memcpy(d->lines[d->lines_ready], SAMPLE_LINE, SAMPLE_LINE_SIZE);
+    for (size_t i = 0; i < count;) {
+        uint16_t segment = addresses[i].segment;
+        char digits[4];
+
+        memcpy(digits, d->hex[segment >> 8], 2);
+        memcpy(digits + 2, d->hex[segment & 0xFF], 2);
+        for (; i < count && addresses[i].segment == segment; i++) {
+            uint32_t offset = addresses[i].offset;
+            char *line = d->lines[i];
+
+            memcpy(line + 4, digits, 4);
+            memcpy(line + 9, d->hex[offset >> 24], 2);
+            memcpy(line + 11, d->hex[offset >> 16 & 0xFF], 2);
+            memcpy(line + 13, d->hex[offset >> 8 & 0xFF], 2);
+            memcpy(line + 15, d->hex[offset & 0xFF], 2);
+        }
     }
     fwrite(d->lines, SAMPLE_LINE_SIZE, samples->count, stdout);
 }
