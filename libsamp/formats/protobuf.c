@@ -1,8 +1,6 @@
 /* Protocol buffer fields. */
 #include "formats/protobuf.h"
 
-#include "base/array.h"
-
 enum wire_type {
     VARINT = 0,
     FIXED_64,
@@ -50,14 +48,9 @@ bool samp_pb_numbers(struct samp_cursor message, uint64_t *values, size_t count)
 
 void samp_pb_varint(struct samp_buffer *message, uint64_t value)
 {
-    /* Each sample takes several of these, so they go straight into place. */
-    if (message->failed ||
-        !SAMP_RESERVE(message, message->count + PB_LONGEST_VARINT + 1)) {
-        message->failed = true;
-        return;
-    }
-    message->count += samp_pb_encode((uint8_t *)message->at + message->count, value);
-    message->at[message->count] = '\0';
+    uint8_t bytes[PB_LONGEST_VARINT];
+
+    samp_buffer_add(message, bytes, samp_pb_encode(bytes, value));
 }
 
 void samp_pb_number(struct samp_buffer *message, unsigned field, uint64_t value)
