@@ -113,6 +113,8 @@ static void check_combination(const struct request *request)
         cli_usage_error("--check only has messages and an exit status");
     if (request->symbolize && (!is_dump || request->style != STYLE_TEXT))
         cli_usage_error("--symbolize is for the text dump");
+    if (request->brief && is_dump && request->style != STYLE_TEXT)
+        cli_usage_error("--brief is for the text dump; the JSON has the whole file");
 }
 
 void read_request(struct request *request, int argc, char **argv)

@@ -33,6 +33,14 @@ class Dump(ToolTest):
         self.assertEqual(self.smpdump("-q", recording("dos4g")).text, brief)
         self.assertEqual(self.smpdump(recording("dos4g"), "-q").text, brief)
 
+    def test_q_is_refused_where_the_samples_would_be_shown_anyway(self):
+        outcome = self.smpdump("-q", "--json", recording("dos4g"), status=2)
+        self.assertIn("--brief is for the text dump", outcome.errors)
+
+    def test_q_changes_nothing_in_a_report(self):
+        self.assertEqual(self.smpdump("-q", "--top", "--json", recording("dos4g")).text,
+                         self.smpdump("--top", "--json", recording("dos4g")).text)
+
     def test_q_hides_call_graph_entries(self):
         text = self.smpdump("-q", recording("dos16-callgraph")).text
         self.assertEqual(text.count("    ....\n" * 3), 16)
