@@ -25,6 +25,7 @@ struct quest {
     struct samp_symbols *symbols;
     struct samp_span name, stem;
     samp_texts folders;
+    samp_texts refused; /* the files that the user was warned of */
 };
 
 /* Splits IMAGE=FILE, unless there is a file or folder with the = in its name. */
@@ -115,18 +116,30 @@ static bool is_for_another(const struct quest *q, const struct samp_symtab *tabl
                SAMP_NONE;
 }
 
-static void warn_unusable(const struct quest *q, samp_error *fault, enum claim claim)
+/* A file that the user gave may turn up again in the folders. */
+static bool was_refused(const struct quest *q, const char *path)
+{
+    for (size_t i = 0; i < q->refused.count; i++)
+        if (samp_sys_same_file(q->refused.at[i], path))
+            return true;
+    return false;
+}
+
+static samp_status warn_unusable(struct quest *q, const char *path, samp_error *fault,
+                                 enum claim claim, samp_error *err)
 {
     size_t length = strlen(fault->message);
 
     if (claim == CLAIM_IF_SAID ||
         (claim == CLAIM_IMAGE && fault->status == SAMP_E_FORMAT) ||
-        (claim != CLAIM_GIVEN && fault->status == SAMP_E_NO_DATA))
-        return;
+        (claim != CLAIM_GIVEN &&
+         (fault->status == SAMP_E_NO_DATA || was_refused(q, path))))
+        return SAMP_OK;
     snprintf(fault->message + length, sizeof fault->message - length,
              "; not using its symbols");
     fault->status = SAMP_OK;
     samp_pass_note(q->search->options, fault);
+    return samp_allocated(SAMP_PUSH(&q->refused, path), err);
 }
 
 static samp_status try_file(struct quest *q, const char *path, enum claim claim,
@@ -145,9 +158,7 @@ static samp_status try_file(struct quest *q, const char *path, enum claim claim,
     samp_symtab_free(&table);
     if (wanted || status == SAMP_E_MEMORY || table.failed)
         return samp_no_memory(err);
-    if (status != SAMP_OK)
-        warn_unusable(q, &fault, claim);
-    return SAMP_OK;
+    return status == SAMP_OK ? SAMP_OK : warn_unusable(q, path, &fault, claim, err);
 }
 
 static samp_status try_argument(struct quest *q, const char *argument, samp_error *err)
@@ -298,13 +309,14 @@ samp_status samp_search_load(struct samp_search *search, const struct samp_targe
                              struct samp_symbols *symbols, samp_error *err)
 {
     struct samp_span name = samp_base_name(samp_image_path(target->path));
-    struct quest q = {search, target, symbols, name, samp_stem(name), {0}};
+    struct quest q = {search, target, symbols, name, samp_stem(name), {0}, {0}};
 
     symbols->style = search->options->names;
     symbols->overlay_table = target->overlay_table;
     symbols->searched = samp_intern_text(search->strings, "");
     samp_status status = search->options->no_symbols ? SAMP_OK : gather(&q, err);
     free(q.folders.at);
+    free(q.refused.at);
     SAMP_TRY(status);
     SAMP_TRY(
         samp_allocated(!search->strings->failed && !search->folders.strings.failed, err));

@@ -18,16 +18,32 @@ static const struct {
     {"nm", 1, samp_read_nm},
 };
 
+enum {
+    TEXT_HEAD = 64 << 10
+};
+
 bool samp_is_text_with(struct samp_span file, const char *words)
 {
-    struct samp_span head = samp_span_head(file, 64 << 10);
+    struct samp_span head = samp_span_head(file, TEXT_HEAD);
 
     return !memchr(head.at, 0, head.size) && samp_span_has_nocase(head, words);
+}
+
+/* The readers would take such a file for one long line. */
+static bool has_cr_line_ends(struct samp_span file)
+{
+    struct samp_span rest = samp_span_head(file, TEXT_HEAD);
+    struct samp_span line = samp_span_trim(samp_span_until(&rest, '\n'));
+
+    return !rest.size && samp_is_text_with(line, "\r");
 }
 
 samp_status samp_read_symbols(struct samp_symtab *table, struct samp_cursor file,
                               samp_error *err)
 {
+    if (has_cr_line_ends(samp_rest(&file)))
+        return samp_fail(err, SAMP_E_FORMAT,
+                         "its lines end in CR alone; they must end in LF or CRLF");
     for (size_t i = 0; i < SAMP_COUNT(sources); i++) {
         samp_status status = sources[i].read(table, file, err);
 

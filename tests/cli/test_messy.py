@@ -58,6 +58,28 @@ class SavedElsewhere(ToolTest):
         path = self.write("a.folded", "main;fib 12\rmain;draw 1300\rmain 3\r")
         self.assertRegex(self.smpdump("--top", path, status=1).errors, "line 1: .*CR")
 
+    def test_symbol_lines_that_end_in_cr_are_named_as_the_cause(self):
+        for symbols, profile in ((SMP / "dos16" / "game.map", DOS16),
+                                 (KPRF / "basic64.nm", KPRF / "basic64.dat")):
+            for last in b"", b"\n":
+                with self.subTest(symbols=symbols.name, last=last):
+                    lines = symbols.read_bytes().splitlines()
+                    self.write("text", b"\r".join(lines) + last)
+                    outcome = self.smpdump("--top", "--symbols=text", self.copy(profile))
+                    self.assertIn("text: its lines end in CR alone", outcome.errors)
+
+    def test_a_progress_line_above_a_map_is_no_cr_line_end(self):
+        clean = (SMP / "dos16" / "game.map").read_bytes()
+        self.write("game.map", b"50%\r100%\n" + clean)
+        self.assertEqual(counts(self.top(self.copy(DOS16))), expected_counts("dos16"))
+
+    def test_an_unusable_file_that_is_both_given_and_found_draws_one_warning(self):
+        self.write("game.map", "Open Watcom Linker\n")
+        for given in "game.map", "./game.map", "game.exe=game.map":
+            with self.subTest(given):
+                outcome = self.smpdump("--top", "--symbols", given, self.copy(DOS16))
+                self.assertEqual(outcome.errors.count("not using its symbols"), 1)
+
     def test_utf_16_is_named_as_the_cause(self):
         # It is what `>` writes in Windows PowerShell.
         self.write("stacks", "main;fib 12\r\n".encode("utf-16"))
