@@ -153,13 +153,18 @@ def against_md5sum():
 def by_address():
     """Jobs that have to name each address, and not only each function."""
     first = flat_pair(10**7)[0]
+    library = generate("library.smp", "library", 10**7, 1)
     heading("Flat job without a goal", "Time", "Ratio", "Peak memory")
-    for options in ["--by", "line", *MAP], ["--no-symbols"]:
+    for name, options, source in [
+        ("`smpdump --top --by line`", ["--by", "line", *MAP], first),
+        ("`smpdump --top --no-symbols`", ["--no-symbols"], first),
+        ("`smpdump --top`, all samples in a library", MAP, library),
+    ]:
         ours, md5 = measure(
-            tool("smpdump", "--top", *options, first), Job(["md5sum", first])
+            tool("smpdump", "--top", *options, source), Job(["md5sum", source])
         )
         row(
-            f"`smpdump --top {' '.join(options[:2])}`",
+            name,
             ms(ours),
             f"{ours.seconds / md5.seconds:.2f}",
             f"{ours.mebibytes:.1f} MiB",

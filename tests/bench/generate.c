@@ -1,11 +1,12 @@
 /* Makes the benchmarks' inputs, the same on every machine:
  *
- *   generate flat|deep SAMPLES SEED OUTPUT [LOAD-ADDRESS]
+ *   generate flat|deep|library SAMPLES SEED OUTPUT [LOAD-ADDRESS]
  *   generate map
  *
  * The program has 2,000 functions with 10 addresses each. Flat samples follow Zipf's law
  * over those addresses, in random order. Deep ones have stacks of 20 frames, of which the
- * innermost 1 to 6 are drawn afresh, uniformly, for each sample. */
+ * innermost 1 to 6 are drawn afresh, uniformly, for each sample. Library samples are
+ * the flat ones, with that code in a library of an idle main program. */
 #include <samp/samp.h>
 
 #include <stdio.h>
@@ -83,10 +84,19 @@ static void check(samp_status status, const samp_error *err)
     exit(1);
 }
 
-static void record(bool is_deep, uint32_t count, const char *path)
+static void load(samp_recorder *recorder, const char *path, uint32_t address)
 {
-    const samp_load_body image = {.path = "C:\\BENCH\\bench.exe"};
-    const samp_address_pair pair = {{0, 1}, {load_address, SELECTOR}};
+    const samp_load_body image = {.path = path};
+    const samp_address_pair pair = {{0, 1}, {address, SELECTOR}};
+    samp_error err;
+
+    check(samp_recorder_image(recorder, &image, &pair, 1, &err), &err);
+}
+
+static void record(const char *kind, uint32_t count, const char *path)
+{
+    const bool is_deep = strcmp(kind, "deep") == 0;
+    const bool is_library = strcmp(kind, "library") == 0;
     samp_address stack[DEPTH];
     samp_output *output;
     samp_recorder *recorder;
@@ -94,7 +104,10 @@ static void record(bool is_deep, uint32_t count, const char *path)
 
     check(samp_output_open(path, &output, &err), &err);
     check(samp_recorder_open(output, 1000, NULL, &recorder, &err), &err);
-    check(samp_recorder_image(recorder, &image, &pair, 1, &err), &err);
+    if (is_library)
+        load(recorder, "C:\\BENCH\\host.exe", load_address / 2);
+    load(recorder, is_library ? "C:\\BENCH\\bench.dll" : "C:\\BENCH\\bench.exe",
+         load_address);
     for (uint32_t tick = 0; tick < count; tick++) {
         uint32_t changed = tick ? 1 + random_below(MOST_CHANGED) : DEPTH;
 
@@ -130,8 +143,8 @@ int main(int argc, char **argv)
         return 0;
     }
     if (argc < 5) {
-        fputs("usage: generate flat|deep SAMPLES SEED OUTPUT [LOAD-ADDRESS], or generate "
-              "map\n",
+        fputs("usage: generate flat|deep|library SAMPLES SEED OUTPUT [LOAD-ADDRESS]\n"
+              "       generate map\n",
               stderr);
         return 2;
     }
@@ -139,6 +152,6 @@ int main(int argc, char **argv)
     if (argc > 5)
         load_address = (uint32_t)strtoul(argv[5], NULL, 0);
     prepare_zipf();
-    record(strcmp(argv[1], "deep") == 0, (uint32_t)strtoul(argv[2], NULL, 0), argv[4]);
+    record(argv[1], (uint32_t)strtoul(argv[2], NULL, 0), argv[4]);
     return 0;
 }
