@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that are missing for a job: build (the default),
-# test, or ci for everything that .ci/run does.
+# test, measure for coverage and the benchmarks, or ci for everything that .ci/run does.
 set -eu
 
 build='gcc libc6-dev make zlib1g-dev libiberty-dev'
@@ -13,13 +13,14 @@ ci="$test git g++ pkgconf abigail-tools clang clang-format clang-tidy libclang-r
 case ${1:-build} in
 build) wanted=$build ;;
 test) wanted=$test ;;
+measure) wanted="$test gcovr time golang-go" ;;
 ci)
     wanted=$ci
     # Debian's npm would replace a Node.js that came from elsewhere.
     command -v npm >/dev/null || wanted="$wanted nodejs npm"
     ;;
 *)
-    echo "usage: $0 [build|test|ci]" >&2
+    echo "usage: $0 [build|test|measure|ci]" >&2
     exit 2
     ;;
 esac
