@@ -132,8 +132,7 @@ static samp_status warn_unusable(struct quest *q, const char *path, samp_error *
 
     if (claim == CLAIM_IF_SAID ||
         (claim == CLAIM_IMAGE && fault->status == SAMP_E_FORMAT) ||
-        (claim != CLAIM_GIVEN &&
-         (fault->status == SAMP_E_NO_DATA || was_refused(q, path))))
+        (claim != CLAIM_GIVEN && fault->status == SAMP_E_NO_DATA))
         return SAMP_OK;
     snprintf(fault->message + length, sizeof fault->message - length,
              "; not using its symbols");
@@ -145,6 +144,8 @@ static samp_status warn_unusable(struct quest *q, const char *path, samp_error *
 static samp_status try_file(struct quest *q, const char *path, enum claim claim,
                             samp_error *err)
 {
+    if (claim != CLAIM_GIVEN && was_refused(q, path))
+        return SAMP_OK;
     struct samp_symtab table = {.path = samp_intern_text(q->search->strings, path)};
     samp_error fault = {0};
 
