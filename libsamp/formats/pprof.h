@@ -26,9 +26,7 @@ struct samp_pprof_location {
 struct samp_pprof {
     struct samp_namer namer;
     struct samp_cursor file;
-    struct {
-        size_t start, end;
-    } samples; /* the first unbroken run of them in the file; the end is 0 if none */
+    size_t samples_end; /* of their first unbroken run in the file; 0 if there is none */
     SAMP_ARRAY(struct samp_span) strings;
 
     SAMP_ARRAY(struct samp_pprof_mapping) mappings;

@@ -12,15 +12,21 @@ static void find_samples(struct samp_pprof *pp)
     struct samp_cursor c = pp->file;
     struct samp_pb_field field;
 
-    pp->samples.start = pp->samples.end = 0;
+    pp->samples_end = 0;
     while (samp_pb_next(&c, &field)) {
         if (field.number == PB_SAMPLE)
-            pp->samples.end = c.pos;
-        else if (pp->samples.end)
+            pp->samples_end = c.pos;
+        else if (pp->samples_end)
             return;
-        else
-            pp->samples.start = c.pos;
     }
+}
+
+/* Having read the first of those samples, goes on behind the last. */
+static void leap(const struct samp_pprof *pp, struct samp_cursor *c,
+                 const struct samp_pb_field *field)
+{
+    if (field->number == PB_SAMPLE && c->pos < pp->samples_end)
+        c->pos = pp->samples_end;
 }
 
 samp_status samp_pprof_each(const struct samp_pprof *pp, unsigned number,
@@ -33,8 +39,8 @@ samp_status samp_pprof_each(const struct samp_pprof *pp, unsigned number,
 
     for (size_t seen = 0;
          status == SAMP_OK && (offset = c.pos, samp_pb_next(&c, &field));) {
-        if (number != PB_SAMPLE && offset == pp->samples.start && pp->samples.end)
-            c.pos = pp->samples.end;
+        if (number != PB_SAMPLE)
+            leap(pp, &c, &field);
         if (field.number != number)
             continue;
         if (number != PB_SAMPLE && ++seen > SAMP_MAX_RECORDS)
@@ -56,9 +62,8 @@ void samp_pprof_numbers(const struct samp_pprof *pp, uint64_t *values, size_t co
     struct samp_pb_field field;
 
     while (samp_pb_next(&c, &field)) {
-        if (field.number == PB_SAMPLE && c.pos < pp->samples.end)
-            c.pos = pp->samples.end;
-        else if (field.number < count && !field.has_bytes)
+        leap(pp, &c, &field);
+        if (field.number < count && !field.has_bytes)
             values[field.number] = field.value;
     }
 }
