@@ -40,7 +40,7 @@ static struct samp_listed instruction_row(const struct lister *l,
 {
     const struct samp_instruction *instruction = &c->flow.instructions.at[index];
     struct samp_listed row = row_at(c, instruction->key);
-    struct samp_cursor bytes = samp_exe_bytes(&c->symbols->exe, instruction->key);
+    struct samp_cursor bytes = samp_exe_bytes(c->code->exe, instruction->key);
     uint32_t block = samp_flow_block_at(&c->flow, instruction->key);
     uint32_t loop = samp_loop_at(c, instruction->key);
 

@@ -12,12 +12,12 @@ enum samp_code_lack samp_code_lack(const samp_profile *p, uint32_t index)
         return SAMP_LACKS_IMAGE;
     if (!samp_has_decoder())
         return SAMP_LACKS_DECODER;
-    if (!image->symbols.exe.kind)
+    if (!image->symbols.code)
         return SAMP_LACKS_EXECUTABLE;
     if (!function->is_symbol)
         return SAMP_LACKS_START;
-    struct samp_cursor bytes =
-        samp_exe_bytes(&image->symbols.exe, samp_link_key(p, index, function->entry));
+    struct samp_cursor bytes = samp_exe_bytes(&image->symbols.code->exe,
+                                              samp_link_key(p, index, function->entry));
     return samp_rest(&bytes).size ? SAMP_LACKS_NOTHING : SAMP_LACKS_BYTES;
 }
 
@@ -107,7 +107,7 @@ static samp_status follow(struct samp_function_code *c, size_t first, samp_error
             SAMP_TRY(
                 samp_allocated(SAMP_PUSH(&c->sampled, c->sites[c->site_count].key), err));
     if (!c->code->exe)
-        SAMP_TRY(samp_code_open(c->code, &c->symbols->exe, err));
+        SAMP_TRY(samp_code_copy(c->code, &c->symbols->code->code, err));
     for (size_t i = 0; i < c->symbols->tables.count; i++)
         samp_code_suggest_data(c->code, c->symbols->tables.at[i].data_group);
 

@@ -264,7 +264,7 @@ samp_status samp_hottest_loop(const samp_profile *p, struct samp_ranked *loop,
 
     *loop = (struct samp_ranked){0};
     for (size_t i = 0; i < p->images.count; i++)
-        has_code |= p->images.at[i].symbols.exe.kind != NULL;
+        has_code |= p->images.at[i].symbols.code != NULL;
     if (has_code)
         SAMP_TRY(hottest_loop_among(p, hot, loop, err));
     if (has_code && loop->group.self < hot)

@@ -104,7 +104,7 @@ static const char *how_to_get_symbols(const samp_profile *p,
 {
     if (p->unit == SAMP_TICKS_UNIT)
         return "Put its nm listing or linker map beside the file";
-    return image->symbols.exe.kind
+    return image->symbols.code
                ? "Link it with 'debug all' or 'option map'"
                : "Put its .sym, .map or executable ('debug all', 'option map') "
                  "beside the file";

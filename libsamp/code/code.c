@@ -9,6 +9,15 @@ enum {
     EFFORT_PER_BYTE = 4
 };
 
+static uint64_t effort_for(const struct samp_exe *exe)
+{
+    uint64_t effort = LEAST_EFFORT;
+
+    for (size_t i = 0; i < exe->sections.count; i++)
+        effort += (uint64_t)exe->sections.at[i].bytes.size * EFFORT_PER_BYTE;
+    return effort;
+}
+
 samp_status samp_code_open(struct samp_code *code, const struct samp_exe *exe,
                            samp_error *err)
 {
@@ -17,10 +26,20 @@ samp_status samp_code_open(struct samp_code *code, const struct samp_exe *exe,
                          "this build cannot decode machine code; install Zydis "
                          "(libzydis-dev) and build again");
     code->exe = exe;
-    code->effort = LEAST_EFFORT;
-    for (size_t i = 0; i < exe->sections.count; i++)
-        code->effort += (uint64_t)exe->sections.at[i].bytes.size * EFFORT_PER_BYTE;
+    code->effort = effort_for(exe);
     return samp_allocated(samp_find_segments(code), err);
+}
+
+samp_status samp_code_copy(struct samp_code *copy, const struct samp_code *code,
+                           samp_error *err)
+{
+    *copy = (struct samp_code){.exe = code->exe,
+                               .data = code->data,
+                               .relocates_offsets = code->relocates_offsets,
+                               .effort = effort_for(code->exe)};
+    for (size_t i = 0; i < code->frames.count; i++)
+        SAMP_TRY(samp_allocated(SAMP_PUSH(&copy->frames, code->frames.at[i]), err));
+    return SAMP_OK;
 }
 
 void samp_code_free(struct samp_code *code)

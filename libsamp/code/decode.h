@@ -62,6 +62,10 @@ bool samp_has_decoder(void);
  * a decoder it fails with SAMP_E_UNSUPPORTED, and says what is missing. */
 samp_status samp_code_open(struct samp_code *code, const struct samp_exe *exe,
                            samp_error *err);
+/* Fills a zeroed `copy` of an open code, for whoever may not change the original: a flow
+ * graph adds to what has been learnt. It must be freed whatever happens. */
+samp_status samp_code_copy(struct samp_code *copy, const struct samp_code *code,
+                           samp_error *err);
 void samp_code_free(struct samp_code *code);
 
 /* Where a map has DGROUP, for a real-mode program that never loads it into a register. */

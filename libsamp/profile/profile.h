@@ -182,7 +182,7 @@ static inline bool samp_keeps_addresses(const samp_profile *profile,
                                         const struct samp_symbols *symbols)
 {
     return !(profile->lacks & SAMP_NEED_ADDRESSES) ||
-           (!(profile->lacks & SAMP_NEED_CODE) && symbols && symbols->exe.kind);
+           (!(profile->lacks & SAMP_NEED_CODE) && symbols && symbols->code);
 }
 
 samp_status samp_profile_new(const char *source, samp_profile **out, samp_error *err);

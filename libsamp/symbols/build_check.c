@@ -4,7 +4,6 @@
 #include "symbols/build_check.h"
 
 #include "base/path.h"
-#include "code/fit.h"
 #include "symbols/exe_check.h"
 
 enum {
@@ -139,47 +138,29 @@ static samp_status check_against_exe(struct samp_symbols *symbols,
                                      const samp_options *options, samp_error *err)
 {
     const char **misfits = samp_zeroed(symbols->tables.count, sizeof(const char *));
-    samp_status status = samp_allocated(misfits, err);
+    const char *exe_path = symbols->code->exe.path;
     bool one_fits = false;
 
-    for (size_t i = 0; status == SAMP_OK && i < symbols->tables.count; i++) {
+    if (!misfits)
+        return samp_no_memory(err);
+    for (size_t i = 0; i < symbols->tables.count; i++) {
         const struct samp_symtab *table = &symbols->tables.at[i];
 
-        if (strcmp(table->path, symbols->exe.path) != 0)
-            status = samp_find_misfit(table, &symbols->exe, &misfits[i], err);
+        if (strcmp(table->path, exe_path) != 0)
+            misfits[i] = samp_find_misfit(table, symbols->code);
         one_fits |= !misfits[i] && !table->only_exports;
     }
-    for (size_t i = symbols->tables.count; status == SAMP_OK && i-- > 0;) {
+    for (size_t i = symbols->tables.count; i-- > 0;) {
         if (misfits[i])
             samp_note(options, symbols->tables.at[i].path,
-                      "seems to come from another build than %s: %s; %s",
-                      symbols->exe.path, misfits[i],
+                      "seems to come from another build than %s: %s; %s", exe_path,
+                      misfits[i],
                       one_fits ? "not using its symbols" : "names may be wrong");
         if (misfits[i] && one_fits)
             drop(symbols, i);
     }
     free(misfits);
-    return status;
-}
-
-samp_status samp_check_samples(const struct samp_exe *exe, const uint64_t *keys,
-                               size_t count, const samp_options *options, samp_error *err)
-{
-    struct samp_code code = {0};
-
-    if (!count || !exe->kind || !samp_has_decoder())
-        return SAMP_OK;
-
-    samp_status status = samp_code_open(&code, exe, err);
-    struct samp_fit fit = samp_fit_samples(&code, keys, status == SAMP_OK ? count : 0);
-
-    if (fit.is_other_build)
-        samp_note(options, exe->path,
-                  "seems to be another build than was sampled: %zu of %zu addresses fall "
-                  "inside instructions; names and code may be wrong",
-                  fit.inside, fit.judged);
-    samp_code_free(&code);
-    return status;
+    return SAMP_OK;
 }
 
 samp_status samp_build_check(struct samp_symbols *symbols,
@@ -189,7 +170,7 @@ samp_status samp_build_check(struct samp_symbols *symbols,
     struct samp_span image = samp_base_name(samp_image_path(target->path));
 
     sort_by_richness(symbols);
-    if (symbols->exe.kind)
+    if (symbols->code)
         SAMP_TRY(check_against_exe(symbols, options, err));
     SAMP_TRY(drop_stale_leader(symbols, target, options, err));
     for (size_t i = symbols->tables.count; i-- > 0;) {

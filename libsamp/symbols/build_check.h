@@ -10,10 +10,4 @@ samp_status samp_build_check(struct samp_symbols *symbols,
                              const struct samp_target *target,
                              const samp_options *options, samp_error *err);
 
-/* Warns if the keys of distinct sampled addresses show the executable to be another
- * build. */
-samp_status samp_check_samples(const struct samp_exe *exe, const uint64_t *keys,
-                               size_t count, const samp_options *options,
-                               samp_error *err);
-
 #endif

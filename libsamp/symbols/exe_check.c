@@ -105,23 +105,14 @@ static bool has_stray_calls(const struct samp_symtab *table, const struct samp_c
                                      fit.inside * 100 > fit.judged * MOST_PERCENT_STRAY);
 }
 
-samp_status samp_find_misfit(const struct samp_symtab *table, const struct samp_exe *exe,
-                             const char **misfit, samp_error *err)
+const char *samp_find_misfit(const struct samp_symtab *table,
+                             const struct samp_image_code *image)
 {
-    struct samp_code code = {0};
-
-    *misfit = NULL;
-    if (has_longer_code(table, exe) || has_shorter_code(table, exe))
-        *misfit = "its code is of another size";
-    else if (starts_elsewhere(table, exe))
-        *misfit = "its entry point is elsewhere";
-    if (*misfit || !samp_has_decoder())
-        return SAMP_OK;
-
-    samp_status status = samp_code_open(&code, exe, err);
-
-    if (status == SAMP_OK && has_stray_calls(table, &code))
-        *misfit = "its functions are not where the calls lead";
-    samp_code_free(&code);
-    return status;
+    if (has_longer_code(table, &image->exe) || has_shorter_code(table, &image->exe))
+        return "its code is of another size";
+    if (starts_elsewhere(table, &image->exe))
+        return "its entry point is elsewhere";
+    if (samp_image_code_is_decodable(image) && has_stray_calls(table, &image->code))
+        return "its functions are not where the calls lead";
+    return NULL;
 }

@@ -9,28 +9,7 @@ bool samp_symbols_need_finding(const struct samp_symbols *symbols)
     for (size_t i = 0; i < symbols->tables.count; i++)
         if (!symbols->tables.at[i].lacks_statics && !symbols->tables.at[i].only_exports)
             return false;
-    return symbols->exe.kind != NULL;
-}
-
-samp_status samp_symbols_find_functions(const struct samp_symbols *symbols,
-                                        struct samp_code *code,
-                                        samp_found_functions *found, samp_error *err)
-{
-    SAMP_ARRAY(uint64_t) known = {0};
-    samp_status status = SAMP_OK;
-
-    for (size_t i = 0; i < symbols->tables.count; i++) {
-        const struct samp_symtab *table = &symbols->tables.at[i];
-
-        for (size_t k = 0; status == SAMP_OK && k < table->symbols.count; k++)
-            if (samp_symtab_find_range(table, table->symbols.at[k].start, NULL))
-                status =
-                    samp_allocated(SAMP_PUSH(&known, table->symbols.at[k].start), err);
-    }
-    if (status == SAMP_OK)
-        status = samp_find_functions(code, known.at, known.count, found, err);
-    free(known.at);
-    return status;
+    return symbols->code != NULL;
 }
 
 /* The numbers are those of an address without a name; see naming.c. */
@@ -79,7 +58,7 @@ static uint32_t add_module(struct samp_symtab *table, const struct samp_symbols 
 static samp_status fill(struct samp_symtab *table, const struct samp_symbols *symbols,
                         const samp_found_functions *found, samp_error *err)
 {
-    const struct samp_exe *exe = &symbols->exe;
+    const struct samp_exe *exe = &symbols->code->exe;
     char name[sizeof "sub_overlay65535_ffffffff"];
 
     for (size_t i = 0; i < exe->sections.count; i++)
@@ -104,7 +83,7 @@ static samp_status add_table(struct samp_symbols *symbols, struct samp_pool *str
     const struct samp_target target = {.path = "", .addressing = symbols->addressing};
     struct samp_symtab table = {.strings = strings,
                                 .target = &target,
-                                .path = symbols->exe.path,
+                                .path = symbols->code->exe.path,
                                 .kind = "code",
                                 .is_found = true};
     samp_status status = fill(&table, symbols, found, err);
@@ -120,27 +99,14 @@ samp_status samp_symbols_add_found(struct samp_symbols *symbols,
                                    struct samp_pool *strings, const samp_options *options,
                                    samp_error *err)
 {
-    samp_found_functions found = {0};
-    struct samp_code code = {0};
-    samp_error fault = {0};
+    const struct samp_image_code *image = symbols->code;
 
-    if (!samp_has_decoder() || !samp_symbols_need_finding(symbols))
+    if (!samp_image_code_is_decodable(image) || !samp_symbols_need_finding(symbols))
         return SAMP_OK;
-    samp_status status = samp_code_open(&code, &symbols->exe, &fault);
-
-    if (status == SAMP_OK)
-        status = samp_symbols_find_functions(symbols, &code, &found, &fault);
-    samp_code_free(&code);
-
-    if (status == SAMP_E_MEMORY) {
-        status = samp_no_memory(err);
-    } else if (status != SAMP_OK) {
-        samp_note(options, symbols->exe.path, "%s; not looking for functions in it",
-                  fault.message);
-        status = SAMP_OK;
-    } else if (found.count) {
-        status = add_table(symbols, strings, &found, err);
-    }
-    free(found.at);
-    return status;
+    SAMP_TRY(samp_image_code_find_functions(symbols, err));
+    if (image->search_fault.status != SAMP_OK)
+        samp_note(options, image->exe.path, "%s; not looking for functions in it",
+                  image->search_fault.message);
+    return image->functions.count ? add_table(symbols, strings, &image->functions, err)
+                                  : SAMP_OK;
 }

@@ -2,13 +2,7 @@
 #ifndef SAMP_SYMBOLS_FOUND_H
 #define SAMP_SYMBOLS_FOUND_H
 
-#include "code/find.h"
 #include "symbols/symbols.h"
-
-/* samp_find_functions() in the image's code, knowing those that its tables name. */
-samp_status samp_symbols_find_functions(const struct samp_symbols *symbols,
-                                        struct samp_code *code,
-                                        samp_found_functions *found, samp_error *err);
 
 /* Whether the executable is at hand, and may have functions that no table names. */
 bool samp_symbols_need_finding(const struct samp_symbols *symbols);

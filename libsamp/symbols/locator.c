@@ -3,6 +3,12 @@
 #include "base/path.h"
 #include "symbols/found.h"
 
+enum {
+    /* Judging builds stops at either, so that it costs a long recording nothing. */
+    MOST_SAMPLES_JUDGED = 1 << 16,
+    MOST_ADDRESSES_JUDGED = 1 << 11
+};
+
 samp_status samp_locator_start(struct samp_locator *l, const struct samp_space *space,
                                const char *input_path, const samp_options *options,
                                struct samp_pool *strings, samp_error *err)
@@ -129,6 +135,43 @@ samp_status samp_locator_place(struct samp_locator *l,
     return SAMP_OK;
 }
 
+static samp_status judge_address(struct samp_locator *l,
+                                 const struct samp_overlays *overlays,
+                                 samp_address address, samp_error *err)
+{
+    struct samp_place place;
+
+    SAMP_TRY(samp_locator_place(l, overlays, address, &place, err));
+    if (place.zone != SAMP_IN_IMAGE)
+        return SAMP_OK;
+
+    const struct samp_symbols *symbols = &l->images.at[place.image].symbols;
+
+    /* Without their numbers, overlays would be taken for what else has their address. */
+    if (!symbols->overlay_table || samp_symbols_overlays(symbols))
+        samp_image_code_judge_sample(
+            symbols->code, samp_symbols_key(symbols, place.section, place.link));
+    return SAMP_OK;
+}
+
+samp_status samp_locator_judge_builds(struct samp_locator *l,
+                                      const struct samp_overlays *overlays,
+                                      const uint8_t *packed, size_t count,
+                                      samp_error *err)
+{
+    for (size_t i = 0; i < count && l->judged_samples < MOST_SAMPLES_JUDGED &&
+                       l->judged_addresses.count < MOST_ADDRESSES_JUDGED;
+         i++, l->judged_samples++) {
+        uint64_t key = samp_packed_key(packed, i);
+
+        if (samp_hash_get(&l->judged_addresses, key) != SAMP_NONE)
+            continue;
+        SAMP_TRY(samp_allocated(samp_hash_put(&l->judged_addresses, key, 0), err));
+        SAMP_TRY(judge_address(l, overlays, samp_key_address(key), err));
+    }
+    return SAMP_OK;
+}
+
 void samp_locator_free(struct samp_locator *l)
 {
     for (size_t i = 0; i < l->images.count; i++) {
@@ -138,6 +181,6 @@ void samp_locator_free(struct samp_locator *l)
     free(l->images.at);
     free(l->image_of_load.at);
     samp_hash_free(&l->image_by_identity);
-
+    samp_hash_free(&l->judged_addresses);
     samp_search_free(&l->search);
 }

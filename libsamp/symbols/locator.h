@@ -25,6 +25,10 @@ struct samp_locator {
     SAMP_ARRAY(struct samp_located_image) images;
     samp_indexes image_of_load;
     struct samp_hash image_by_identity;
+
+    /* For samp_locator_judge_builds() */
+    struct samp_hash judged_addresses;
+    size_t judged_samples;
 };
 
 /* Prepares a zeroed locator, which must be freed whatever happens. */
@@ -44,6 +48,13 @@ samp_status samp_locator_load(struct samp_locator *locator, uint32_t image,
 samp_status samp_locator_place(struct samp_locator *locator,
                                const struct samp_overlays *overlays, samp_address address,
                                struct samp_place *place, samp_error *err);
+
+/* Lets samples count towards the verdict on their images' builds. Give it all samples, as
+ * for samp_packed_key(), before anything is made of them; it looks at the first only. */
+samp_status samp_locator_judge_builds(struct samp_locator *locator,
+                                      const struct samp_overlays *overlays,
+                                      const uint8_t *packed, size_t count,
+                                      samp_error *err);
 
 void samp_locator_free(struct samp_locator *locator);
 

@@ -92,23 +92,27 @@ static void move_to_image(struct samp_exe *exe, const struct samp_target *target
     samp_exe_move(exe, samp_paragraphs_before(target->path) - own);
 }
 
-samp_status samp_take_program(struct samp_exe *exe, const struct samp_target *target,
+samp_status samp_take_program(struct samp_image_code **code,
+                              const struct samp_target *target,
                               struct samp_folders *folders, const samp_options *options,
                               const char *path, struct samp_cursor file,
                               enum samp_program_verdict *verdict, samp_error *err)
 {
+    struct samp_exe exe = {0};
     samp_error fault = {0};
-    samp_status status = samp_exe_read(exe, file, may_be_com(target, path), &fault);
-    bool fits = status == SAMP_OK && exe->addressing == target->addressing;
+    samp_status status = samp_exe_read(&exe, file, may_be_com(target, path), &fault);
+    bool fits = status == SAMP_OK && exe.addressing == target->addressing;
 
-    exe->path = path;
+    exe.path = path;
     if (fits)
-        status = read_overlay_files(exe, folders, options, &fault);
+        status = read_overlay_files(&exe, folders, options, &fault);
     if (status != SAMP_E_MEMORY)
-        *verdict = judge(exe, target, path, &fault, options);
-    if (!fits || status != SAMP_OK)
-        samp_exe_free(exe);
-    else if (exe->addressing == SAMP_REAL_MODE)
-        move_to_image(exe, target);
-    return samp_allocated(status != SAMP_E_MEMORY, err);
+        *verdict = judge(&exe, target, path, &fault, options);
+    if (!fits || status != SAMP_OK) {
+        samp_exe_free(&exe);
+        return samp_allocated(status != SAMP_E_MEMORY, err);
+    }
+    if (exe.addressing == SAMP_REAL_MODE)
+        move_to_image(&exe, target);
+    return samp_image_code_new(&exe, code, err);
 }

@@ -3,6 +3,7 @@
 #define SAMP_SYMBOLS_PROGRAM_H
 
 #include "base/folders.h"
+#include "symbols/image_code.h"
 #include "symbols/table.h"
 
 enum samp_program_verdict {
@@ -12,9 +13,10 @@ enum samp_program_verdict {
     SAMP_WRONG_PROGRAM       /* it cannot be what ran */
 };
 
-/* Fills the zeroed `exe` only with a right program, and warns of an unreadable or wrong
- * one. `path` must outlive `exe`. */
-samp_status samp_take_program(struct samp_exe *exe, const struct samp_target *target,
+/* Sets *code only for a right program, and warns of an unreadable or wrong
+ * one. `path` must outlive the code. */
+samp_status samp_take_program(struct samp_image_code **code,
+                              const struct samp_target *target,
                               struct samp_folders *folders, const samp_options *options,
                               const char *path, struct samp_cursor file,
                               enum samp_program_verdict *verdict, samp_error *err);

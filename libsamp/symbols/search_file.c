@@ -50,7 +50,7 @@ static bool may_be_program(struct samp_quest *q, const char *path, enum samp_cla
 {
     struct samp_span name = samp_without_gz(samp_base_name(samp_span_of(path)));
 
-    if (q->symbols->exe.kind || claim == SAMP_CLAIM_IF_SAID ||
+    if (q->symbols->code || claim == SAMP_CLAIM_IF_SAID ||
         (claim == SAMP_CLAIM_IMAGE && q->target->is_idle))
         return false;
     return claim == SAMP_CLAIM_GIVEN || samp_span_equal_nocase(name, q->name) ||
@@ -62,9 +62,8 @@ static samp_status read_contents(struct samp_quest *q, struct samp_symtab *table
                                  struct samp_cursor file, enum samp_claim claim,
                                  enum samp_program_verdict *verdict, samp_error *err)
 {
-
     if (may_be_program(q, table->path, claim))
-        SAMP_TRY(samp_take_program(&q->symbols->exe, q->target, &q->search->folders,
+        SAMP_TRY(samp_take_program(&q->symbols->code, q->target, &q->search->folders,
                                    q->search->options, table->path, file, verdict, err));
     if (*verdict != SAMP_NO_PROGRAM)
         SAMP_TRY(finish_with(q, table->path, err));

@@ -50,7 +50,7 @@ static samp_status try_name(struct samp_quest *q, struct samp_span stem,
     size_t before = q->symbols->tables.count;
 
     for (size_t i = 0; i < q->folders.count && q->symbols->tables.count == before &&
-                       !(claim == SAMP_CLAIM_CODE && q->symbols->exe.kind);
+                       !(claim == SAMP_CLAIM_CODE && q->symbols->code);
          i++) {
         const char *path = samp_folders_find(folders, samp_span_of(q->folders.at[i]),
                                              samp_span_of(name));
@@ -184,7 +184,7 @@ static samp_status find_program(struct samp_quest *q, samp_error *err)
 {
     const samp_options *options = q->search->options;
 
-    if (q->symbols->exe.kind || q->target->is_idle || !q->name.size)
+    if (q->symbols->code || q->target->is_idle || !q->name.size)
         return SAMP_OK;
     for (size_t i = 0; i < options->symbols.count; i++) {
         enum samp_claim claim;

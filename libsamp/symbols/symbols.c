@@ -195,7 +195,8 @@ const char *samp_symbols_describe(const struct samp_symbols *symbols,
 
 void samp_symbols_free(struct samp_symbols *symbols)
 {
-    samp_exe_free(&symbols->exe);
+    samp_image_code_free(symbols->code);
+    symbols->code = NULL;
     for (size_t i = 0; i < symbols->tables.count; i++)
         samp_symtab_free(&symbols->tables.at[i]);
     free(symbols->tables.at);

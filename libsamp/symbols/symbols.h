@@ -2,11 +2,12 @@
 #ifndef SAMP_SYMBOLS_SYMBOLS_H
 #define SAMP_SYMBOLS_SYMBOLS_H
 
+#include "symbols/image_code.h"
 #include "symbols/table.h"
 
 struct samp_symbols {
     SAMP_ARRAY(struct samp_symtab) tables;
-    struct samp_exe exe;             /* zeroed if the program was not found */
+    struct samp_image_code *code;    /* NULL if the executable was not found */
     unsigned style;                  /* an enum samp_name_style */
     enum samp_addressing addressing; /* as in samp_target, like the next */
     uint64_t overlay_table;

@@ -201,7 +201,7 @@ class RealMode(StackTest):
 
     def test_another_build_gives_no_stacks(self):
         path = self.record(*((label, self.entry(self.ROOMY)) for label in self.labels))
-        self.build("start: " + "83 c0 01 " * 60 + "c3")
+        self.build("start: " + "b8 90 90 90 90 " * 60 + "c3")
         outcome = self.smpdump(path, "--tree")
         self.assertIn("the program is of another build", outcome.errors)
         self.assertIn("no call stacks", outcome.text)

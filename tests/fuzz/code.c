@@ -4,7 +4,7 @@
 #include "code/find.h"
 #include "code/format.h"
 #include "code/loops.h"
-#include "code/points.h"
+#include "unwind/points.h"
 
 enum {
     STARTS = 6,

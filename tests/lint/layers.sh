@@ -4,7 +4,7 @@ set -eu
 
 status=0
 above=
-for layer in jobs formats report analysis profile symbols code exe kprf smp base; do
+for layer in jobs formats report analysis profile unwind symbols code exe kprf smp base; do
     for upper in $above; do
         if grep -rn "^#include \"$upper/" libsamp/"$layer"; then
             status=1

@@ -53,9 +53,12 @@ static bool may_be_code(const struct samp_symbols *symbols, uint64_t key)
     if (symbols->tables.count && !symbols->tables.at[0].is_found)
         return samp_symbols_overlays(symbols);
 
-    const struct samp_exe_section *section = samp_exe_section(&symbols->exe, key);
+    if (!symbols->code)
+        return true;
 
-    return !symbols->exe.kind || (section && section->is_code);
+    const struct samp_exe_section *section = samp_exe_section(&symbols->code->exe, key);
+
+    return section && section->is_code;
 }
 
 static samp_status locate_address(struct samp_import_frames *f,

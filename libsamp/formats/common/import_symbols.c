@@ -51,9 +51,8 @@ samp_status samp_locate_place(samp_profile *p, const struct samp_place *place,
 static const char *other_remedy(const struct samp_symbols *symbols)
 {
     if (samp_has_decoder())
-        return symbols->exe.kind
-                   ? ""
-                   : "; the program itself would show where functions start";
+        return symbols->code ? ""
+                             : "; the program itself would show where functions start";
     return samp_symbols_need_finding(symbols)
                ? "; a libsamp built with Zydis would find the functions in the program"
                : "";

@@ -3,10 +3,10 @@
 #include "formats/smp/graphs.h"
 
 #include "base/input.h"
-#include "formats/smp/unwind.h"
 #include "smp/clock.h"
 #include "smp/jobs.h"
 #include "smp/writer.h"
+#include "unwind/unwind.h"
 
 enum {
     CHANGE_SIZE = 4,
@@ -128,8 +128,11 @@ static samp_status edit(void *context, samp_reader *reader, samp_writer *writer,
     size_t *held = &g->held.as.samples.count;
     bool can_check = false;
 
-    if (block->kind == SAMP_CANDIDATES && *held && !g->has_met_graph)
-        SAMP_TRY(samp_unwinder_prepare(g->unwinder, g->packed, *held, &can_check, err));
+    if (block->kind == SAMP_CANDIDATES && *held && !g->has_met_graph) {
+        SAMP_TRY(samp_locator_judge_builds(&g->locator, &(struct samp_overlays){0},
+                                           g->packed, *held, err));
+        SAMP_TRY(samp_unwinder_prepare(g->unwinder, &can_check, err));
+    }
     if (can_check)
         return write_graph(g, reader, writer, err);
     if (*held)

@@ -2,10 +2,10 @@
 #include "base/input.h"
 #include "formats/format.h"
 #include "formats/smp/stacks.h"
-#include "formats/smp/unwind.h"
 #include "profile/calls.h"
 #include "smp/player.h"
 #include "smp/seam.h"
+#include "unwind/unwind.h"
 
 enum {
     /* So few samples stay in the processor's first cache from one step to the next. */
@@ -123,9 +123,7 @@ static samp_status add_batch(struct importer *im, const struct samp_cue *cue, si
     bool can_check = false;
 
     if (cue->scans)
-        SAMP_TRY(samp_unwinder_prepare(im->unwinder,
-                                       cue->packed + done * SAMP_ADDRESS_SIZE,
-                                       batch.count, &can_check, err));
+        SAMP_TRY(samp_unwinder_prepare(im->unwinder, &can_check, err));
     if (can_check) {
         SAMP_TRY(add_candidates(im, cue, done, batch, err));
     } else if (cue->changes) {
@@ -161,6 +159,8 @@ static samp_status add_samples(struct importer *im, const struct samp_cue *cue,
     uint32_t thread;
 
     SAMP_TRY(samp_profile_thread(p, cue->thread, &thread, err));
+    SAMP_TRY(samp_locator_judge_builds(&im->resolver.locator, &im->resolver.overlays,
+                                       cue->packed, cue->count, err));
     samp_timed_runs_hit(&p->runs, cue->time, cue->time + cue->count);
     for (size_t done = 0; done < cue->count;) {
         uint32_t count;

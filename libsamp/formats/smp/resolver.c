@@ -2,7 +2,6 @@
 #include "formats/smp/resolver.h"
 
 #include "formats/common/import_symbols.h"
-#include "symbols/build_check.h"
 
 samp_status samp_resolver_start(struct samp_resolver *r, samp_profile *profile,
                                 const struct samp_space *space, const char *input_path,
@@ -101,50 +100,13 @@ samp_status samp_resolve_anew(struct samp_resolver *r, uint64_t key, uint32_t *l
     return samp_allocated(samp_cache_add(&r->cache, key, run_up, *location), err);
 }
 
-static samp_status add_witness(struct samp_resolver *r, uint64_t key, samp_error *err)
-{
-    struct samp_place place;
-
-    SAMP_TRY(samp_locator_place(&r->locator, &r->overlays, samp_key_address(key), &place,
-                                err));
-
-    const struct samp_symbols *symbols =
-        place.zone == SAMP_IN_IMAGE ? &r->locator.images.at[place.image].symbols : NULL;
-
-    /* Without their numbers, overlays would be taken for what else has their address. */
-    if (!symbols || !symbols->exe.kind ||
-        (symbols->overlay_table && !samp_symbols_overlays(symbols)))
-        return SAMP_OK;
-    r->witnesses[r->witness_count].key =
-        samp_symbols_key(symbols, place.section, place.link);
-    r->witnesses[r->witness_count++].image = place.image;
-    return SAMP_OK;
-}
-
 samp_status samp_resolve_packed(struct samp_resolver *r, const uint8_t *packed,
                                 size_t count, uint32_t *locations, samp_error *err)
 {
     for (size_t i = 0;
-         (i = samp_cache_get_packed(&r->cache, packed, i, count, locations)) < count;
-         i++) {
+         (i = samp_cache_get_packed(&r->cache, packed, i, count, locations)) < count; i++)
         SAMP_TRY(samp_resolve_anew(r, samp_packed_key(packed, i), &locations[i], err));
-        if (r->witness_count < SAMP_WITNESSES)
-            SAMP_TRY(add_witness(r, samp_packed_key(packed, i), err));
-    }
     return SAMP_OK;
-}
-
-static samp_status hear_witnesses(const struct samp_resolver *r, uint32_t image,
-                                  samp_error *err)
-{
-    uint64_t keys[SAMP_WITNESSES];
-    size_t count = 0;
-
-    for (size_t i = 0; i < r->witness_count; i++)
-        if (r->witnesses[i].image == image)
-            keys[count++] = r->witnesses[i].key;
-    return samp_check_samples(&r->locator.images.at[image].symbols.exe, keys, count,
-                              r->locator.search.options, err);
 }
 
 samp_status samp_resolver_finish(struct samp_resolver *r, samp_error *err)
@@ -161,7 +123,7 @@ samp_status samp_resolver_finish(struct samp_resolver *r, samp_error *err)
 
         found->is_idle = !found->is_used;
         SAMP_TRY(samp_locator_load(l, i, err));
-        SAMP_TRY(hear_witnesses(r, i, err));
+        samp_image_code_report(found->symbols.code, l->search.options);
         image->addressing = found->loaded->addressing;
         for (size_t k = 0; k < found->bases.count; k++)
             SAMP_TRY(samp_allocated(SAMP_PUSH(&image->bases, found->bases.at[k]), err));

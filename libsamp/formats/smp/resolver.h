@@ -7,9 +7,6 @@
 #include "smp/cache.h"
 #include "symbols/locator.h"
 
-/* More distinct sampled addresses add nothing to the check of a build. */
-#define SAMP_WITNESSES 256
-
 /* Zero one, and free it whatever happens. */
 struct samp_resolver {
     samp_profile *profile;
@@ -17,13 +14,6 @@ struct samp_resolver {
     struct samp_overlays overlays;
     samp_indexes image_of; /* from the locator's images to the profile's */
     struct samp_cache cache;
-
-    /* The first samples in images that have an executable, by the locator's image. */
-    struct {
-        uint64_t key;
-        uint32_t image;
-    } witnesses[SAMP_WITNESSES];
-    size_t witness_count;
 };
 
 samp_status samp_resolver_start(struct samp_resolver *resolver, samp_profile *profile,

@@ -3,7 +3,7 @@
 
 #include "code/format.h"
 #include "code/loops.h"
-#include "code/points.h"
+#include "unwind/points.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* A routine's depths are measured when it is first asked about. */
-#include "code/points.h"
+#include "unwind/points.h"
 
 #include "base/error.h"
 #include "code/effect.h"

@@ -1,6 +1,6 @@
 /* From smprec's candidates to call stacks, in the form that a CALLGRAPH block has. */
-#ifndef SAMP_FORMATS_SMP_UNWIND_H
-#define SAMP_FORMATS_SMP_UNWIND_H
+#ifndef SAMP_UNWIND_UNWIND_H
+#define SAMP_UNWIND_UNWIND_H
 
 #include "symbols/locator.h"
 
@@ -14,10 +14,10 @@ void samp_unwinder_free(struct samp_unwinder *unwinder);
 /* After each change of the space, once the locator has followed it. */
 void samp_unwinder_follow_loads(struct samp_unwinder *unwinder);
 
-/* Before each run of one thread's samples, given as for samp_packed_key(). Tells whether
- * their candidates can be checked, and says once why not. */
-samp_status samp_unwinder_prepare(struct samp_unwinder *unwinder, const uint8_t *packed,
-                                  size_t count, bool *can, samp_error *err);
+/* Before each run of one thread's samples, once the locator has judged them. Tells
+ * whether their candidates can be checked, and says once why not. */
+samp_status samp_unwinder_prepare(struct samp_unwinder *unwinder, bool *can,
+                                  samp_error *err);
 
 /* The next sample's stack, valid until the next call. It has no `pop`, and the first of a
  * run keeps nothing. */

@@ -1,10 +1,10 @@
 /* The functions of an executable as call stacks see them: how each is entered and left.
  */
-#ifndef SAMP_CODE_ROUTINES_H
-#define SAMP_CODE_ROUTINES_H
+#ifndef SAMP_UNWIND_ROUTINES_H
+#define SAMP_UNWIND_ROUTINES_H
 
-#include "code/depths.h"
 #include "code/find.h"
+#include "unwind/depths.h"
 
 /* Tail calls in a row. Longer routes are not found. */
 #define SAMP_LONGEST_ROUTE 8

@@ -1,7 +1,7 @@
 /* How many bytes lie between the stack pointer and the return address, at each
  * instruction of a function. */
-#ifndef SAMP_CODE_DEPTHS_H
-#define SAMP_CODE_DEPTHS_H
+#ifndef SAMP_UNWIND_DEPTHS_H
+#define SAMP_UNWIND_DEPTHS_H
 
 #include "code/flow.h"
 

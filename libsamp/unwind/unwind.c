@@ -1,8 +1,8 @@
 /* Whether stacks can be checked at all, and how each differs from the one before. */
-#include "formats/smp/unwind.h"
+#include "unwind/unwind.h"
 
 #include "base/path.h"
-#include "formats/smp/chain.h"
+#include "unwind/chain.h"
 
 struct samp_unwinder {
     struct samp_chain chain;
@@ -35,34 +35,29 @@ void samp_unwinder_follow_loads(struct samp_unwinder *u)
     samp_sites_forget(&u->chain.sites);
 }
 
-static const char *obstacle(const struct samp_image_code *program)
+static const char *obstacle(const struct samp_unwind_image *program)
 {
     if (!samp_has_decoder())
         return "that takes a libsamp built with Zydis";
-    if (!program->exe.kind)
+    if (!program->code)
         return "that takes the program itself, so put it beside this file or give it "
                "with --symbols";
-    return program->fit.is_other_build ? "the program is of another build"
-                                       : "the program's code cannot be followed";
+    return program->code->verdict == SAMP_OTHER_BUILD
+               ? "the program is of another build"
+               : "the program's code cannot be followed";
 }
 
-samp_status samp_unwinder_prepare(struct samp_unwinder *u, const uint8_t *packed,
-                                  size_t count, bool *can, samp_error *err)
+samp_status samp_unwinder_prepare(struct samp_unwinder *u, bool *can, samp_error *err)
 {
     struct samp_chain *c = &u->chain;
     const samp_options *options = c->sites.locator->search.options;
-    struct samp_site site;
 
     *can = false;
     if (u->has_given_up || options->no_symbols)
         return SAMP_OK;
     SAMP_TRY(samp_program_code(&c->sites, &c->program, err));
-    /* Another build should show before any stack is made from it. */
-    for (size_t i = 0; c->program && c->program->is_usable && i < count; i++)
-        SAMP_TRY(samp_find_site(&c->sites, samp_key_address(samp_packed_key(packed, i)),
-                                SAMP_AS_SAMPLE, &site, err));
     u->previous_count = 0;
-    *can = c->program && c->program->is_usable;
+    *can = c->program && samp_can_unwind(c->program);
     u->has_given_up = !*can && c->program;
     if (u->has_given_up)
         samp_note(options, u->source,

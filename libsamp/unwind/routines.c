@@ -1,5 +1,5 @@
 /* One pass over all functions, for what a single one does not tell. */
-#include "code/routines.h"
+#include "unwind/routines.h"
 
 #include "base/error.h"
 #include "code/effect.h"

@@ -2,7 +2,7 @@
  * frame's function, and lies in the very slot where the code says that it must. Where the
  * slot is not known, it is the nearest such candidate from which the stack gets furthest.
  */
-#include "formats/smp/chain.h"
+#include "unwind/chain.h"
 
 enum {
     /* Real stacks take a step or two for each candidate. */
@@ -67,7 +67,7 @@ static samp_address frame_at(const struct samp_chain_link *link, uint64_t key)
     samp_address address = link->address;
     int64_t distance = (int64_t)(key - link->site.key) + 1;
 
-    if (link->site.image->exe.addressing != SAMP_REAL_MODE)
+    if (link->site.image->code->exe.addressing != SAMP_REAL_MODE)
         return (samp_address){address.offset + (uint32_t)distance, address.segment};
 
     uint64_t linear = samp_linear(address) + (uint64_t)distance - 1;
@@ -108,7 +108,7 @@ static bool add_pointer(const struct quest *q, struct detour *detour)
     const struct samp_site *site = &q->link->site;
 
     return add_route(q->link, routine_of(site)->pointee, site->point.routine, detour) ||
-           (q->is_exact && !site->image->exe.is_flat);
+           (q->is_exact && !site->image->code->exe.is_flat);
 }
 
 static bool leads_to_frame(const struct quest *q, const struct samp_chain_link *by,
@@ -199,8 +199,8 @@ static size_t read_candidate(const struct search *s, const struct quest *q, size
     if (q->caller == ITS_CALLER)
         readings[count++] = (samp_address){*word, q->link->address.segment};
     else if (!is_interrupted(q))
-        readings[count++] =
-            (samp_address){*word, (uint16_t)(start + s->chain->program->exe.entry_cs)};
+        readings[count++] = (samp_address){
+            *word, (uint16_t)(start + s->chain->program->code->exe.entry_cs)};
     return count;
 }
 
@@ -210,7 +210,7 @@ static enum caller caller_of(const struct search *s, const struct samp_chain_lin
         return A_LIBRARY;
     if (is_in_routine(&link->site))
         return routine_of(&link->site)->is_handler ? AN_INTERRUPT : ITS_CALLER;
-    return s->chain->program->exe.has_libraries ? A_LIBRARY : AN_INTERRUPT;
+    return s->chain->program->code->exe.has_libraries ? A_LIBRARY : AN_INTERRUPT;
 }
 
 static struct quest quest_for(const struct search *s, struct samp_chain_link *link,
@@ -338,7 +338,8 @@ static samp_status extend(struct search *s, struct quest q)
     if (is_interrupted(&q)) {
         q.is_exact = false;
         SAMP_TRY(choose_caller(s, &q));
-    } else if (site->image->exe.has_libraries && routine_of(site)->pointee != SAMP_NONE) {
+    } else if (site->image->code->exe.has_libraries &&
+               routine_of(site)->pointee != SAMP_NONE) {
         SAMP_TRY(look_for_library(s, &q));
     }
     if (!link->has_next && s->steps &&

@@ -1,9 +1,9 @@
 /* Choosing, among the candidates of one sample, those that are its return addresses. */
-#ifndef SAMP_FORMATS_SMP_CHAIN_H
-#define SAMP_FORMATS_SMP_CHAIN_H
+#ifndef SAMP_UNWIND_CHAIN_H
+#define SAMP_UNWIND_CHAIN_H
 
-#include "formats/smp/sites.h"
 #include "smp/scans.h"
+#include "unwind/sites.h"
 
 /* A stack with more return addresses is cut. */
 #define SAMP_MOST_LINKS SAMP_MAX_CANDIDATES
@@ -29,7 +29,7 @@ struct samp_chain {
     size_t count;
 
     struct samp_sites sites;
-    const struct samp_image_code *program; /* set by the caller; usable */
+    const struct samp_unwind_image *program; /* set by the caller; usable */
     /* From the outermost. They hold for as long as the samples keep their candidates. */
     struct samp_chain_link links[SAMP_MAX_WORDS];
     uint8_t flags;

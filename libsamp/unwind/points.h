@@ -1,8 +1,8 @@
 /* What the code says of an address that was sampled, or found on a stack. */
-#ifndef SAMP_CODE_POINTS_H
-#define SAMP_CODE_POINTS_H
+#ifndef SAMP_UNWIND_POINTS_H
+#define SAMP_UNWIND_POINTS_H
 
-#include "code/routines.h"
+#include "unwind/routines.h"
 
 /* The instruction that ends at an address. */
 enum samp_call_kind {

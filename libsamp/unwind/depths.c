@@ -2,7 +2,7 @@
  * differs from their successors'. Solving these equations works from both ends at once,
  * and so gets past a frame pointer, or a callee that pops who knows what. Where they
  * contradict each other, nothing is known. */
-#include "code/depths.h"
+#include "unwind/depths.h"
 
 #include "code/effect.h"
 #include "code/returns.h"

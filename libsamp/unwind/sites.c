@@ -1,12 +1,10 @@
 /* An image's code is surveyed when the first address in it is asked about. */
-#include "formats/smp/sites.h"
+#include "unwind/sites.h"
 
-#include "symbols/found.h"
 #include "symbols/names.h"
 
 enum {
-    CACHE_SIZE = 1 << 16,
-    MOST_WITNESSES = 256
+    CACHE_SIZE = 1 << 16
 };
 
 struct samp_known_site {
@@ -14,20 +12,6 @@ struct samp_known_site {
     uint32_t era;
     struct samp_site site;
 };
-
-static samp_status survey(struct samp_image_code *image,
-                          const struct samp_symbols *symbols, samp_error *err)
-{
-    samp_found_functions found = {0};
-    samp_status status = samp_code_open(&image->code, &image->exe, err);
-
-    if (status == SAMP_OK)
-        status = samp_symbols_find_functions(symbols, &image->code, &found, err);
-    if (status == SAMP_OK)
-        status = samp_routines_make(&image->routines, &image->code, &found, err);
-    free(found.at);
-    return status;
-}
 
 static samp_status open_image(struct samp_sites *s, uint32_t index, samp_error *err)
 {
@@ -40,23 +24,27 @@ static samp_status open_image(struct samp_sites *s, uint32_t index, samp_error *
     SAMP_TRY(samp_locator_load(s->locator, index, err));
 
     const struct samp_located_image *located = &s->locator->images.at[index];
-    struct samp_image_code *image = s->images.at[index] = calloc(1, sizeof *image);
+    struct samp_unwind_image *image = s->images.at[index] = calloc(1, sizeof *image);
 
     if (!image)
         return samp_no_memory(err);
-    image->exe = located->symbols.exe;
+    struct samp_image_code *code = located->symbols.code;
+
+    image->code = code;
     image->is_program = located->is_main;
     /* Which overlay a return address means is not recorded. */
-    if (!image->exe.kind || image->exe.overlay_table || !samp_has_decoder())
+    if (!samp_image_code_is_decodable(code) || code->exe.overlay_table)
         return SAMP_OK;
+    SAMP_TRY(samp_image_code_find_functions(&located->symbols, err));
 
-    samp_status status = survey(image, &located->symbols, &fault);
+    samp_status status =
+        samp_routines_make(&image->routines, &code->code, &code->functions, &fault);
 
-    image->is_usable = status == SAMP_OK;
+    image->is_surveyed = status == SAMP_OK && code->search_fault.status == SAMP_OK;
     return samp_allocated(status != SAMP_E_MEMORY, err);
 }
 
-samp_status samp_program_code(struct samp_sites *s, const struct samp_image_code **code,
+samp_status samp_program_code(struct samp_sites *s, const struct samp_unwind_image **code,
                               samp_error *err)
 {
     const struct samp_loaded *program = s->locator->space->main;
@@ -85,18 +73,6 @@ static void judge_root(const struct samp_symbols *symbols, struct samp_site *sit
                     (is_named_main || routine->is_entry || site->point.calls_main);
 }
 
-static void hear_witness(struct samp_sites *s, struct samp_image_code *image,
-                         uint64_t key)
-{
-    if (image->fit.judged >= MOST_WITNESSES)
-        return;
-    samp_fit_sample(&image->fit, &image->code, key);
-    if (image->fit.is_other_build) {
-        image->is_usable = false;
-        samp_sites_forget(s);
-    }
-}
-
 static samp_status describe(struct samp_sites *s, samp_address address,
                             enum samp_site_role role, struct samp_site *site,
                             samp_error *err)
@@ -112,14 +88,10 @@ static samp_status describe(struct samp_sites *s, samp_address address,
     SAMP_TRY(open_image(s, index, err));
 
     const struct samp_symbols *symbols = &s->locator->images.at[index].symbols;
-    struct samp_image_code *image = s->images.at[index];
+    struct samp_unwind_image *image = s->images.at[index];
 
     site->key = samp_symbols_key(symbols, 0, spot.link);
-    /* Code that the program makes as it runs says nothing about the build. */
-    if (image->is_usable && role == SAMP_AS_SAMPLE &&
-        samp_routine_at(&image->routines, site->key) != SAMP_NONE)
-        hear_witness(s, image, site->key);
-    if (!image->is_usable || !samp_exe_section(&image->exe, site->key))
+    if (!samp_can_unwind(image) || !samp_exe_section(&image->code->exe, site->key))
         return SAMP_OK;
     site->image = image;
     SAMP_TRY((role == SAMP_AS_RETURN ? samp_point_returned_to : samp_point_running)(
@@ -154,7 +126,6 @@ void samp_sites_free(struct samp_sites *s)
         if (!s->images.at[i])
             continue;
         samp_routines_free(&s->images.at[i]->routines);
-        samp_code_free(&s->images.at[i]->code);
         free(s->images.at[i]);
     }
     free(s->images.at);
