@@ -267,8 +267,8 @@ static bool continues(const struct finder *f, uint64_t function, uint64_t key)
     if (samp_has_prologue(f->code, key))
         return false;
     for (size_t i = 0; i < f->flow.exits.count; i++)
-        if (f->flow.exits.at[i] > function && f->flow.exits.at[i] < key &&
-            !is_return(f, f->flow.exits.at[i]))
+        if (f->flow.exits.at[i].to > function && f->flow.exits.at[i].to < key &&
+            !is_return(f, f->flow.exits.at[i].to))
             return true;
     return samp_marks_at(&f->marks, key) & SAMP_MARK_SPANNED;
 }
@@ -357,7 +357,8 @@ static samp_status collect(const struct samp_marked_section *section,
 
     for (uint64_t key = section->start; key < section->end; key++) {
         unsigned marks = section->marks[key - section->start];
-        struct samp_found_function function = {key, key + 1, marks & SAMP_MARK_POINTED};
+        struct samp_found_function function = {key, key + 1, key,
+                                               marks & SAMP_MARK_POINTED};
 
         if (last && marks & SAMP_MARK_TAKEN)
             last->end = key + 1;

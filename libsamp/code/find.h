@@ -7,6 +7,9 @@
 
 struct samp_found_function {
     uint64_t start, end;
+    /* Where its function is entered. That is `start`, unless assembly code has placed
+     * this piece of the function apart from its entry. */
+    uint64_t entry;
     /* A pointer to it was seen. Near pointers of 16-bit code cannot be told from numbers.
      */
     bool is_pointed_at;

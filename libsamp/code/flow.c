@@ -31,15 +31,21 @@ static bool is_inside(const struct search *s, uint64_t key)
     return key >= s->bounds->start && key < s->bounds->limit;
 }
 
+static bool add_exit(struct search *s, uint32_t index, uint64_t to)
+{
+    struct samp_flow_exit exit = {to, s->flow->instructions.at[index].key};
+
+    return SAMP_PUSH(&s->flow->exits, exit);
+}
+
 static samp_status add_jump(struct search *s, uint32_t index, uint64_t to)
 {
     struct samp_jump jump = {s->flow->instructions.at[index].key, to, index};
 
     if (to == SAMP_NO_KEY)
         return SAMP_OK;
-    return samp_allocated(is_inside(s, to) ? SAMP_PUSH(&s->jumps, jump)
-                                           : SAMP_PUSH(&s->flow->exits, to),
-                          s->err);
+    return samp_allocated(
+        is_inside(s, to) ? SAMP_PUSH(&s->jumps, jump) : add_exit(s, index, to), s->err);
 }
 
 static uint64_t read_entry(const struct samp_code *code, const struct samp_switch *table,
@@ -149,7 +155,7 @@ static samp_status follow_path(struct search *s, uint64_t key, uint32_t previous
 
     while (samp_hash_get(&s->found, key) == SAMP_NONE) {
         if (!is_inside(s, key))
-            return samp_allocated(SAMP_PUSH(&s->flow->exits, key), s->err);
+            return samp_allocated(add_exit(s, previous, key), s->err);
         if (!samp_decode(s->code, key, &instruction)) {
             s->flow->meets_bad_code = true;
             break;

@@ -25,13 +25,18 @@ struct samp_flow_table {
     uint64_t start, end;
 };
 
+/* A jump or fall that leaves the function: a tail call, or the way to shared code. */
+struct samp_flow_exit {
+    uint64_t to;
+    uint64_t from; /* the instruction that leads there */
+};
+
 /* A zeroed one is empty. */
 struct samp_flow {
     SAMP_ARRAY(struct samp_instruction) instructions; /* by key */
     SAMP_ARRAY(struct samp_flow_block) blocks;        /* by key, so the entry is first */
     samp_indexes edges;                               /* the blocks that they lead to */
-    /* Where it jumps or falls to outside: tail calls and shared epilogues. Sorted. */
-    SAMP_ARRAY(uint64_t) exits;
+    SAMP_ARRAY(struct samp_flow_exit) exits;          /* by where they lead */
     SAMP_ARRAY(struct samp_flow_table) tables;
     bool meets_bad_code; /* some path runs into bytes that are no instruction */
 };

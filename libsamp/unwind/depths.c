@@ -121,7 +121,7 @@ static void tie(struct solver *s, uint32_t from, uint32_t to, int64_t more)
 static void tie_exit(struct solver *s, uint32_t i, uint64_t exit)
 {
     size_t rank = SAMP_RANK(&s->flow->exits, exit);
-    int32_t depth = rank && s->flow->exits.at[rank - 1] == exit
+    int32_t depth = rank && s->flow->exits.at[rank - 1].to == exit
                         ? s->around->depth_at(s->around->context, exit)
                         : SAMP_NO_DEPTH;
 

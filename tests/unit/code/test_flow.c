@@ -191,7 +191,7 @@ TEST(jumps_out_of_bounds_are_exits)
     follow(FLAT + 1, FLAT + 8);
     assert_string_equal(listing(), "je _0; jmp _15");
     assert_int_equal(flow.exits.count, 2);
-    assert_int_equal(flow.exits.at[0], FLAT);
+    assert_int_equal(flow.exits.at[0].to, FLAT);
 }
 
 TEST(known_code_belongs_to_an_indirect_jump)
