@@ -85,6 +85,13 @@ typedef struct samp_scan {
     const uint16_t *words;
     uint16_t segment_shift;   /* to add to a word that is a segment, after a merge */
     uint16_t code_paragraphs; /* how much of the program, from its start, is code */
+    /* Frame pointers, which earlier recordings lack, are given as the bytes from where
+     * they point up to the top of the stack. A candidate with segment 0 is a word that
+     * may be a saved one, and its offset is that number. */
+    bool has_frame_pointers;
+    uint16_t stack_top; /* in 16-bit code its offset, which turns a word into one */
+    uint32_t
+        frame_pointer; /* BP or EBP at the sample; 0 if unknown, or not on the stack */
 } samp_scan;
 
 /* The banner and the trailing header. */
