@@ -1,4 +1,4 @@
-"""Checks what a tool printed against the answers that scene.c wrote.
+"""Checks what a tool printed against the answers that scene.c or calls.c wrote.
 
 Each check takes the output and the samples of each function, and is true if they agree.
 """
@@ -8,10 +8,12 @@ import json
 from collections import Counter
 from pathlib import Path
 
+SELF, MIDDLE, TOTAL = 1, 2, 3
 
-def expected(folder, middle=False):
+
+def expected(folder, column=SELF):
     lines = map(str.split, Path(folder, "answers.txt").read_text().splitlines())
-    return +Counter({cells[0]: int(cells[2 if middle else 1]) for cells in lines})
+    return +Counter({cells[0]: int(cells[column]) for cells in lines})
 
 
 def added_up(pairs):
@@ -21,9 +23,20 @@ def added_up(pairs):
     return +sums
 
 
+def rows_of(output):
+    return list(csv.DictReader(io.StringIO(output.decode())))
+
+
+def by_function(output, column):
+    return added_up((row["function"], int(row[column])) for row in rows_of(output))
+
+
 def table(output, samples):
-    rows = csv.DictReader(io.StringIO(output.decode()))
-    return added_up((row["function"], int(row["self"])) for row in rows) == samples
+    return by_function(output, "self") == samples
+
+
+def totals(output, samples):
+    return by_function(output, "total") == samples
 
 
 def folded(output, samples):

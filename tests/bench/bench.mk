@@ -3,7 +3,7 @@
 
 .PHONY: bench
 
-GENERATORS := $(BUILD)/bench/generate $(BUILD)/bench/scene
+GENERATORS := $(addprefix $(BUILD)/bench/,generate scene calls)
 
 $(GENERATORS): $(BUILD)/bench/%: $(call objects,tests/bench/%.c tests/bench/draw.c) $(STATIC)
 	$(call say,LD)

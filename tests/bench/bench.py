@@ -16,6 +16,7 @@ from collections import namedtuple
 from pathlib import Path
 
 import answers
+import hours
 import machine_code
 
 BUILD = Path(sys.argv[1]).resolve()
@@ -33,6 +34,10 @@ Result = namedtuple("Result", "seconds mebibytes")
 
 def tool(name, *arguments, piped=None):
     return Job([BUILD / name, *arguments], piped)
+
+
+def in_512_mib(job):
+    return Job(["sh", "-c", 'ulimit -v 524288; exec "$@"', "sh", *job.command])
 
 
 def run(job, prefix=()):
@@ -94,9 +99,15 @@ def checked(source, check, name, *options):
     output = subprocess.check_output(
         job.command + ([] if writes else ["--top=0", "--csv"]), stderr=subprocess.DEVNULL
     )
-    if not check(output, answers.expected(source.parent, middle="--from" in options)):
-        sys.exit(f"bench: wrong answer from {' '.join(map(str, job.command))}")
+    column = answers.MIDDLE if "--from" in options else answers.SELF
+    column = answers.TOTAL if check is answers.totals else column
+    require(check(output, answers.expected(source.parent, column)), job)
     return job
+
+
+def require(is_right, job):
+    if not is_right:
+        sys.exit(f"bench: wrong answer from {' '.join(map(str, job.command))}")
 
 
 def heading(*cells):
@@ -118,8 +129,8 @@ def ms(result):
     return f"{result.seconds * 1000:.{0 if result.seconds > 0.02 else 1}f} ms"
 
 
-def goal_row(name, job, inputs, ratio_goal, memory_goal):
-    ours, md5 = measure(job, Job(["md5sum", *inputs]), rounds=ROUNDS if ratio_goal else 3)
+def goal_row(name, job, inputs, ratio_goal, memory_goal, rounds=ROUNDS):
+    ours, md5 = measure(job, Job(["md5sum", *inputs]), rounds=rounds if ratio_goal else 3)
     ratio = ours.seconds / md5.seconds
     row(
         name,
@@ -237,13 +248,89 @@ def a_million_frames():
         name, *options = command.split()
         output = ["-o", "-"] if name == "smpconv" else []
         job = tool(name, *options, *MAP, source, *output)
-        limited = Job(["sh", "-c", 'ulimit -v 524288; exec "$@"', "sh", *job.command])
-        (result,) = measure(limited, rounds=1)
+        (result,) = measure(in_512_mib(job), rounds=1)
         row(
             f"`{command}`",
             judged(result.seconds, 5, ms(result)),
             f"{result.mebibytes:.1f} MiB",
         )
+
+
+def printed(job, *options):
+    return subprocess.check_output([*job.command, *options], stderr=subprocess.DEVNULL)
+
+
+def hour(name):
+    """An hour of smprec's samples, with its program and its answers beside it."""
+    folder = Path(f"hour-{name}")
+    if not is_fresh(folder / "bench.smp"):
+        folder.mkdir(exist_ok=True)
+        if (hours.RECORDINGS / name).exists():
+            hours.repeated(folder, name)
+        else:
+            hours.generated(folder, name, DATA / "calls")
+    return folder / "bench.smp"
+
+
+def checked_hour(name, merged=None):
+    """The job for --top, once it has given each function the right total. For a repeated
+    recording, that is a multiple of the original's, which the tests know to be true."""
+    job = tool("smpdump", "--top", merged or hour(name))
+    if (hours.RECORDINGS / name).exists():
+        original = tool("smpdump", hours.RECORDINGS / name / "game.smp")
+        once = answers.by_function(printed(original, "--top=0", "--csv"), "total")
+        repeats = hours.repeats(name)
+    else:
+        once, repeats = answers.expected(hour(name).parent, answers.TOTAL), 1
+    repeats *= 2 if merged else 1
+    totals = {function: repeats * total for function, total in once.items()}
+    require(answers.totals(printed(job, "--top=0", "--csv"), totals), job)
+    return job
+
+
+def an_hour_of_smprec():
+    heading("An hour of smprec's samples", *GOAL_COLUMNS)
+    goals = {"game": 2, "stacks-small": 2, "varied": 5, "alloca16": 3}
+    for name, goal in goals.items():
+        job = checked_hour(name)
+        goal_row(f"`smpdump --top`, {name}", job, [hour(name)], goal, 32, rounds=7)
+    for name in goals:
+        sources = [hour(name), hour(name).with_name("again.smp")]
+        shutil.copyfile(*sources)
+        job = tool("smpmerge", *sources, "-o", "-")
+        merged = sources[0].with_name("merged.smp")
+        run(tool("smpmerge", *sources, "-o", merged))
+        checked_hour(name, merged)
+        merged.unlink()
+        goal_row(f"`smpmerge`, {name} twice", job, sources, 2, 32, rounds=7)
+        sources[1].unlink()
+
+
+def an_hour_of_deep_stacks():
+    """Each job runs in 512 MiB of address space. Those with a check are checked."""
+    source = hour("deep")
+    middle = "--from 37s --to 3663s"
+    heading("An hour of very varied stacks", *GOAL_COLUMNS)
+    for command, check in [
+        ("--top", answers.totals),
+        (f"--top {middle}", answers.table),
+        ("--top --by line", answers.totals),
+        (f"--top --by line {middle}", answers.table),
+        ("--top --by line --focus function_0", answers.totals),
+        ("--top --by module", None),
+        ("--tree", None),
+        ("--tree --invert", None),
+        ("--callers function_300", None),
+        (f"--summary {middle}", None),
+        (f"--timeline {middle}", None),
+        ("--frames", None),
+        (f"--diff {source} --by line", None),
+    ]:
+        options = command.split()
+        if check:
+            checked(source, check, "smpdump", *options)
+        job = in_512_mib(tool("smpdump", *options, source))
+        goal_row(f"`smpdump {command}`", job, [source], None, 512)
 
 
 def distinct_addresses():
@@ -385,7 +472,7 @@ def refusal(*command, may_read=False):
 
 
 def from_tests(module):
-    sys.path.append(str(ROOT / "tests/cli"))
+    """Importing hours.py has put tests/cli on the path."""
     return importlib.import_module(module)
 
 
@@ -452,6 +539,8 @@ def main():
         address_spaces,
         in_time_order,
         a_million_frames,
+        an_hour_of_smprec,
+        an_hour_of_deep_stacks,
         by_address,
         scaling,
         distinct_addresses,

@@ -7,6 +7,7 @@
  * line for each function: its name, its samples, and those outside the first and the last
  * hundredth of the run. Nothing of libsamp is used, so that they owe nothing to it. */
 #include "draw.h"
+#include "files.h"
 
 #include <samp/smp.h>
 
@@ -71,25 +72,6 @@ static FILE *smp;
 static samp_tally tallies[KINDS];
 static uint32_t in_area[AREAS];     /* the resident section, or 0 */
 static uint16_t placed[MOST_PARTS]; /* a resident section's segment, or 0 */
-
-static FILE *create(const char *name)
-{
-    FILE *file = fopen(name, "wb");
-
-    if (!file) {
-        perror(name);
-        exit(1);
-    }
-    return file;
-}
-
-static void finish(FILE *file)
-{
-    if (ferror(file) || fclose(file)) {
-        perror("scene");
-        exit(1);
-    }
-}
 
 /* Where things are */
 

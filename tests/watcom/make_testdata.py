@@ -14,6 +14,7 @@ DATA = ROOT / "testdata" / "smprec"
 RUNTIME = DATA / "runtime"
 STACKS = [PROGRAMS / f"{name}.c" for name in ("stacks", "callees", "leaves")]
 GAME = [DATA / "game" / f"{name}.c" for name in ("game", "world", "render", "draw")]
+ALLOCA = DATA / "alloca16" / "alloca.c"
 RUNS = ["game.smp", "run2.smp", "run3.smp"]
 
 RECORDINGS = {
@@ -22,6 +23,7 @@ RECORDINGS = {
     "stacks-flat": (DOS32[2], STACKS, RUNS[:1]),
     "game": (DOS32[2], [*GAME, DATA / "game" / "light.c"], RUNS),
     "game-fixed": (DOS32[2], [*GAME, DATA / "game-fixed" / "light.c"], RUNS),
+    "alloca16": (DOS16[0], [ALLOCA], RUNS[:1]),
 }
 
 
@@ -46,7 +48,7 @@ def build(folder, target, sources):
         shutil.copy(source, folder)
         objects.append(target.compile(
             folder, Path(source.name), "-oneatx", "-zl", "-hw", f"-i={SMPREC}",
-            f"-i={PROGRAMS}", f"-i={DATA / 'game'}"))
+            f"-i={PROGRAMS}", f"-i={DATA / 'game'}", *["-oe=0"] * (source == ALLOCA)))
     objects.append(target.compile(folder, SMPREC / "smprec.c", "-oneatx", "-zl", "-d0"))
     watcom(["wlink", "option", "quiet,nodefaultlibs,map=game.map,symfile=game.sym",
             "debug", "watcom", "all", *form, "name", "game.exe",
