@@ -164,6 +164,8 @@ static void print_scan(struct dumper *d, uint32_t tick, const samp_scan *scan)
                                         "other stack"};
 
     printf("  - depth %" PRIu32, scan->depth);
+    if (scan->frame_pointer)
+        printf(", frame pointer %" PRIu32 " bytes below the top", scan->frame_pointer);
     for (size_t bit = 0; bit < CLI_COUNT(flags); bit++)
         if (scan->flags >> bit & 1)
             printf(", %s", flags[bit]);
@@ -173,6 +175,11 @@ static void print_scan(struct dumper *d, uint32_t tick, const samp_scan *scan)
     for (size_t i = 0; scan->candidates && i < scan->count - scan->kept; i++) {
         const samp_candidate *candidate = &scan->candidates[i];
 
+        if (scan->has_frame_pointers && !candidate->address.segment) {
+            printf("      height %5u  points %" PRIu32 " bytes below the top\n",
+                   candidate->height, candidate->address.offset);
+            continue;
+        }
         printf("      height %5u  " ADDRESS, candidate->height,
                ADDRESS_OF(candidate->address));
         print_name(d, tick, candidate->address, true);
@@ -185,6 +192,7 @@ static void print_scan(struct dumper *d, uint32_t tick, const samp_scan *scan)
 static void print_candidates(struct dumper *d, const samp_block *block)
 {
     const samp_candidates_body *body = &block->as.candidates;
+    bool has_shown_top = false;
 
     printf("  unchecked stack words of %u bytes that might be return addresses\n",
            body->word_size);
@@ -196,6 +204,9 @@ static void print_candidates(struct dumper *d, const samp_block *block)
         if (i == 0 && scan->words)
             printf("  code paragraphs %04x  segment shift %04x\n", scan->code_paragraphs,
                    scan->segment_shift);
+        if (scan->stack_top && !has_shown_top)
+            printf("  stack top %04x\n", scan->stack_top);
+        has_shown_top |= scan->stack_top != 0;
         print_scan(d, block->tick + i, scan);
     }
 }

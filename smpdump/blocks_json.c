@@ -79,6 +79,8 @@ static void print_callgraph(const samp_callgraph_body *graph)
 
 static void print_new_words(const samp_scan *scan)
 {
+    if (scan->has_frame_pointers)
+        printf(", \"stack_top\": %u", scan->stack_top);
     printf(", \"segment_shift\": %u, \"code_paragraphs\": %u, \"words\": [",
            scan->segment_shift, scan->code_paragraphs);
     for (size_t i = 0; i < scan->count - scan->kept; i++)
@@ -90,6 +92,8 @@ static void print_new_candidates(const samp_scan *scan)
     fputs(", \"candidates\": [", stdout);
     for (size_t i = 0; i < scan->count - scan->kept; i++) {
         printf("%s{\"height\": %u", i ? ", " : "", scan->candidates[i].height);
+        if (scan->has_frame_pointers && !scan->candidates[i].address.segment)
+            printf(", \"frame_pointer\": %" PRIu32, scan->candidates[i].address.offset);
         print_address(", \"address\": ", scan->candidates[i].address);
         putchar('}');
     }
@@ -99,6 +103,8 @@ static void print_scan(const samp_scan *scan)
 {
     printf("{\"flags\": %u, \"depth\": %" PRIu32 ", \"kept\": %zu", scan->flags,
            scan->depth, scan->kept);
+    if (scan->has_frame_pointers)
+        printf(", \"frame_pointer\": %" PRIu32, scan->frame_pointer);
     (scan->words ? print_new_words : print_new_candidates)(scan);
     fputs("]}", stdout);
 }

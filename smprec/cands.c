@@ -3,11 +3,46 @@
 #pragma pack(1)
 struct cands_entry {
     smprec_u8 flags, kept, count, zero;
-    smprec_u32 depth;
+    smprec_u32 depth, frame_pointer;
 };
 #pragma pack()
 
 typedef struct smprec_candidate *cands_pointer;
+
+/* Prologues push EBP within this many words below their return address. */
+#define CANDS_SAVED_WORDS 7
+
+static void smprec_list_candidates(const struct smprec_scanned *scanned)
+{
+    const struct smprec_candidate *next = scanned->returns;
+    const struct smprec_candidate *end = next + scanned->count;
+    cands_pointer found = smprec_sample.found;
+    unsigned room = SMPREC_MAX_CANDIDATES - smprec_sample.unchanged - scanned->count;
+    unsigned depth = smprec_sample.depth, i = 0;
+
+    for (; next < end + scanned->has_outer; next++) {
+        unsigned position = (smprec_u16)(depth - next->height);
+        unsigned stop = position < scanned->fresh_words ? position : scanned->fresh_words;
+
+        if (position > i + CANDS_SAVED_WORDS)
+            i = position - CANDS_SAVED_WORDS;
+        for (; i < stop; i++) {
+            unsigned bytes = scanned->top - scanned->words[i];
+
+            if (bytes < (depth - i) * 4 && bytes > 0 && room > 0) {
+                found->height = (smprec_u16)(depth - i);
+                found->offset = bytes;
+                found->segment = 0;
+                found++;
+                room--;
+            }
+        }
+        if (next < end)
+            *found++ = *next;
+        i++;
+    }
+    smprec_sample.count = (unsigned)(found - smprec_sample.found);
+}
 
 /* Makes the sample's candidates the track's known ones. Returns how many are new. */
 static unsigned cands_learn(struct smprec_track *track)
@@ -55,6 +90,7 @@ static void smprec_add_sample(struct smprec_track *track)
     entry->count = (smprec_u8)fresh;
     entry->zero = 0;
     entry->depth = smprec_sample.depth;
+    entry->frame_pointer = smprec_sample.frame_pointer;
     if (size > 0)
         memcpy(entry + 1, track->known + SMPREC_MAX_CANDIDATES - track->known_count,
                size);

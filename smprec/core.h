@@ -60,7 +60,7 @@ struct smprec_address {
 struct smprec_candidate {
     smprec_u16 height; /* stack words from it up to the top */
     smprec_u32 offset;
-    smprec_u16 segment;
+    smprec_u16 segment; /* 0 for a saved frame pointer */
 };
 #pragma pack()
 
@@ -68,6 +68,7 @@ struct smprec_candidate {
 struct smprec_sample {
     struct smprec_address address;
     unsigned flags;
+    unsigned frame_pointer; /* bytes from where BP or EBP points up to the top, or 0 */
 #ifdef SMPREC_MAX_CANDIDATES
     smprec_u32 depth; /* stack words from the stack pointer up to the top */
     /* The candidates are the first `count` of `found`, innermost first, and then the
@@ -117,6 +118,22 @@ static void smprec_add_image(const char *path, smprec_u32 time_stamp);
 static void smprec_add_mapping(unsigned map_segment, unsigned segment, smprec_u32 offset);
 
 #ifdef SMPREC_MAX_CANDIDATES
+/* A target's copy or view of a stack, and the return addresses that it found there. */
+struct smprec_scanned {
+    const unsigned *words; /* from the stack pointer on */
+    unsigned top;          /* the address of the stack's end */
+    unsigned fresh_words;  /* how many of them to search for frame pointers */
+    /* Those that are not among the sample's unchanged candidates, innermost first, and
+     * then the innermost that is, if there is one. */
+    struct smprec_candidate returns[SMPREC_MAX_CANDIDATES + 1];
+    unsigned count; /* without that unchanged one */
+    int has_outer;
+};
+
+/* Sets the `found` and `count` of smprec_sample, whose `depth` and `unchanged` must be
+ * set: the return addresses, and as many saved frame pointers as there is room for. */
+static void smprec_list_candidates(const struct smprec_scanned *scanned);
+
 /* Locked. Records smprec_sample as taken at smprec_now. */
 static void smprec_add_sample(struct smprec_track *track);
 #endif

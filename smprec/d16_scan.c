@@ -13,7 +13,7 @@
 typedef const unsigned __near *stack_word;
 
 struct stack_entry {
-    unsigned flags_and_depth, following_words;
+    unsigned flags_and_depth, following_words, frame_pointer;
 };
 
 static struct smprec_track __near stack_track;
@@ -82,6 +82,7 @@ static void stack_add(stack_word words, unsigned depth)
     if ((depth > STACK_MOST_WORDS || stack.allowance < 0) && depth > STACK_CAPPED_WORDS) {
         depth = STACK_CAPPED_WORDS;
         smprec_sample.flags |= SMPREC_CAPPED;
+        smprec_sample.frame_pointer = 0;
     }
     stack.depth = depth;
     if (SAMPLES_CAN_JOIN(&stack_track)) {
@@ -99,6 +100,7 @@ static void stack_add(stack_word words, unsigned depth)
     size = (unsigned)end - (unsigned)entry;
     entry->flags_and_depth = smprec_sample.flags << STACK_FLAGS_SHIFT | stack.depth;
     entry->following_words = (size - sizeof *entry) / 2;
+    entry->frame_pointer = smprec_sample.frame_pointer;
     SAMPLES_ADD(&stack_track, size);
     if (stack.allowance < STACK_MOST_BYTES_SAVED)
         stack.allowance += STACK_BYTES_PER_PERIOD;

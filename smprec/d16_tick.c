@@ -10,6 +10,8 @@
 /* The frame of that call's INT lies above the registers that DOS saved. */
 #define DOS_CALLING_FRAME(process)                                                       \
     (*(const unsigned __far *)DOS_MEMORY(process, 0x2E) + 18)
+/* BP is the seventh of those registers. */
+#define DOS_SAVED_BP 6
 #define DOS_VECTOR 0x21
 
 /* How far from a call to DOS a late tick may arrive, and the address that it gets. */
@@ -26,6 +28,9 @@
 #define FIXED_FLAGS_SET 0x0202
 #define TICKS_OF_PATIENCE 8
 
+/* How far above a service's stack pointer the frame of its INT is looked for. */
+#define SERVICE_WORDS 4
+
 /* What an interrupt pushes. */
 struct ticks_frame {
     unsigned ip, cs, flags;
@@ -39,6 +44,9 @@ static struct {
      * are only counted, as repeats of the latest, and smprec_now waits for them. */
     smprec_u32 repeats;
 } __near ticks;
+
+/* The interrupted code's, from the handler's assembly code. */
+static volatile unsigned __near ticks_bp;
 
 /* Not static, so that the time that writing takes has a name in the map. */
 void smprec_writing(void)
@@ -62,7 +70,11 @@ void smprec_writing(void)
 
 #define ticks_is_on_stack(segment, pointer)                                              \
     ((segment) == ticks.stack_segment && (pointer) >= ticks.stack_bottom &&              \
-     (pointer) <= (unsigned)stack.top && (pointer) % 2 == 0)
+     (pointer) <= (unsigned)stack.top)
+
+/* Whether the words are the frame of an INT in the program. */
+#define ticks_is_call_out(words)                                                         \
+    (stack_is_code((words)[1]) && DOS_BYTE((words)[1], (words)[0] - 2) == OPCODE_INT)
 
 /* Whether the word seems to be a return address, if a near one is in `segment`. */
 static int ticks_follows_call(stack_word word, unsigned segment)
@@ -81,8 +93,7 @@ static int ticks_is_same_call(void)
 
     if (!(smprec_sample.flags & SMPREC_OUTSIDE))
         return 0;
-    while (call < end &&
-           !(stack_is_code(call[1]) && DOS_BYTE(call[1], call[0] - 2) == OPCODE_INT))
+    while (call < end && !ticks_is_call_out(call))
         call++;
     if (call >= end)
         call = STACK_COPY(stack.depth);
@@ -93,21 +104,48 @@ static int ticks_is_same_call(void)
     return 1;
 }
 
-/* `pointer` is the stack pointer of the interrupted code. */
+/* Whether a service that runs on the program's stack still has the program's BP. To
+ * change BP it would have pushed it, so no word below the INT's frame may look like one.
+ */
+static int ticks_is_callers_bp(stack_word word, unsigned bp)
+{
+    stack_word end = word + SERVICE_WORDS;
+
+    for (; word < end && word + 1 < stack.top; word++) {
+        if (ticks_is_call_out(word))
+            return bp > (unsigned)word;
+        if (*word >= ticks.stack_bottom && *word < (unsigned)stack.top)
+            return 0;
+    }
+    return 0;
+}
+
+/* `pointer` is the stack pointer of the interrupted code, and ticks_bp its BP. */
 static void ticks_add(unsigned cs, unsigned ip, unsigned segment, unsigned pointer)
 {
+    unsigned bp = ticks_bp;
+
     smprec_sample.address.segment = cs;
     smprec_sample.address.offset = ip;
-    smprec_sample.flags = 0;
+    smprec_sample.flags = smprec_sample.frame_pointer = 0;
     if (!stack_is_code(cs)) {
         smprec_sample.flags = SMPREC_OUTSIDE;
         if (segment != ticks.stack_segment && dos_busy_flags[1]) {
             segment = (unsigned)(DOS_CALLING_STACK(ticks.process) >> 16);
             pointer = (unsigned)DOS_CALLING_STACK(ticks.process);
+            bp = ticks_is_on_stack(segment, pointer) ? ((stack_word)pointer)[DOS_SAVED_BP]
+                                                     : 0;
+        } else if (!ticks_is_on_stack(segment, pointer) ||
+                   !ticks_is_callers_bp((stack_word)pointer, bp)) {
+            bp = 0;
         }
     }
+    /* Code that counts with SP leaves it between words. */
+    pointer += pointer & 1;
     ticks.words = (stack_word)pointer;
     if (ticks_is_on_stack(segment, pointer)) {
+        if (bp >= ticks.stack_bottom && bp < (unsigned)stack.top)
+            smprec_sample.frame_pointer = (unsigned)stack.top - bp;
         stack_add(ticks.words, ((unsigned)stack.top - pointer) / 2);
     } else {
         smprec_sample.flags |=
@@ -130,6 +168,9 @@ static int ticks_add_late(const struct ticks_frame __far *frame)
     while (DOS_BYTE(cs, ip - 2) != OPCODE_INT || DOS_BYTE(cs, ip - 1) != DOS_VECTOR)
         if (frame->ip - --ip > LATE_CODE_BYTES)
             return 0;
+    /* What the program has popped since the call may be BP. */
+    if (FP_OFF(frame) != pointer)
+        ticks_bp = 0;
     /* The handler's own frame lies where the call's did, which the scan must see. */
     kept_ip = call->ip;
     kept_cs = call->cs;

@@ -66,6 +66,7 @@ struct gate_stub {
 
 /* What the assembly code uses. */
 static volatile unsigned gate_reason, gate_eax, gate_ebx, gate_ds, gate_cs, gate_eip;
+static volatile unsigned gate_ebp, gate_calling_ebp; /* the latter as of gate_call */
 static volatile unsigned gate_ss, gate_esp; /* of the frame that the interrupt pushed */
 static const struct gate_call *volatile gate_call; /* the one under way, or NULL */
 static volatile unsigned *volatile gate_real_ticks;
@@ -104,6 +105,7 @@ void dpmi_set_handler(unsigned vector, unsigned selector, unsigned offset);
     "pushad" \
     "mov dword ptr gate_eax,eax" \
     "mov dword ptr gate_ebx,ebx" \
+    "mov dword ptr gate_ebp,ebp" \
     "push ds" \
     "pop es" \
     "cld" \
@@ -135,7 +137,8 @@ void dpmi_set_handler(unsigned vector, unsigned selector, unsigned offset);
     "push cs" \
     "call dword ptr ss:gate_entry" \
     "ret 4" \
-    "watch: mov dword ptr ss:gate_call,esp" \
+    "watch: mov dword ptr ss:gate_calling_ebp,ebp" \
+    "mov dword ptr ss:gate_call,esp" \
     "cmp al,70h" \
     "je calling" \
     "cmp bl,70h" \

@@ -14,10 +14,13 @@ static struct {
     unsigned allowance;
     unsigned copied; /* the outermost words, which have the track's known candidates */
     unsigned copy[SCAN_MOST_WORDS];
+    struct smprec_scanned scanned;
 } scan;
 
 /* Where return addresses can point, and the bits that no offset into that has. */
 static unsigned scan_code_start, scan_code_size, scan_code_mask;
+/* The values, besides code addresses, at which scan_compare() stops. */
+static unsigned scan_watched_start, scan_watched_size;
 
 #define SCAN_IS_CODE(word) ((word)-scan_code_start < scan_code_size)
 #define SCAN_IS_ON_STACK(pointer) ((pointer) >= scan.bottom && (pointer) <= scan.top)
@@ -25,7 +28,8 @@ static unsigned scan_code_start, scan_code_size, scan_code_mask;
 /* The inner loops, which must be fast whatever the program's options. */
 
 /* Goes down from `word` and `copy`, bringing the copy up to date, until a code address
- * has come or gone. Returns how many of `count`, at least 1, are left, with that one. */
+ * or a watched value has come or gone. Returns how many of `count`, at least 1, are left,
+ * with that one, whose copy stays as it was. */
 unsigned scan_compare(const unsigned *word, unsigned *copy, unsigned count,
                       unsigned code_start, unsigned code_size);
 /* Stores the candidates among `count` words, from `found` up to `full` at most: the words
@@ -48,11 +52,20 @@ void scan_copy(unsigned *to, const unsigned *from, unsigned count);
     "sub eax,edx" \
     "cmp eax,ebx" \
     "jb differs" \
+    "mov eax,[edi+4]" \
+    "sub eax,scan_watched_start" \
+    "cmp eax,scan_watched_size" \
+    "jb differs" \
     "mov eax,[esi+4]" \
-    "mov [edi+4],eax" \
     "sub eax,edx" \
     "cmp eax,ebx" \
     "jb differs" \
+    "mov eax,[esi+4]" \
+    "sub eax,scan_watched_start" \
+    "cmp eax,scan_watched_size" \
+    "jb differs" \
+    "mov eax,[esi+4]" \
+    "mov [edi+4],eax" \
     "test ecx,ecx" \
     "jmp again" \
     "differs: inc ecx" \
@@ -95,51 +108,100 @@ void scan_copy(unsigned *to, const unsigned *from, unsigned count);
 #pragma aux scan_copy = "rep movsd" parm [edi] [esi] [ecx] modify exact [esi edi ecx];
 /* clang-format on */
 
-#define SCAN_FULL (smprec_sample.found + SMPREC_MAX_CANDIDATES - smprec_sample.unchanged)
+#define SCAN_RETURNS (scan.scanned.returns)
+#define SCAN_FULL (SCAN_RETURNS + SMPREC_MAX_CANDIDATES)
 
 /* Takes the innermost words of a stack that is too deep, or for which there is no time.
  */
-static void scan_capped(const unsigned *pointer)
+static void scan_capped(void)
 {
     unsigned depth = smprec_sample.depth;
     unsigned count = depth < SCAN_CAPPED_WORDS ? depth : SCAN_CAPPED_WORDS;
 
     scan.copied = smprec_sample.unchanged = 0;
     smprec_sample.flags |= SMPREC_CAPPED;
-    smprec_sample.count =
-        scan_collect(pointer, count, depth - count + 1, smprec_sample.found, SCAN_FULL) -
-        smprec_sample.found;
+    scan.scanned.count = scan_collect(scan.scanned.words, count, depth - count + 1,
+                                      SCAN_RETURNS, SCAN_FULL) -
+                         SCAN_RETURNS;
+    scan.scanned.fresh_words = count;
+    scan.scanned.has_outer = 0;
+    smprec_list_candidates(&scan.scanned);
 }
 
-/* Gives the sample the stack that starts at `pointer`. It must then be added to `track`.
- */
-static void scan_stack(const struct smprec_track *track, const unsigned *pointer)
-{
-    unsigned depth = scan.top - pointer;
-    unsigned same = depth < scan.copied ? depth : scan.copied;
-    const struct smprec_candidate *end = track->known + SMPREC_MAX_CANDIDATES;
-    const struct smprec_candidate *known = end - track->known_count;
+/* Of the outermost `count` words, of which `same` are known to match, how many do. */
+#define SCAN_SAME(same, count)                                                           \
+    ((count)-scan_compare(scan.top - 1 - (same),                                         \
+                          scan.copy + SCAN_MOST_WORDS - 1 - (same), (count) - (same),    \
+                          scan_code_start, scan_code_size))
 
+/* Completes the sample, whose new return addresses end at `next`. The track's known ones
+ * hold up to the height `same`, and its saved frame pointers up to `stable`. Returns 0 if
+ * the return addresses alone are too many. */
+static int scan_join_known(const struct smprec_track *track,
+                           struct smprec_candidate *next, unsigned same, unsigned stable)
+{
+    const struct smprec_candidate *end = track->known + SMPREC_MAX_CANDIDATES;
+    const struct smprec_candidate *known = same ? end - track->known_count : end;
+
+    while (known < end && known->height > same)
+        known++;
+    smprec_sample.unchanged = end - known;
+    scan.scanned.fresh_words = smprec_sample.depth - stable;
+    /* If the list is full, the known frame pointers give up their room. */
+    if (next + smprec_sample.unchanged >= SCAN_FULL) {
+        stable = 0;
+        scan.scanned.fresh_words = smprec_sample.depth - same;
+    }
+    for (; known < end && known->height > stable && next < SCAN_FULL; known++)
+        if (known->segment)
+            *next++ = *known;
+    if (next == SCAN_FULL)
+        return 0;
+    smprec_sample.unchanged = end - known;
+    scan.scanned.count = next - SCAN_RETURNS;
+    while (known < end && !known->segment)
+        known++;
+    scan.scanned.has_outer = known < end;
+    if (known < end)
+        *next = *known;
+    smprec_list_candidates(&scan.scanned);
+    return 1;
+}
+
+/* Gives the sample the stack that starts at `pointer`, and its EBP. It must then be added
+ * to `track`. */
+static void scan_stack(const struct smprec_track *track, const unsigned *pointer,
+                       unsigned ebp)
+{
+    /* Code that counts with ESP leaves it between words, so this rounds it up. */
+    unsigned depth = ((unsigned)scan.top - (unsigned)pointer) / 4;
+    unsigned comparable = depth < scan.copied ? depth : scan.copied;
+    unsigned stable = 0, same;
+
+    scan.scanned.words = pointer = scan.top - depth;
     smprec_sample.depth = depth;
+    smprec_sample.frame_pointer =
+        SCAN_IS_ON_STACK((const unsigned *)ebp) ? (unsigned)scan.top - ebp : 0;
     if (scan.allowance < SCAN_MOST_WORDS)
         scan.allowance += SCAN_WORDS_PER_PERIOD;
-    if (same > 0)
-        same -= scan_compare(scan.top - 1, scan.copy + SCAN_MOST_WORDS - 1, same,
-                             scan_code_start, scan_code_size);
+    /* A pointer into the stack that has changed calls for no new search of the words
+     * below it, only for a new look at those below the known return addresses. */
+    scan_watched_size = (unsigned)scan.top - scan_watched_start;
+    if (comparable > 0)
+        stable = SCAN_SAME(0, comparable);
+    scan_watched_size = 0;
+    same = stable < comparable ? SCAN_SAME(stable, comparable) : stable;
     if (depth > SCAN_MOST_WORDS || depth - same > scan.allowance) {
-        scan_capped(pointer);
+        scan_capped();
         return;
     }
     scan.allowance -= depth - same;
-    while (known < end && known->height > same)
-        known++;
-    smprec_sample.unchanged = same ? end - known : 0;
-    end = scan_collect(pointer, depth - same, same + 1, smprec_sample.found, SCAN_FULL);
-    if (end == SCAN_FULL) {
-        scan_capped(pointer);
+    if (!scan_join_known(
+            track, scan_collect(pointer, depth - same, same + 1, SCAN_RETURNS, SCAN_FULL),
+            same, stable)) {
+        scan_capped();
         return;
     }
-    smprec_sample.count = end - smprec_sample.found;
     scan_copy(scan.copy + SCAN_MOST_WORDS - depth, pointer, depth - same);
     scan.copied = depth;
 }
@@ -148,7 +210,7 @@ static void scan_no_stack(void)
 {
     smprec_sample.flags |= SMPREC_NO_STACK;
     smprec_sample.depth = smprec_sample.count = smprec_sample.unchanged = 0;
-    scan.copied = 0;
+    scan.copied = smprec_sample.frame_pointer = 0;
 }
 
 /* Whether the innermost words hold what an interrupt of the program pushes. */
@@ -179,7 +241,9 @@ static void scan_prepare(unsigned selector, unsigned code_start, unsigned code_e
         scan_code_mask <<= 1;
     scan.bottom = (const unsigned *)_STACKLOW;
     scan.top = (const unsigned *)_STACKTOP;
+    scan.scanned.top = _STACKTOP;
+    scan_watched_start = _STACKLOW;
     scan.allowance = SCAN_MOST_WORDS;
     for (i = 0; i < SMPREC_MAX_CANDIDATES; i++)
-        smprec_sample.found[i].segment = (smprec_u16)selector;
+        SCAN_RETURNS[i].segment = (smprec_u16)selector;
 }

@@ -33,7 +33,7 @@ static void ticks_add_outside(unsigned place, const unsigned *stack)
     smprec_sample.address.offset = place;
     smprec_sample.flags = SMPREC_OUTSIDE;
     if (SCAN_IS_ON_STACK(stack))
-        scan_stack(&ticks_track, stack);
+        scan_stack(&ticks_track, stack, gate_call ? gate_calling_ebp : 0);
     else
         scan_no_stack();
     smprec_add_sample(&ticks_track);
@@ -93,7 +93,7 @@ static void ticks_add_inside(const unsigned *stack)
     smprec_sample.address.offset = gate_eip;
     if (SCAN_IS_ON_STACK(stack)) {
         smprec_sample.flags = 0;
-        scan_stack(&ticks_track, stack);
+        scan_stack(&ticks_track, stack, gate_ebp);
     } else {
         smprec_sample.flags = SMPREC_OTHER_STACK;
         scan_no_stack();

@@ -88,6 +88,7 @@ static void dos16_find_program(void)
     stack.top = (stack_word)_STACKTOP;
     stack.first_segment = ticks.process + PREFIX_PARAGRAPHS;
     stack.segment_count = FP_SEG(queue_ring) - stack.first_segment;
+    samples_form.stack_top = _STACKTOP;
     samples_form.code_paragraphs = stack.segment_count;
     stack.allowance = STACK_MOST_BYTES_SAVED;
     dos_busy_flags = dos16_get_in_dos_flag() - 1;

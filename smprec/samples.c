@@ -2,10 +2,11 @@
 
 /* What a block's entries have in common; see smp(5). Only 16-bit ones have it all. */
 static struct {
-    smprec_u16 word_size, segment_shift, code_paragraphs;
-} SMPREC_NEAR samples_form = {sizeof(unsigned), 0, 0};
+    smprec_u8 word_size, has_frame_pointers;
+    smprec_u16 segment_shift, code_paragraphs, stack_top;
+} SMPREC_NEAR samples_form = {sizeof(unsigned), 1, 0, 0, 0};
 
-#define SAMPLES_FORM_BYTES (sizeof(unsigned) == 2 ? 6u : 2u)
+#define SAMPLES_FORM_BYTES (sizeof(unsigned) == 2 ? 8u : 2u)
 
 /* Fewer at low rates, so that a crash takes only the last moments with it. */
 static unsigned SMPREC_NEAR samples_per_block;

@@ -58,15 +58,16 @@ static int win_may_be_return_address(DWORD address)
     return 0;
 }
 
-/* `words` are the innermost `count` of smprec_sample.depth. */
-static void win_scan(const DWORD *words, unsigned count)
+/* `words` are the innermost `count` of smprec_sample.depth, which end at `top`. */
+static void win_scan(const unsigned *words, unsigned count, unsigned top)
 {
+    static struct smprec_scanned scanned;
     unsigned i;
 
-    smprec_sample.count = smprec_sample.unchanged = 0;
-    for (i = 0; i < count && smprec_sample.count < SMPREC_MAX_CANDIDATES; i++) {
+    scanned.count = smprec_sample.unchanged = 0;
+    for (i = 0; i < count && scanned.count < SMPREC_MAX_CANDIDATES; i++) {
         if (win_may_be_return_address(words[i])) {
-            struct smprec_candidate *found = &smprec_sample.found[smprec_sample.count++];
+            struct smprec_candidate *found = &scanned.returns[scanned.count++];
 
             found->height = (smprec_u16)(smprec_sample.depth - i);
             found->offset = words[i];
@@ -75,4 +76,8 @@ static void win_scan(const DWORD *words, unsigned count)
     }
     if (i < smprec_sample.depth)
         smprec_sample.flags |= SMPREC_CAPPED;
+    scanned.words = words;
+    scanned.top = top;
+    scanned.fresh_words = i;
+    smprec_list_candidates(&scanned);
 }

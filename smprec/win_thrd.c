@@ -27,7 +27,8 @@ struct win_thread {
 /* The list changes only under both locks. */
 static struct win_thread *win_threads;
 static DWORD win_last_exit_code;
-static DWORD win_stack[WIN_SCANNED_WORDS];
+static unsigned win_stack[WIN_SCANNED_WORDS];
+static DWORD win_stack_top; /* of the stack that this is a copy of */
 
 /* The file has 16 bits for an id, and two living threads must not share them. */
 static smprec_u16 win_unused_number(DWORD id)
@@ -123,15 +124,22 @@ static const struct win_environment *win_environment_of(struct win_thread *threa
     return thread->environment;
 }
 
-static void win_copy_stack(const struct win_environment *environment, DWORD pointer)
+static void win_copy_stack(const struct win_environment *environment,
+                           const CONTEXT *context)
 {
+    /* Code that counts with ESP leaves it between words. */
+    DWORD pointer = (context->Esp + 3) / 4 * 4;
+
     smprec_sample.flags = SMPREC_NO_STACK;
-    smprec_sample.depth = 0;
+    smprec_sample.depth = smprec_sample.frame_pointer = 0;
     if (!environment || pointer < environment->stack_limit ||
         pointer >= environment->stack_top)
         return;
     smprec_sample.flags = 0;
-    smprec_sample.depth = (environment->stack_top - pointer) / 4;
+    win_stack_top = environment->stack_top;
+    smprec_sample.depth = (win_stack_top - pointer) / 4;
+    if (context->Ebp >= environment->stack_limit && context->Ebp < win_stack_top)
+        smprec_sample.frame_pointer = win_stack_top - context->Ebp;
     memcpy(win_stack, (const void *)pointer, win_copied_words() * 4);
 }
 
@@ -146,7 +154,7 @@ static int win_look_at(struct win_thread *thread)
     context.ContextFlags = CONTEXT_CONTROL;
     is_seen = GetThreadContext(thread->handle, &context) && context.Eip != 0;
     if (is_seen)
-        win_copy_stack(win_environment_of(thread), context.Esp);
+        win_copy_stack(win_environment_of(thread), &context);
     ResumeThread(thread->handle);
     smprec_sample.address.offset = context.Eip;
     smprec_sample.address.segment = win_code_selector;
@@ -163,7 +171,7 @@ static void win_add_samples(struct win_thread *thread)
         smprec_add_lost(thread->due, now - longest - thread->due);
         thread->due = now - longest;
     }
-    win_scan(win_stack, win_copied_words());
+    win_scan(win_stack, win_copied_words(), win_stack_top);
     for (smprec_now = thread->due; smprec_now != now; smprec_now++)
         smprec_add_sample(&thread->track);
 }

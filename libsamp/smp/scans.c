@@ -11,80 +11,106 @@ static unsigned take_fixed(struct samp_cursor *c, samp_scan *scan)
     unsigned entries = samp_take_u16(c);
 
     *scan = (samp_scan){.word_size = samp_take_u8(c)};
-    samp_take_u8(c);
+    scan->has_frame_pointers = samp_take_u8(c) & 1;
     if (scan->word_size == 2) {
         scan->segment_shift = samp_take_u16(c);
         scan->code_paragraphs = samp_take_u16(c);
+        scan->stack_top = scan->has_frame_pointers ? samp_take_u16(c) : 0;
     }
     return entries;
 }
 
-static bool take_candidates(struct samp_scans *s)
+/* The bytes of a 32-bit entry before its candidates. */
+static size_t head_size(bool has_frame_pointers)
 {
-    samp_scan *scan = &s->scan;
-    size_t former = scan->count;
+    return SAMP_SCAN_SIZE + 4U * has_frame_pointers;
+}
 
-    scan->flags = samp_take_u8(&s->rest);
-    scan->kept = samp_take_u8(&s->rest);
-    scan->count = scan->kept + samp_take_u8(&s->rest);
-    samp_take_u8(&s->rest);
-    scan->depth = samp_take_u32(&s->rest);
-    if (scan->kept > former || scan->count > SAMP_MAX_CANDIDATES)
-        return false;
+static bool candidates_are_sound(struct samp_cursor c, size_t entries,
+                                 bool has_frame_pointers)
+{
+    for (size_t former = 0; entries > 0; entries--) {
+        const uint8_t *head = samp_take(&c, head_size(has_frame_pointers));
 
-    samp_candidate *innermost = s->stack + SAMP_MAX_CANDIDATES - scan->count;
-
-    for (size_t i = 0; i < scan->count - scan->kept; i++) {
-        innermost[i].height = samp_take_u16(&s->rest);
-        innermost[i].address.offset = samp_take_u32(&s->rest);
-        innermost[i].address.segment = samp_take_u16(&s->rest);
+        if (!head || head[1] > former)
+            return false;
+        former = (size_t)head[1] + head[2];
+        if (former > SAMP_MAX_CANDIDATES ||
+            !samp_take(&c, (size_t)head[2] * SAMP_CANDIDATE_SIZE))
+            return false;
     }
-    scan->candidates = innermost;
-    return true;
+    return !samp_left(&c);
 }
 
-static bool take_entry(struct samp_scans *s)
-{
-    bool is_first = s->taken++ == 0;
-
-    return s->scan.word_size == 2
-               ? samp_words_take(&s->rest, is_first, &s->words, &s->scan)
-               : take_candidates(s);
-}
-
+/* This only follows the lengths, so that decoding needs no checks. */
 bool samp_scans_are_sound(struct samp_cursor body)
 {
-    struct samp_scans s;
-    size_t entries = samp_scans_start(&s, body);
+    samp_scan form;
+    size_t entries = take_fixed(&body, &form);
 
-    while (s.taken < entries && !s.rest.overrun)
-        if (!take_entry(&s))
-            return false;
-    return !s.rest.overrun && !samp_left(&s.rest) &&
-           (s.scan.word_size == 2 || s.scan.word_size == 4);
+    if (body.overrun)
+        return false;
+    if (form.word_size == 2)
+        return samp_words_are_sound(body, entries, form.has_frame_pointers);
+    return form.word_size == 4 &&
+           candidates_are_sound(body, entries, form.has_frame_pointers);
 }
 
 size_t samp_scans_start(struct samp_scans *s, struct samp_cursor body)
 {
     s->rest = body;
-    s->taken = 0;
-    return take_fixed(&s->rest, &s->scan);
+    s->taken = s->changed_count = 0;
+
+    size_t entries = take_fixed(&s->rest, &s->scan);
+
+    s->stack_top = s->scan.stack_top;
+    return entries;
+}
+
+static void take_candidates(struct samp_scans *s)
+{
+    samp_scan *scan = &s->scan;
+    bool big_endian = s->rest.big_endian;
+    const uint8_t *p = s->rest.data + s->rest.pos;
+    size_t fresh = p[2];
+    samp_candidate *innermost = s->stack + SAMP_MAX_CANDIDATES - p[1] - fresh;
+
+    scan->flags = p[0];
+    scan->kept = p[1];
+    scan->count = scan->kept + fresh;
+    scan->candidates = innermost;
+    scan->depth = samp_load_u32(p + 4, big_endian);
+    if (scan->has_frame_pointers)
+        scan->frame_pointer = samp_load_u32(p + SAMP_SCAN_SIZE, big_endian);
+    p += head_size(scan->has_frame_pointers);
+    for (size_t i = 0; i < fresh; i++, p += SAMP_CANDIDATE_SIZE) {
+        innermost[i].height = samp_load_u16(p, big_endian);
+        innermost[i].address.offset = samp_load_u32(p + 2, big_endian);
+        innermost[i].address.segment = samp_load_u16(p + 6, big_endian);
+    }
+    s->rest.pos = (size_t)(p - s->rest.data);
 }
 
 const samp_scan *samp_scans_next(struct samp_scans *s)
 {
-    if (samp_left(&s->rest))
-        return take_entry(s) ? &s->scan : NULL;
-    s->taken++;
-    return NULL;
+    s->is_first = s->taken++ == 0;
+    if (!samp_left(&s->rest))
+        return NULL;
+    if (s->scan.word_size == 2)
+        samp_words_take(s);
+    else
+        take_candidates(s);
+    return &s->scan;
 }
 
 /* No entry of words is longer than one with as many candidates. */
 bool samp_scans_fit(const struct samp_scans_body *body, const samp_scan *scan)
 {
-    size_t most = SAMP_SCAN_SIZE + (scan->count - scan->kept) * SAMP_CANDIDATE_SIZE;
+    size_t most = head_size(true) + (scan->count - scan->kept) * SAMP_CANDIDATE_SIZE;
 
     return scan->word_size == body->form.word_size &&
+           scan->has_frame_pointers == body->form.has_frame_pointers &&
+           (scan->stack_top == body->form.stack_top || scan->flags & SAMP_SCAN_CAPPED) &&
            scan->segment_shift == body->form.segment_shift &&
            scan->code_paragraphs == body->form.code_paragraphs &&
            SAMP_PREFIX_SIZE + body->bytes.count + most <= SAMP_MAX_BLOCK;
@@ -96,10 +122,13 @@ static void put_fixed(struct samp_scans_body *body, uint16_t thread,
     body->form = *scan;
     samp_buffer_uint(&body->bytes, thread, 2);
     samp_buffer_uint(&body->bytes, 0, 2);
-    samp_buffer_uint(&body->bytes, scan->word_size, 2);
+    samp_buffer_uint(&body->bytes, scan->word_size, 1);
+    samp_buffer_uint(&body->bytes, scan->has_frame_pointers, 1);
     if (scan->word_size == 2) {
         samp_buffer_uint(&body->bytes, scan->segment_shift, 2);
         samp_buffer_uint(&body->bytes, scan->code_paragraphs, 2);
+        if (scan->has_frame_pointers)
+            samp_buffer_uint(&body->bytes, scan->stack_top, 2);
     }
 }
 
@@ -107,6 +136,8 @@ static void put_candidates(struct samp_buffer *bytes, size_t kept, const samp_sc
 {
     samp_buffer_uint(bytes, scan->flags | kept << 8 | (scan->count - kept) << 16, 4);
     samp_buffer_uint(bytes, scan->depth, 4);
+    if (scan->has_frame_pointers)
+        samp_buffer_uint(bytes, scan->frame_pointer, 4);
     for (size_t i = 0; i < scan->count - kept; i++)
         samp_buffer_uint(bytes,
                          scan->candidates[i].height |
@@ -155,6 +186,8 @@ static void swap_u32(uint8_t *p)
 
 void samp_scans_swap(uint8_t *body, size_t size)
 {
+    bool has_frame_pointers = body[5] & 1;
+
     swap_u16(body);
     swap_u16(body + 2);
     if (body[4] == 2) {
@@ -166,7 +199,10 @@ void samp_scans_swap(uint8_t *body, size_t size)
         unsigned count = p[2];
 
         swap_u32(p + 4);
-        for (p += SAMP_SCAN_SIZE; count > 0; count--, p += SAMP_CANDIDATE_SIZE) {
+        if (has_frame_pointers)
+            swap_u32(p + SAMP_SCAN_SIZE);
+        for (p += head_size(has_frame_pointers); count > 0;
+             count--, p += SAMP_CANDIDATE_SIZE) {
             swap_u16(p);
             swap_u32(p + 2);
             swap_u16(p + 6);

@@ -6,7 +6,7 @@
 
 enum {
     SAMP_SCANS_FIXED_SIZE = 6,
-    SAMP_SCAN_SIZE = 8, /* without its candidates */
+    SAMP_SCAN_SIZE = 8, /* without its frame pointer and candidates */
     SAMP_CANDIDATE_SIZE = 8,
     SAMP_MAX_CANDIDATES = 255
 };
@@ -18,7 +18,20 @@ struct samp_scans {
     samp_scan scan;
     samp_candidate stack[SAMP_MAX_CANDIDATES]; /* the outermost is always the last */
     struct samp_words words;
+    uint16_t stack_top; /* the block's, which capped entries do not show */
+    bool is_first;      /* nothing is known from the entry before: all words are new */
+    /* Otherwise, the heights of the 16-bit words that the entry changed. A word beyond
+     * the depth of the entry before is compared with what the block last had at its
+     * height, or else with 0. */
+    uint16_t changed[SAMP_MAX_WORDS + 1];
+    size_t changed_count;
 };
+
+static inline bool samp_is_saved_frame_pointer(const samp_scan *scan,
+                                               const samp_candidate *candidate)
+{
+    return scan->has_frame_pointers && !candidate->address.segment;
+}
 
 /* Whether the entries fill the body, and keep no more than there is. */
 bool samp_scans_are_sound(struct samp_cursor body);

@@ -2,8 +2,10 @@
 #include "smp/words.h"
 
 #include "base/array.h"
+#include "smp/scans.h"
 
 enum {
+    HEAD_SIZE = 4, /* of an entry, without its frame pointer */
     FLAGS_SHIFT = 12,
     RUN_SHIFT = 11,
     LONGEST_RUN = 31
@@ -23,48 +25,97 @@ static void deepen(struct samp_words *words, bool is_first, size_t depth)
     words->deepest = SAMP_MAX(known, depth);
 }
 
-static void take_run(struct samp_cursor *c, struct samp_words *words, size_t height,
-                     size_t count)
+static bool runs_are_sound(const uint8_t *run, size_t left, size_t depth, bool big_endian)
 {
-    for (size_t i = 0; i < count; i++)
-        *word_at(words, height - i) = samp_take_u16(c);
-}
-
-static bool take_runs(struct samp_cursor *c, size_t left, struct samp_words *words,
-                      samp_scan *scan)
-{
-    while (left > 0 && !c->overrun) {
-        size_t head = samp_take_u16(c);
+    while (left > 0) {
+        size_t head = samp_load_u16(run, big_endian);
         size_t count = head >> RUN_SHIFT;
         size_t height = head % (1U << RUN_SHIFT);
 
-        if (count >= left || count > height || height > scan->depth)
+        if (count >= left || count > height || height > depth)
             return false;
-        take_run(c, words, height, count);
-        scan->kept = SAMP_MIN(scan->kept, height - count);
+        run += 2 * (count + 1);
         left -= count + 1;
     }
     return true;
 }
 
-bool samp_words_take(struct samp_cursor *c, bool is_first, struct samp_words *words,
-                     samp_scan *scan)
+bool samp_words_are_sound(struct samp_cursor c, size_t count, bool has_frame_pointers)
 {
-    uint16_t head = samp_take_u16(c);
-    size_t following = samp_take_u16(c);
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *head = samp_take(&c, HEAD_SIZE + 2U * has_frame_pointers);
 
-    scan->flags = (uint8_t)(head >> FLAGS_SHIFT);
-    scan->depth = head % (1U << FLAGS_SHIFT);
-    scan->kept = SAMP_MIN(scan->count, scan->depth);
-    scan->count = scan->depth;
-    if (scan->depth > SAMP_MAX_WORDS || (is_first && following != scan->depth))
-        return false;
-    deepen(words, is_first, scan->depth);
-    scan->words = word_at(words, scan->depth);
-    if (!is_first)
-        return take_runs(c, following, words, scan);
-    take_run(c, words, scan->depth, following);
-    return true;
+        if (!head)
+            return false;
+
+        size_t depth = samp_load_u16(head, c.big_endian) % (1U << FLAGS_SHIFT);
+        size_t following = samp_load_u16(head + 2, c.big_endian);
+        const uint8_t *runs = samp_take(&c, 2 * following);
+
+        if (!runs || depth > SAMP_MAX_WORDS ||
+            !(i ? runs_are_sound(runs, following, depth, c.big_endian)
+                : following == depth))
+            return false;
+    }
+    return !samp_left(&c);
+}
+
+static void take_runs(struct samp_scans *s, const uint8_t *run, const uint8_t *end)
+{
+    bool big_endian = s->rest.big_endian;
+    size_t kept = s->scan.kept;
+    size_t changed = 0;
+
+    while (run < end) {
+        size_t head = samp_load_u16(run, big_endian);
+        size_t height = head % (1U << RUN_SHIFT);
+        size_t above = height - (head >> RUN_SHIFT);
+
+        for (run += 2; height > above; height--, run += 2) {
+            uint16_t word = samp_load_u16(run, big_endian);
+
+            s->changed[changed] = (uint16_t)height;
+            changed += word != *word_at(&s->words, height) && changed < SAMP_MAX_WORDS;
+            *word_at(&s->words, height) = word;
+        }
+        kept = SAMP_MIN(kept, above);
+    }
+    s->scan.kept = kept;
+    s->changed_count = changed;
+    /* Runs that overlap, which no writer makes, could change more than the list holds. */
+    s->is_first = changed == SAMP_MAX_WORDS;
+}
+
+void samp_words_take(struct samp_scans *s)
+{
+    samp_scan *scan = &s->scan;
+    bool big_endian = s->rest.big_endian;
+    size_t head_size = HEAD_SIZE + 2U * scan->has_frame_pointers;
+    const uint8_t *head = s->rest.data + s->rest.pos;
+    const uint8_t *following = head + head_size;
+    size_t size = 2 * (size_t)samp_load_u16(head + 2, big_endian);
+    uint16_t flags_and_depth = samp_load_u16(head, big_endian);
+    size_t depth = flags_and_depth % (1U << FLAGS_SHIFT);
+
+    s->rest.pos += head_size + size;
+    scan->flags = (uint8_t)(flags_and_depth >> FLAGS_SHIFT);
+    scan->kept = SAMP_MIN(scan->count, depth);
+    scan->count = scan->depth = (uint32_t)depth;
+    scan->words = word_at(&s->words, depth);
+    if (scan->has_frame_pointers) {
+        bool is_capped = scan->flags & SAMP_SCAN_CAPPED;
+
+        scan->stack_top = is_capped ? 0 : s->stack_top;
+        scan->frame_pointer = is_capped ? 0 : samp_load_u16(head + HEAD_SIZE, big_endian);
+    }
+    if (!s->is_first) {
+        deepen(&s->words, false, depth);
+        take_runs(s, following, following + size);
+        return;
+    }
+    s->words.deepest = depth;
+    for (size_t i = 0; i < depth; i++)
+        *word_at(&s->words, depth - i) = samp_load_u16(following + 2 * i, big_endian);
 }
 
 static void put_run(struct samp_buffer *body, const uint16_t *from, uint16_t *to,
@@ -95,7 +146,13 @@ static void put_runs(struct samp_buffer *body, uint16_t *known, const samp_scan 
 void samp_words_put(struct samp_buffer *body, bool is_first, struct samp_words *words,
                     const samp_scan *scan)
 {
-    samp_buffer_uint(body, (size_t)scan->flags << FLAGS_SHIFT | scan->count, 4);
+    samp_buffer_uint(body, (size_t)scan->flags << FLAGS_SHIFT | scan->count, 2);
+
+    size_t length_at = body->count;
+
+    samp_buffer_uint(body, 0, 2);
+    if (scan->has_frame_pointers)
+        samp_buffer_uint(body, scan->frame_pointer, 2);
 
     size_t start = body->count;
 
@@ -105,6 +162,6 @@ void samp_words_put(struct samp_buffer *body, bool is_first, struct samp_words *
     else
         put_runs(body, word_at(words, scan->count), scan);
     if (!body->failed)
-        samp_store_uint((uint8_t *)body->at + start - 2, (body->count - start) / 2, 2,
+        samp_store_uint((uint8_t *)body->at + length_at, (body->count - start) / 2, 2,
                         false);
 }

@@ -17,10 +17,14 @@ struct samp_words {
     size_t deepest;              /* beyond this, `at` is yet to be cleared */
 };
 
-/* Applies the next entry to `words`, and to `scan`, which is the one before. False if it
- * is garbled. */
-bool samp_words_take(struct samp_cursor *entries, bool is_first, struct samp_words *words,
-                     samp_scan *scan);
+struct samp_scans;
+
+/* Whether `count` entries fill the cursor, and all their words lie on their stacks. */
+bool samp_words_are_sound(struct samp_cursor entries, size_t count,
+                          bool has_frame_pointers);
+
+/* Applies the next entry of a sound body to the walk. */
+void samp_words_take(struct samp_scans *scans);
 
 /* The reverse, for a little-endian body. */
 void samp_words_put(struct samp_buffer *body, bool is_first, struct samp_words *words,

@@ -17,10 +17,12 @@ UNKNOWN_STACK = 0xFFFF
 
 Block = namedtuple("Block", "kind tick body offset", defaults=[None])
 Sample = namedtuple("Sample", "thread tick address stack")
-# Each candidate is (height, address), and the innermost comes first.
-Scan = namedtuple("Scan", "candidates depth flags", defaults=[(), 0, 0])
+# Each candidate is (height, address), and the innermost comes first. A saved frame pointer
+# has the address (0, bytes up to the top). Without `frame_pointer`, it is the earlier form.
+Scan = namedtuple("Scan", "candidates depth flags frame_pointer", defaults=[(), 0, 0, None])
 # The same in 16-bit code, which has all words of the stack.
-Words = namedtuple("Words", "words flags shift paragraphs", defaults=[0, 0, 0])
+Words = namedtuple("Words", "words flags shift paragraphs frame_pointer stack_top",
+                   defaults=[0, 0, 0, None, 0])
 Mark = namedtuple("Mark", "tick text")
 Image = namedtuple("Image", "path time_stamp pairs")
 
@@ -78,11 +80,13 @@ class Builder:
 
     def candidates(self, scans, thread=1):
         """A Scan for each sample of the block before."""
-        body, former = self.pack("HHBx", thread, len(scans), 4), ()
+        framed = any(scan.frame_pointer is not None for scan in scans)
+        body, former = self.pack("HHBB", thread, len(scans), 4, framed), ()
         for scan in scans:
             kept = len(commonprefix([tuple(former)[::-1], tuple(scan.candidates)[::-1]]))
             new = scan.candidates[:len(scan.candidates) - kept]
             body += self.pack("BBBxI", scan.flags, kept, len(new), scan.depth)
+            body += self.pack("I", scan.frame_pointer or 0) * framed
             for height, address in new:
                 body += self.pack("H", height) + self.addresses([address])
             former = scan.candidates
@@ -90,15 +94,19 @@ class Builder:
 
     def words(self, scans, thread=1):
         """Words for each sample of the block before. Each change is a run of its own."""
-        body = self.pack("HHBxHH", thread, len(scans), 2, *scans[0][2:])
+        scans = [Words(*scan) for scan in scans]
+        framed = any(scan.frame_pointer is not None for scan in scans)
+        body = self.pack("HHBBHH", thread, len(scans), 2, framed, *scans[0][2:4])
+        body += self.pack("H", scans[0].stack_top) * framed
         known = None
-        for words, flags, *_ in scans:
+        for words, flags, _, _, frame_pointer, _ in scans:
             by_height = dict(enumerate(reversed(words), 1))
             following = words if known is None else [
                 number for height, word in by_height.items()
                 if word != known.get(height, 0) for number in (1 << 11 | height, word)]
-            body += self.pack(f"{2 + len(following)}H", flags << 12 | len(words),
-                              len(following), *following)
+            body += self.pack("HH", flags << 12 | len(words), len(following))
+            body += self.pack("H", frame_pointer or 0) * framed
+            body += self.pack(f"{len(following)}H", *following)
             known = {**(known or {}), **by_height}
         return self.add(CANDIDATES, self.blocks[-1].tick, body)
 

@@ -136,7 +136,8 @@ static void measure_scan(struct samp_merge *m, const struct samp_run *run,
     if (scan->code_paragraphs)
         measure_address(m, run, space, last);
     for (size_t i = 0; scan->candidates && i < scan->count - scan->kept; i++)
-        measure_address(m, run, space, scan->candidates[i].address);
+        if (!samp_is_saved_frame_pointer(scan, &scan->candidates[i]))
+            measure_address(m, run, space, scan->candidates[i].address);
 }
 
 /* The file has no sizes, so how much room an image needs is told by its samples. */

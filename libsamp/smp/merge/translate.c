@@ -80,8 +80,9 @@ static void move_candidates(struct samp_translator *t, samp_scan *scan)
     samp_candidate *moved = t->candidates + SAMP_MAX_CANDIDATES - scan->count;
 
     for (size_t i = 0; i < scan->count - scan->kept; i++) {
-        moved[i].address = samp_translate(t, scan->candidates[i].address);
-        moved[i].height = scan->candidates[i].height;
+        moved[i] = scan->candidates[i];
+        if (!samp_is_saved_frame_pointer(scan, &moved[i]))
+            moved[i].address = samp_translate(t, moved[i].address);
     }
     scan->candidates = moved;
 }

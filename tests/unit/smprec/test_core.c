@@ -129,6 +129,7 @@ static void interrupt(void)
     if (smprec_sampling) {
         smprec_sample.address = (struct smprec_address){0x2000 + smprec_now, 0x170};
         smprec_sample.depth = 70000 + smprec_now;
+        smprec_sample.frame_pointer = 3 * smprec_now;
         smprec_sample.flags = smprec_now % 2 * SMPREC_CAPPED;
         smprec_sample.count = stack_at(smprec_now, smprec_sample.found);
         /* The outermost three are always the same. */
@@ -165,6 +166,8 @@ static void check_scans(struct reading r, uint32_t tick, struct findings *found)
         assert_int_equal(scan->depth, 70000 + tick);
         assert_int_equal(scan->flags, tick % 2 * SAMP_SCAN_CAPPED);
         assert_int_equal(scan->word_size, 4);
+        assert_true(scan->has_frame_pointers);
+        assert_int_equal(scan->frame_pointer, 3 * tick);
         for (size_t i = 0; i < scan->count; i++) {
             assert_int_equal(scan->candidates[i].height, expected[i].height);
             assert_address(scan->candidates[i].address,
@@ -226,6 +229,65 @@ static struct findings finish(void)
     stop_reading(r);
     assert_true(found.next_tick <= found.ticks);
     return found;
+}
+
+/* 20 words that all point 2 bytes below the top, with a return address at height 10. */
+static struct smprec_scanned *scanned_stack(unsigned *words, unsigned unchanged)
+{
+    static struct smprec_scanned scanned;
+
+    for (size_t i = 0; i < 20; i++)
+        words[i] = 0x8000 - 2;
+    scanned = (struct smprec_scanned){.words = words,
+                                      .top = 0x8000,
+                                      .fresh_words = 20,
+                                      .returns = {{10, 0x1234, 0x170}},
+                                      .count = 1};
+    smprec_sample.depth = 20;
+    smprec_sample.unchanged = unchanged;
+    return &scanned;
+}
+
+static void assert_heights(const struct smprec_scanned *scanned, const unsigned *heights,
+                           unsigned count)
+{
+    smprec_list_candidates(scanned);
+    assert_int_equal(smprec_sample.count, count);
+    for (size_t i = 0; i < count; i++) {
+        assert_int_equal(smprec_sample.found[i].height, heights[i]);
+        assert_int_equal(smprec_sample.found[i].offset, heights[i] == 10 ? 0x1234 : 2);
+        assert_int_equal(smprec_sample.found[i].segment, heights[i] == 10 ? 0x170 : 0);
+    }
+}
+
+TEST(saved_frame_pointers_lie_close_below_a_return_address_and_point_up)
+{
+    unsigned words[20];
+    const struct smprec_scanned *scanned = scanned_stack(words, 0);
+
+    words[20 - 15] = 0x8000 - 15 * 4;
+    words[20 - 14] = 0x8000;
+    words[20 - 13] = 0x8004;
+    assert_heights(scanned, (unsigned[]){17, 16, 12, 11, 10}, 5);
+}
+
+TEST(saved_frame_pointers_are_found_below_an_unchanged_return_address)
+{
+    unsigned words[20];
+    struct smprec_scanned *scanned = scanned_stack(words, 1);
+
+    scanned->count = 0;
+    scanned->has_outer = 1;
+    scanned->fresh_words = 5;
+    assert_heights(scanned, (unsigned[]){17, 16}, 2);
+}
+
+TEST(saved_frame_pointers_leave_room_for_return_addresses)
+{
+    unsigned words[20];
+
+    assert_heights(scanned_stack(words, SMPREC_MAX_CANDIDATES - 2), (unsigned[]){17, 10},
+                   2);
 }
 
 TEST(a_long_run_is_written_as_it_goes)
