@@ -216,10 +216,12 @@ class Recording:
 
     def replay_words(self, body):
         _, count, _, shift, paragraphs, *rest = self.unpack(f"{len(body) // 2}H", body)
-        numbers, known = iter(rest), {}
+        numbers, known, framed = iter(rest), {}, body[5]
+        top = next(numbers) if framed else 0
         for entry in range(count):
             flags, depth = divmod(next(numbers), 1 << 12)
-            following = [next(numbers) for _ in range(next(numbers))]
+            length, frame_pointer = next(numbers), next(numbers) if framed else None
+            following = [next(numbers) for _ in range(length)]
             while following:
                 size, height = (divmod(following.pop(0), 1 << 11) if entry
                                 else (depth, depth))
@@ -227,23 +229,25 @@ class Recording:
                 known.update(zip(range(height, height - size, -1), following))
                 del following[:size]
             words = tuple(known.get(height, 0) for height in range(depth, 0, -1))
-            yield Words(words, flags, shift, paragraphs)
+            yield Words(words, flags, shift, paragraphs, frame_pointer, top)
         assert not list(numbers), "the entries fill the block"
 
     def replay_scans(self, body):
-        count, word_size = self.unpack("HB", body, 2)
+        count, word_size, framed = self.unpack("HBB", body, 2)
         if word_size == 2:
             yield from self.replay_words(body)
             return
         at, whole = 6, ()
         for _ in range(count):
             flags, kept, new, depth = self.unpack("BBBxI", body, at)
+            frame_pointer = self.unpack("I", body, at + 8)[0] if framed else None
+            at += 8 + 4 * framed
             assert kept <= len(whole), "no more is kept than there was"
-            words = struct.iter_unpack(self.order + "HIH", body[at + 8:at + 8 + 8 * new])
+            words = struct.iter_unpack(self.order + "HIH", body[at:at + 8 * new])
             whole = (*((height, (segment, offset)) for height, offset, segment in words),
                      *whole[len(whole) - kept:])
-            at += 8 + 8 * new
-            yield Scan(whole, depth, flags)
+            at += 8 * new
+            yield Scan(whole, depth, flags, frame_pointer)
         assert at == len(body), "the entries fill the block"
 
     def scans(self):

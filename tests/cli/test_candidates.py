@@ -45,6 +45,29 @@ def real_run(paragraph, **settings):
     return run.samples([(paragraph, 1)] * 4).words(real_scans(paragraph))
 
 
+def framed_flat_scans(base=BASE):
+    """A saved frame pointer whose number could be taken for an address in the program."""
+    outer = (11, (0, BASE + 6)), (9, (0x1B, base + 0x205))
+    return [Scan(((15, (0, 42)), (14, (0x1B, base + 0x105)), *outer), 20, 0, 62),
+            Scan(outer, 12, CALLED_OUT, 0)]
+
+
+def framed_flat_run(base=BASE, **settings):
+    run = flat_run(base, smprec=True, **settings)
+    return run.samples(flat_samples(base)[:2]).candidates(framed_flat_scans(base))
+
+
+def framed_real_scans(shift=0, top=0x3000):
+    return [Words((0x2FFE, 7, 8), 0, shift, 0x900, 6, top),
+            Words((5, 6), CAPPED, shift, 0x900, 0, top),
+            Words((0x2FFC, 5, 9), 0, shift, 0x900, 5, top)]
+
+
+def framed_real_run(paragraph=0x2000, top=0x3000, **settings):
+    run = dos_run(paragraph, smprec=True, **settings)
+    return run.samples([(paragraph, 1)] * 3).words(framed_real_scans(0, top))
+
+
 def zone_run():
     samples = [IN_DOS] + [IN_BIOS] * 2 + [IN_EXTENDER] * 3 + [(0x1B, BASE + 1)] * 4
     return flat_run(smprec=True).samples(samples)
@@ -127,6 +150,16 @@ LOST:  tick 4 length 12
                 "flags": OTHER_STACK, "depth": 31, "kept": 1,
                 "candidates": [{"height": 30, "address": "001b:0040a005"}]})
 
+    def test_frame_pointers(self):
+        flat, real = (self.write(f"{i}.smp", run)
+                      for i, run in enumerate([framed_flat_run(), framed_real_run()]))
+        self.assertIn("  - depth 20, frame pointer 62 bytes below the top\n"
+                      "      height    15  points 42 bytes below the top\n",
+                      self.smpdump(flat).text)
+        self.assertIn("  stack top 3000\n", self.smpdump(real).text)
+        self.assertIn('{"height": 15, "frame_pointer": 42,', self.smpdump("--json", flat).text)
+        self.assertIn('"frame_pointer": 0, "stack_top": 0,', self.smpdump("--json", real).text)
+
     def test_unchecked_candidates_are_no_call_stacks(self):
         row, = self.summary(self.write("a.smp", small_run()))
         self.assertEqual((row["total"], row["has_stacks"]), ("12", "0"))
@@ -136,7 +169,8 @@ class CopyTest(CandidatesTest):
     def test_either_byte_order_gives_the_same_bytes_as_if_recorded_in_it(self):
         for given, name, wanted in ("<", "big", ">"), (">", "little", "<"), \
                                    ("<", "little", "<"):
-            for run in small_run, partial(real_run, 0x2000):
+            for run in small_run, partial(real_run, 0x2000), framed_flat_run, \
+                    framed_real_run:
                 outcome = self.smpconv("--to-smp", "--byte-order", name, "-", "-o", "-",
                                        stdin=run(order=given).to_bytes())
                 self.assertEqual(outcome.data, run(order=wanted).to_bytes())
@@ -235,6 +269,22 @@ class MergeTest(CandidatesTest):
                 0x3000, 0xF000) + real_scans(0x1000, 0x1000))
         again = self.merge(real_run(0x2100), (self.folder / "all.smp").read_bytes())
         self.assertEqual(again.scans()[-4:], real_scans(0x1000, 0x1100))
+
+    def test_frame_pointers_are_kept_and_not_rebased(self):
+        merged = self.merge(framed_flat_run(), small_run(0x801000),
+                            framed_flat_run(0x901000, order=">"),
+                            framed_flat_run(0x901000, rate=2000))
+        twice = [scan for scan in framed_flat_scans() for _ in range(2)]
+        self.assertEqual(merged.scans(), framed_flat_scans() + flat_scans() * 3
+                         + framed_flat_scans() + twice)
+
+    def test_each_run_keeps_the_top_of_its_stack(self):
+        merged = self.merge(framed_real_run(), real_run(0x2000),
+                            framed_real_run(0x3000, 0x4000, order=">"),
+                            framed_real_run(rate=2000))
+        twice = [scan for scan in framed_real_scans() for _ in range(2)]
+        self.assertEqual(merged.scans(), framed_real_scans() + real_scans(0x2000)
+                         + framed_real_scans(0xF000, 0x4000) + twice)
 
     def test_any_words_survive_in_blocks_of_any_length(self):
         chance, words, scans = random.Random(1), [0] * 2047, []

@@ -24,7 +24,8 @@ seed_recordings() {
     done
     "$build/smpconv" --to-smp --byte-order big --smp-version 2.1 \
         "$corpus/seed-dos16-callgraph" -o "$corpus/seed-big-endian"
-    for run in 'small_run()' 'real_run(0x2000)'; do
+    for run in 'small_run()' 'real_run(0x2000)' 'framed_flat_run()' \
+        'framed_real_run()'; do
         PYTHONPATH=tests/cli python3 -B -c "import sys, test_candidates
 sys.stdout.buffer.write(test_candidates.$run.to_bytes())" >"$corpus/seed-${run%%(*}"
     done

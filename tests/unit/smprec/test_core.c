@@ -472,6 +472,9 @@ TEST(a_bad_setting_gets_one_line)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(saved_frame_pointers_lie_close_below_a_return_address_and_point_up),
+        cmocka_unit_test(saved_frame_pointers_are_found_below_an_unchanged_return_address),
+        cmocka_unit_test(saved_frame_pointers_leave_room_for_return_addresses),
         cmocka_unit_test(a_long_run_is_written_as_it_goes),
         cmocka_unit_test(a_slow_rate_is_written_within_a_second),
         cmocka_unit_test(samples_and_marks_arrive_during_writes),
