@@ -51,7 +51,8 @@ static void print_name(struct dumper *d, uint32_t tick, samp_address address,
     d->status =
         samp_symbolizer_name(d->symbolizer, tick, address, is_return, &name, d->err);
     if (d->status == SAMP_OK && name->is_symbol)
-        printf("  %s+0x%" PRIx32, name->function, name->offset);
+        printf("  %s%c0x%" PRIx32, name->function, (int32_t)name->offset < 0 ? '-' : '+',
+               (int32_t)name->offset < 0 ? 0 - name->offset : name->offset);
     else if (d->status == SAMP_OK)
         printf("  %s", name->function);
 }

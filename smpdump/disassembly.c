@@ -22,6 +22,15 @@ static uint64_t own_count(const struct listing *l, size_t row, const char *colum
     return row >= l->first && row < l->end ? count_at(l->table, row, column) : 0;
 }
 
+/* Code before the function's start has negative offsets, which are not counts. */
+static int64_t offset_at(const samp_table *table, size_t row, const char *column)
+{
+    const samp_cell *cell = samp_table_cell(table, row, column);
+
+    return cell->type == SAMP_CELL_REAL ? (int64_t)cell->as.real
+                                        : (int64_t)cell->as.count;
+}
+
 static uint64_t sum_of(const struct listing *l, const char *column)
 {
     uint64_t sum = 0;
@@ -54,7 +63,8 @@ static struct listing function_at(const samp_table *table, size_t first, bool ha
         uint64_t depth = own_count(&l, row++, "depth");
 
         l.deepest = depth > l.deepest && depth <= DEEPEST_SHOWN ? depth : l.deepest;
-    } while (own_count(&l, row, "offset") > own_count(&l, row - 1, "offset") &&
+    } while (row < l.end &&
+             offset_at(table, row, "offset") > offset_at(table, row - 1, "offset") &&
              strcmp(text_at(table, row, "function"), text_at(table, first, "function")) ==
                  0);
     l.end = row;
@@ -84,7 +94,7 @@ static bool loop_goes_on(const struct listing *l, size_t row, uint64_t depth)
 
     return above >= depth && here >= depth &&
            (above != depth || here != depth ||
-            own_count(l, row - 1, "loop") == own_count(l, row, "loop"));
+            offset_at(l->table, row - 1, "loop") == offset_at(l->table, row, "loop"));
 }
 
 /* The margin of a line that comes just before `row`. */
@@ -108,7 +118,8 @@ static char bracket_piece(bool above, bool below)
 static size_t print_loops(const struct listing *l, size_t row)
 {
     uint64_t own = own_count(l, row, "depth");
-    bool is_header = own_count(l, row, "loop") == own_count(l, row, "offset");
+    bool is_header =
+        offset_at(l->table, row, "loop") == offset_at(l->table, row, "offset");
 
     for (uint64_t depth = 1; depth <= l->deepest; depth++) {
         putchar(depth > own ? ' '
@@ -126,6 +137,7 @@ static void print_instruction(const struct listing *l, size_t row)
     char total[CELL_SIZE] = "";
     char offset[CELL_SIZE];
     char label[CELL_SIZE] = "";
+    int64_t distance = offset_at(l->table, row, "offset");
 
     if (own_count(l, row, "self")) {
         cell_text(samp_table_cell(l->table, row, "self_percent"), share);
@@ -133,7 +145,8 @@ static void print_instruction(const struct listing *l, size_t row)
     }
     if (own_count(l, row, "total"))
         cell_text(samp_table_cell(l->table, row, "total"), total);
-    snprintf(offset, sizeof offset, "0x%" PRIx64, own_count(l, row, "offset"));
+    snprintf(offset, sizeof offset, "%s0x%" PRIx64, distance < 0 ? "-" : "",
+             (uint64_t)imaxabs(distance));
     if (*text_at(l->table, row, "label"))
         snprintf(label, sizeof label, "%s:", text_at(l->table, row, "label"));
 
@@ -171,10 +184,19 @@ static void print_source(const struct listing *l, size_t row, size_t last)
     print_to_fit(print_margin(l, row), text);
 }
 
+static size_t entry_row(const struct listing *l)
+{
+    size_t row = l->first;
+
+    while (row + 1 < l->end && offset_at(l->table, row, "offset") < 0)
+        row++;
+    return row;
+}
+
 static void print_heading(const struct listing *l, const samp_profile_facts *facts)
 {
     const char *module = text_at(l->table, l->first, "module");
-    const char *address = text_at(l->table, l->first, "address");
+    const char *address = text_at(l->table, entry_row(l), "address");
     char text[3 * CELL_SIZE];
     uint64_t self = sum_of(l, "self");
 

@@ -13,8 +13,8 @@ struct lister {
     struct samp_pool *strings;
     const bool *chosen;
     struct samp_groups groups; /* one for all other code, and then one for each row */
-    samp_indexes labels;       /* by block */
-    uint64_t astray;           /* the weight that is at the start of no instruction */
+    SAMP_ARRAY(const char *) labels; /* by block */
+    uint64_t astray; /* the weight that is at the start of no instruction */
     struct samp_folders folders;
     SAMP_ARRAY(struct samp_listed *) by_file;
 };
@@ -48,6 +48,8 @@ static struct samp_listed instruction_row(const struct lister *l,
     row.text = samp_instruction_text(c, index, l->labels.at, l->strings);
     if (block != SAMP_NONE && c->flow.blocks.at[block].first == index)
         row.label = l->labels.at[block];
+    else
+        row.label = samp_symbols_label(c->symbols, instruction->key);
     if (loop != SAMP_NONE) {
         row.depth = c->loops.loops.at[loop].depth;
         row.loop = samp_loop_offset(c, loop);
@@ -55,15 +57,19 @@ static struct samp_listed instruction_row(const struct lister *l,
     return row;
 }
 
-static bool number_labels(struct lister *l, const struct samp_flow *flow)
+static bool name_blocks(struct lister *l, const struct samp_function_code *c)
 {
+    const struct samp_flow *flow = &c->flow;
     uint32_t count = 0;
 
     l->labels.count = 0;
     if (!SAMP_EXTEND(&l->labels, flow->blocks.count))
         return false;
-    for (size_t i = 0; i < flow->blocks.count; i++)
-        l->labels.at[i] = flow->blocks.at[i].is_jumped_to ? ++count : 0;
+    for (size_t i = 0; i < flow->blocks.count; i++) {
+        l->labels.at[i] = samp_symbols_label(c->symbols, flow->blocks.at[i].key);
+        if (!l->labels.at[i] && flow->blocks.at[i].is_jumped_to)
+            l->labels.at[i] = samp_intern_printf(l->strings, "L%" PRIu32, ++count);
+    }
     return true;
 }
 
@@ -84,7 +90,7 @@ static bool place_site(struct lister *l, const struct samp_function_code *c,
 {
     const struct samp_listed *last =
         l->rows->count ? &l->rows->at[l->rows->count - 1] : NULL;
-    uint64_t offset = site->key - c->start;
+    uint32_t offset = (uint32_t)(site->key - c->start);
     bool is_covered = last && last->location.function == c->function &&
                       offset - last->offset < SAMP_MAX(last->bytes.size, 1U);
 
@@ -102,7 +108,7 @@ static samp_status list_function(void *context, const struct samp_function_code 
     struct lister *l = context;
     size_t count = c->flow.instructions.count;
     size_t site = 0;
-    bool good = number_labels(l, &c->flow);
+    bool good = name_blocks(l, c);
 
     for (uint32_t i = 0; good && i <= count; i++) {
         uint64_t key = i < count ? c->flow.instructions.at[i].key : SAMP_NO_KEY;

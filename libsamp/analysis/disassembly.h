@@ -7,9 +7,9 @@
 /* An instruction, or else an address with samples that is in none. */
 struct samp_listed {
     struct samp_location location; /* as if it had been sampled; `file` may be NULL */
-    uint32_t offset;               /* from the function's start */
-    uint32_t label;                /* from 1 in each function; 0 unless it is jumped to */
-    uint32_t depth, loop;          /* of the innermost loop, and its header's offset */
+    uint32_t offset; /* from the function's start; it wraps round for code before that */
+    const char *label; /* its own or a made-up one; NULL if it has none and needs none */
+    uint32_t depth, loop; /* of the innermost loop, and its header's offset */
     uint64_t self, total;
     struct samp_span bytes; /* in the executable, not relocated; none if no instruction */
     const char *text;

@@ -114,7 +114,8 @@ static samp_status follow(struct samp_function_code *c, size_t first, samp_error
     struct samp_flow_bounds bounds = {.start = c->start,
                                       .limit = samp_symbols_limit(c->symbols, c->start),
                                       .known = c->sampled.at,
-                                      .known_count = c->sampled.count};
+                                      .known_count = c->sampled.count,
+                                      .labels = &c->symbols->labels};
 
     SAMP_TRY(samp_flow_make(&c->flow, c->code, &bounds, err));
     return samp_loops_find(&c->loops, &c->flow, err);

@@ -11,18 +11,25 @@ enum {
 
 struct naming {
     const struct samp_function_code *code;
-    const uint32_t *labels;
+    const char *const *labels;
     struct samp_pool *strings;
 };
 
-const char *samp_place_text(struct samp_pool *strings, const char *name, uint64_t offset)
+const char *samp_place_text(struct samp_pool *strings, const char *name, uint32_t offset)
 {
-    return samp_intern_printf(strings, "%s+0x%" PRIx64, name, offset);
+    if ((int32_t)offset < 0)
+        return samp_intern_printf(strings, "%s-0x%" PRIx32, name, 0 - offset);
+    return samp_intern_printf(strings, "%s+0x%" PRIx32, name, offset);
 }
 
-const char *samp_label_text(struct samp_pool *strings, uint32_t label)
+/* Code is named by the label that it follows, such as that of an instruction to patch. */
+static struct samp_answer look_up_code(const struct samp_symbols *symbols, uint64_t key)
 {
-    return samp_intern_printf(strings, "L%" PRIu32, label);
+    const struct samp_label *label = samp_label_at(&symbols->labels, key);
+    const char *name = label ? samp_symbols_label(symbols, label->start) : NULL;
+
+    return name ? (struct samp_answer){.name = name, .start = label->start}
+                : samp_symbols_look_up(symbols, key);
 }
 
 static const char *name_key(void *context, uint64_t key, enum samp_use use)
@@ -33,23 +40,24 @@ static const char *name_key(void *context, uint64_t key, enum samp_use use)
 
     if (n->labels && block != SAMP_NONE && n->labels[block] &&
         n->code->flow.blocks.at[block].key == key)
-        return samp_label_text(n->strings, n->labels[block]);
+        return n->labels[block];
     if (use != SAMP_AS_TARGET)
         answer = samp_symbols_look_up_data(n->code->symbols, key);
     if (!answer.name) {
-        answer = samp_symbols_look_up(n->code->symbols, key);
+        answer = look_up_code(n->code->symbols, key);
         /* Data in the code, such as a jump table, is no part of the function before it.
          */
-        if (use != SAMP_AS_TARGET && block == SAMP_NONE && answer.start != key)
+        if (use != SAMP_AS_TARGET && block == SAMP_NONE && answer.start != key &&
+            !samp_label_at(&n->code->symbols->labels, key))
             return NULL;
     }
     return answer.name && answer.start != key
-               ? samp_place_text(n->strings, answer.name, key - answer.start)
+               ? samp_place_text(n->strings, answer.name, (uint32_t)(key - answer.start))
                : answer.name;
 }
 
 const char *samp_instruction_text(const struct samp_function_code *c, uint32_t index,
-                                  const uint32_t *labels, struct samp_pool *strings)
+                                  const char *const *labels, struct samp_pool *strings)
 {
     const struct samp_instruction *instruction = &c->flow.instructions.at[index];
     /* A recursive call goes by name, even if the start has a label too. */

@@ -7,13 +7,12 @@
 
 /* The texts go into `strings`, which also takes a lack of memory. */
 
-/* "name+0x1a". */
-const char *samp_place_text(struct samp_pool *strings, const char *name, uint64_t offset);
-const char *samp_label_text(struct samp_pool *strings, uint32_t label);
+/* "name+0x1a", or "name-0x1a" for an offset that has wrapped round. */
+const char *samp_place_text(struct samp_pool *strings, const char *name, uint32_t offset);
 
-/* `labels` has a number or 0 for each block of the function, or is NULL. */
+/* `labels` has a name or NULL for each block of the function, or is NULL. */
 const char *samp_instruction_text(const struct samp_function_code *code,
-                                  uint32_t instruction, const uint32_t *labels,
+                                  uint32_t instruction, const char *const *labels,
                                   struct samp_pool *strings);
 
 /* Gives the rows of a ranking by address their instructions, where those are known. */

@@ -11,7 +11,8 @@ struct splitter {
 static struct samp_loop_place place_at(const struct samp_function_code *c,
                                        uint32_t offset)
 {
-    struct samp_answer answer = samp_symbols_look_up(c->symbols, c->start + offset);
+    struct samp_answer answer =
+        samp_symbols_look_up(c->symbols, c->start + (uint64_t)(int32_t)offset);
 
     return (struct samp_loop_place){
         .offset = offset, .line = answer.line, .file = answer.file};

@@ -50,18 +50,22 @@ static void mark_starts(const struct samp_flow *flow, const samp_jumps *jumps,
     }
 }
 
-static bool cut_blocks(struct samp_flow *flow, const samp_jumps *jumps)
+static bool cut_blocks(struct samp_flow *flow, const samp_jumps *jumps, uint64_t entry)
 {
     uint8_t *marks = samp_zeroed(flow->instructions.count, 1);
     bool ok = marks != NULL;
 
-    if (ok)
+    if (ok) {
+        mark(flow, marks, entry, STARTS_BLOCK);
         mark_starts(flow, jumps, marks);
+    }
     for (uint32_t i = 0; ok && i < flow->instructions.count; i++) {
         struct samp_flow_block block = {.key = flow->instructions.at[i].key,
                                         .first = i,
                                         .is_jumped_to = marks[i] & IS_JUMPED_TO};
 
+        if (block.key == entry)
+            flow->entry = (uint32_t)flow->blocks.count;
         if (i == 0 || marks[i])
             ok = SAMP_PUSH(&flow->blocks, block);
         if (ok)
@@ -90,6 +94,7 @@ static bool link_blocks(struct samp_flow *flow, const samp_jumps *jumps)
             &flow->instructions.at[block->first + block->count - 1];
 
         block->first_edge = (uint32_t)flow->edges.count;
+        block->jumps_indirectly = last->step == SAMP_JUMPS && last->is_indirect;
         if (samp_goes_on(last))
             ok = add_edge(flow, samp_end_of(last));
         for (; ok && next < jumps->count && jumps->at[next].from <= last->key; next++)
@@ -108,8 +113,8 @@ static int compare_jumps(const void *a, const void *b)
     return x->from != y->from ? SAMP_ORDER(x->from, y->from) : SAMP_ORDER(x->to, y->to);
 }
 
-bool samp_flow_cut(struct samp_flow *flow, samp_jumps *jumps)
+bool samp_flow_cut(struct samp_flow *flow, samp_jumps *jumps, uint64_t entry)
 {
     SAMP_SORT(jumps, compare_jumps);
-    return cut_blocks(flow, jumps) && link_blocks(flow, jumps);
+    return cut_blocks(flow, jumps, entry) && link_blocks(flow, jumps);
 }

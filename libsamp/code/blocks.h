@@ -13,6 +13,6 @@ typedef SAMP_ARRAY(struct samp_jump) samp_jumps;
 
 /* For a flow with sorted instructions, and the jumps among them, which get sorted. False
  * when memory runs out. */
-bool samp_flow_cut(struct samp_flow *flow, samp_jumps *jumps);
+bool samp_flow_cut(struct samp_flow *flow, samp_jumps *jumps, uint64_t entry);
 
 #endif

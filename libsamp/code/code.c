@@ -45,6 +45,7 @@ samp_status samp_code_copy(struct samp_code *copy, const struct samp_code *code,
 void samp_code_free(struct samp_code *code)
 {
     free(code->frames.at);
+    free(code->table_starts.at);
     samp_hash_free(&code->returns);
     *code = (struct samp_code){0};
 }

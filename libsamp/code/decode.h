@@ -24,6 +24,7 @@ struct samp_code {
     SAMP_ARRAY(uint64_t) frames; /* real mode: where segments start, sorted */
     bool relocates_offsets;      /* so a number without a relocation is no address */
     struct samp_hash returns;    /* whether the function at a key can */
+    SAMP_ARRAY(uint64_t) table_starts; /* see samp_measure_table() */
     uint64_t effort; /* left for looking ahead, which hostile code would exhaust */
 };
 

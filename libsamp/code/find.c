@@ -49,11 +49,18 @@ static samp_status add_called(struct finder *f, uint64_t key, samp_error *err)
     return samp_allocated(SAMP_PUSH(&f->called, key), err);
 }
 
+static samp_status add_callee(struct finder *f, uint64_t key, samp_error *err)
+{
+    samp_marks_add(&f->marks, key, 1, SAMP_MARK_CALLEE);
+    return add_called(f, key, err);
+}
+
 static samp_status follow(struct finder *f, uint64_t start, samp_error *err)
 {
     struct samp_flow_bounds bounds = {
         .start = start,
-        .limit = samp_marks_next_called(samp_marks_section(&f->marks, start), start)};
+        .limit = samp_marks_next_called(samp_marks_section(&f->marks, start), start),
+        .is_limit_guessed = true};
 
     SAMP_TRY(samp_flow_make(&f->flow, f->code, &bounds, err));
     f->effort += 4 + f->flow.instructions.count + f->flow.edges.count / 4;
@@ -139,7 +146,7 @@ static samp_status add_calls(struct finder *f, samp_error *err)
         const struct samp_instruction *at = &f->flow.instructions.at[i];
 
         if (at->step == SAMP_CALLS && !samp_is_local_call(f->code, at))
-            SAMP_TRY(add_called(f, at->target, err));
+            SAMP_TRY(add_callee(f, at->target, err));
     }
     return SAMP_OK;
 }
@@ -162,6 +169,8 @@ static samp_status accept(struct finder *f, samp_error *err)
         if (at->never_returns)
             samp_marks_add(&f->marks, samp_end_of(at), 1, SAMP_MARK_SPANNED);
     }
+    for (size_t i = 0; i < flow->exits.count; i++)
+        samp_marks_add(&f->marks, flow->exits.at[i].to, 1, SAMP_MARK_JUMPED);
     for (size_t i = 0; i < flow->tables.count; i++)
         mark_stretch(f, flow->tables.at[i].start, flow->tables.at[i].end,
                      SAMP_MARK_INSIDE);
@@ -224,7 +233,9 @@ static bool is_plausible(const struct finder *f)
     if (!flow->instructions.count || flow->meets_bad_code)
         return false;
 
-    bool may_be_text = !samp_has_prologue(f->code, flow->instructions.at[0].key);
+    uint64_t start = flow->instructions.at[0].key;
+    bool may_be_text = !samp_has_prologue(f->code, start) &&
+                       !(samp_marks_at(&f->marks, start) & SAMP_MARK_JUMPED);
 
     for (size_t i = 0; i < flow->instructions.count; i++)
         if (!fits(f, &flow->instructions.at[i]) ||
@@ -296,8 +307,9 @@ static samp_status try_gap(struct finder *f, struct sweep *s, samp_error *err)
     unsigned filler = samp_filler_size(f->code, key);
 
     s->key += filler ? filler : 1;
-    if (filler || (s->is_in_data && !samp_has_prologue(f->code, key) &&
-                   !(samp_marks_at(&f->marks, key) & SAMP_MARK_POINTED)))
+    if (filler ||
+        (s->is_in_data && !samp_has_prologue(f->code, key) &&
+         !(samp_marks_at(&f->marks, key) & (SAMP_MARK_POINTED | SAMP_MARK_JUMPED))))
         return SAMP_OK;
     SAMP_TRY(follow(f, key, err));
 
@@ -357,8 +369,8 @@ static samp_status collect(const struct samp_marked_section *section,
 
     for (uint64_t key = section->start; key < section->end; key++) {
         unsigned marks = section->marks[key - section->start];
-        struct samp_found_function function = {key, key + 1, key,
-                                               marks & SAMP_MARK_POINTED};
+        struct samp_found_function function = {
+            key, key + 1, key, marks & SAMP_MARK_POINTED, marks & SAMP_MARK_CALLEE};
 
         if (last && marks & SAMP_MARK_TAKEN)
             last->end = key + 1;
@@ -380,9 +392,9 @@ static samp_status find(struct finder *f, const uint64_t *known, size_t known_co
     const struct samp_exe *exe = f->code->exe;
 
     SAMP_TRY(samp_marks_start(&f->marks, exe, err));
-    SAMP_TRY(add_called(f, exe->entry, err));
+    SAMP_TRY(add_callee(f, exe->entry, err));
     for (size_t i = 0; i < exe->other_entries.count; i++)
-        SAMP_TRY(add_called(f, exe->other_entries.at[i], err));
+        SAMP_TRY(add_callee(f, exe->other_entries.at[i], err));
     for (size_t i = 0; i < known_count; i++)
         SAMP_TRY(add_called(f, known[i], err));
     SAMP_TRY(follow_calls(f, err));

@@ -13,6 +13,7 @@ struct samp_found_function {
     /* A pointer to it was seen. Near pointers of 16-bit code cannot be told from numbers.
      */
     bool is_pointed_at;
+    bool is_called; /* directly, or by the loader */
 };
 
 typedef SAMP_ARRAY(struct samp_found_function) samp_found_functions;

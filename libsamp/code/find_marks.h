@@ -11,6 +11,8 @@ enum samp_byte_mark {
     SAMP_MARK_FIRST = 8,    /* byte of an instruction */
     SAMP_MARK_INSIDE = 16,  /* an instruction, or a table */
     SAMP_MARK_SPANNED = 32, /* between instructions of one function */
+    SAMP_MARK_CALLEE = 64,  /* called, and not only named */
+    SAMP_MARK_JUMPED = 128, /* to, from outside the function that it lies in */
     SAMP_MARK_TAKEN = SAMP_MARK_FIRST | SAMP_MARK_INSIDE
 };
 

@@ -5,7 +5,7 @@
 #include "code/blocks.h"
 #include "code/idioms.h"
 #include "code/returns.h"
-#include "code/segments.h"
+#include "code/tables.h"
 
 enum {
     MOST_TABLES = 1024,
@@ -26,9 +26,22 @@ struct search {
     samp_error *err;
 };
 
+const struct samp_label *samp_label_at(const samp_labels *labels, uint64_t key)
+{
+    size_t rank = SAMP_RANK(labels, key);
+
+    return rank && key < labels->at[rank - 1].end ? &labels->at[rank - 1] : NULL;
+}
+
 static bool is_inside(const struct search *s, uint64_t key)
 {
-    return key >= s->bounds->start && key < s->bounds->limit;
+    if (key >= s->bounds->start && key < s->bounds->limit)
+        return true;
+
+    const struct samp_label *label =
+        s->bounds->labels ? samp_label_at(s->bounds->labels, key) : NULL;
+
+    return label && label->function == s->bounds->start;
 }
 
 static bool add_exit(struct search *s, uint32_t index, uint64_t to)
@@ -48,25 +61,7 @@ static samp_status add_jump(struct search *s, uint32_t index, uint64_t to)
         is_inside(s, to) ? SAMP_PUSH(&s->jumps, jump) : add_exit(s, index, to), s->err);
 }
 
-static uint64_t read_entry(const struct samp_code *code, const struct samp_switch *table,
-                           uint32_t number, uint64_t jump)
-{
-    uint64_t at = table->entries + (uint64_t)number * table->width;
-    const struct samp_relocation *relocation = samp_exe_relocation(code->exe, at);
-    struct samp_cursor bytes = samp_exe_bytes(code->exe, at);
-    uint32_t offset = (uint32_t)samp_take_le(&bytes, table->width) + table->bias;
-    const struct samp_exe_section *section;
-    uint64_t key;
-
-    if (bytes.overrun ||
-        (!relocation && !table->bias && table->width == 4 && code->relocates_offsets))
-        return SAMP_NO_KEY;
-    key = relocation ? relocation->target : samp_code_offset(code, jump, offset);
-    section = samp_exe_section(code->exe, key);
-    return section && section->is_code ? key : SAMP_NO_KEY;
-}
-
-/* A table without a bound ends where code starts, or with an entry that leads outside. */
+/* A table without a count ends where code starts, or with an entry that leads outside. */
 static samp_status add_cases(struct search *s, uint32_t index,
                              const struct samp_switch *table)
 {
@@ -76,7 +71,7 @@ static samp_status add_cases(struct search *s, uint32_t index,
     uint64_t last = SAMP_NO_KEY;
 
     for (uint32_t i = 0; i < most; i++, extent.end += table->width) {
-        uint64_t to = read_entry(s->code, table, i, jump);
+        uint64_t to = samp_table_entry(s->code, table, i, jump);
 
         if (to == SAMP_NO_KEY || samp_hash_get(&s->found, extent.end) != SAMP_NONE ||
             (!table->count && (!is_inside(s, to) || to == s->bounds->start)) ||
@@ -91,6 +86,19 @@ static samp_status add_cases(struct search *s, uint32_t index,
                           s->err);
 }
 
+/* Gives a count to a table that the code does not bound, if relocations show one. With a
+ * guessed limit that is not done: the table may be one of functions, which would all be
+ * taken for cases. */
+static bool measure(struct search *s, struct samp_switch *table, uint64_t jump)
+{
+    if (s->bounds->is_limit_guessed)
+        return true;
+    /* [table-4+eax*4] counts from 1. */
+    if (samp_table_entry(s->code, table, 0, jump) == SAMP_NO_KEY)
+        table->start = table->entries += table->width;
+    return samp_measure_table(s->code, table, &table->count);
+}
+
 static samp_status add_switch(struct search *s, uint32_t index)
 {
     struct samp_trail trail = {.function = s->bounds->start};
@@ -100,8 +108,11 @@ static samp_status add_switch(struct search *s, uint32_t index)
     for (uint32_t i = index; i != SAMP_NONE && trail.count < SAMP_LONGEST_TRAIL;
          i = s->previous.at[i])
         trail.keys[trail.count++] = s->flow->instructions.at[i].key;
-    if (tables < MOST_TABLES && samp_find_switch(s->code, &trail, &table))
+    if (tables < MOST_TABLES && samp_find_switch(s->code, &trail, &table)) {
+        SAMP_TRY(
+            samp_allocated(table.count || measure(s, &table, trail.keys[0]), s->err));
         SAMP_TRY(add_cases(s, index, &table));
+    }
     if (s->flow->tables.count == tables && s->riddle == SAMP_NO_KEY)
         s->riddle = trail.keys[0];
     return SAMP_OK;
@@ -115,7 +126,7 @@ static bool is_last_call(const struct search *s, const struct samp_instruction *
     struct samp_instruction next;
 
     for (uint64_t key = end; key - end <= LONGEST_PADDING; key += next.size) {
-        if (key >= s->bounds->limit)
+        if (!is_inside(s, key))
             return key > end;
         if (samp_exe_relocation(s->code->exe, key))
             return true;
@@ -220,13 +231,14 @@ static samp_status arrange(struct search *s)
     if (section && !section->is_32_bit)
         samp_follow_segment_registers(s->code, flow->instructions.at,
                                       flow->instructions.count);
-    return samp_allocated(samp_flow_cut(flow, &s->jumps), s->err);
+    return samp_allocated(samp_flow_cut(flow, &s->jumps, s->bounds->start), s->err);
 }
 
 static void empty(struct samp_flow *flow)
 {
     flow->instructions.count = flow->blocks.count = flow->edges.count = 0;
     flow->exits.count = flow->tables.count = 0;
+    flow->entry = 0;
     flow->meets_bad_code = false;
 }
 

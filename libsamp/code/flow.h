@@ -4,13 +4,26 @@
 
 #include "code/decode.h"
 
-/* The function to follow. Flow that leaves start..limit ends there. */
+/* Code that belongs to a function which starts elsewhere. It need not have a name. */
+struct samp_label {
+    uint64_t start, end;
+    uint64_t function;
+};
+
+typedef SAMP_ARRAY(struct samp_label) samp_labels; /* by key */
+
+/* The label whose code includes `key`, or NULL. */
+const struct samp_label *samp_label_at(const samp_labels *labels, uint64_t key);
+
+/* The function to follow. Flow that leaves start..limit and its labels ends there. */
 struct samp_flow_bounds {
     uint64_t start, limit;
     /* Where else code is known to be, such as sampled addresses. Those that lie inside an
      * instruction or a table, or out of bounds, are ignored. */
     const uint64_t *known;
     size_t known_count;
+    const samp_labels *labels; /* of all functions, or NULL */
+    bool is_limit_guessed;     /* other functions may lie below it */
 };
 
 struct samp_flow_block {
@@ -18,6 +31,7 @@ struct samp_flow_block {
     uint32_t first, count;           /* of the instructions */
     uint32_t first_edge, edge_count; /* of the edges */
     bool is_jumped_to;               /* and so needs a label */
+    bool jumps_indirectly;
 };
 
 /* A switch's table, which is no code. */
@@ -34,10 +48,11 @@ struct samp_flow_exit {
 /* A zeroed one is empty. */
 struct samp_flow {
     SAMP_ARRAY(struct samp_instruction) instructions; /* by key */
-    SAMP_ARRAY(struct samp_flow_block) blocks;        /* by key, so the entry is first */
+    SAMP_ARRAY(struct samp_flow_block) blocks;        /* by key */
     samp_indexes edges;                               /* the blocks that they lead to */
     SAMP_ARRAY(struct samp_flow_exit) exits;          /* by where they lead */
     SAMP_ARRAY(struct samp_flow_table) tables;
+    uint32_t entry;      /* the block at the start: 0, unless labels lie before it */
     bool meets_bad_code; /* some path runs into bytes that are no instruction */
 };
 

@@ -149,10 +149,35 @@ static uint64_t find_entries(const struct run *run, unsigned step,
                                                                    : SAMP_NO_KEY;
 }
 
-/* How many values an unsigned comparison or a mask before `step` lets through, or 0. */
-static uint32_t find_bound(const struct run *run, unsigned step)
+/* How many values a mask on the register lets through before `step`, or 0. */
+static uint32_t find_mask(const struct run *run, unsigned step, ZydisRegister index)
 {
-    uint32_t masked = 0;
+    while ((step = writer_of(run, step, index)) < run->count) {
+        const ZydisDecodedOperand *from = &run->at[step].operands[1];
+        ZydisMnemonic mnemonic = run->at[step].is.mnemonic;
+
+        if (has_immediate(run, step, ZYDIS_MNEMONIC_AND))
+            return immediate_of(&run->at[step]) < UINT8_MAX
+                       ? immediate_of(&run->at[step]) + 1
+                       : 0;
+        if (mnemonic == ZYDIS_MNEMONIC_SHL ||
+            from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE || is_register(from, index))
+            continue;
+        if (from->type != ZYDIS_OPERAND_TYPE_REGISTER ||
+            (mnemonic != ZYDIS_MNEMONIC_MOV && mnemonic != ZYDIS_MNEMONIC_MOVZX))
+            break;
+        index = from->reg.value;
+    }
+    return 0;
+}
+
+/* How many values an unsigned comparison or a mask lets through to a load, or 0. */
+static uint32_t find_bound(const struct run *run, unsigned step,
+                           const ZydisDecodedOperand *load)
+{
+    uint32_t masked = find_mask(run, step,
+                                load->mem.index != ZYDIS_REGISTER_NONE ? load->mem.index
+                                                                       : load->mem.base);
     int slack = -1; /* until there is a branch */
 
     while (++step < run->count) {
@@ -169,9 +194,6 @@ static uint32_t find_bound(const struct run *run, unsigned step)
             slack = 0;
         else if (mnemonic == ZYDIS_MNEMONIC_CALL)
             break;
-        else if (slack < 0 && has_immediate(run, step, ZYDIS_MNEMONIC_AND) &&
-                 immediate_of(&run->at[step]) < UINT8_MAX)
-            masked = immediate_of(&run->at[step]) + 1;
     }
     return masked;
 }
@@ -242,7 +264,7 @@ bool samp_find_switch(const struct samp_code *code, const struct samp_trail *tra
     found->entries = find_entries(&run, step, load, found->bias);
     if (!find_scan(&run, step, found)) {
         found->start = found->entries;
-        found->count = find_bound(&run, step);
+        found->count = find_bound(&run, step, load);
     }
     /* Without a bound, 16-bit data is more likely an array of pointers to functions. */
     return found->entries != SAMP_NO_KEY &&

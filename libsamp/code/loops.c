@@ -48,6 +48,22 @@ static uint32_t add_node(struct graph *g, uint32_t block, uint32_t parent)
     return n;
 }
 
+/* A jump into an unrolled loop gives it many ways in, and so no header. But where one
+ * step of it falls into the next, the edge to the first does for both. */
+static bool is_shortcut(const struct samp_flow *flow, const struct samp_flow_block *from,
+                        uint32_t edge)
+{
+    const uint32_t *to = &flow->edges.at[from->first_edge + edge];
+
+    if (!edge || !from->jumps_indirectly || to[-1] + 1 != *to ||
+        flow->blocks.at[to[-1]].key <= from->key)
+        return false;
+
+    const struct samp_flow_block *before = &flow->blocks.at[to[-1]];
+
+    return before->edge_count && flow->edges.at[before->first_edge] == *to;
+}
+
 /* Edges into what an earlier root reached are left out: they would undo its loops. */
 static void search_from(struct graph *g, uint32_t root)
 {
@@ -62,7 +78,9 @@ static void search_from(struct graph *g, uint32_t root)
             n = node->parent;
             continue;
         }
-        to = g->flow->edges.at[block->first_edge + node->next_edge++];
+        to = g->flow->edges.at[block->first_edge + node->next_edge];
+        if (is_shortcut(g->flow, block, node->next_edge++))
+            continue;
         if (!g->node_of[to])
             n = add_node(g, to, from);
         reached = &g->nodes[g->node_of[to]];
@@ -204,6 +222,8 @@ samp_status samp_loops_find(struct samp_loops *loops, const struct samp_flow *fl
     ok = g.nodes && g.arrivals && g.node_of && g.stack &&
          SAMP_EXTEND(&loops->innermost, count);
     if (ok) {
+        if (count)
+            search_from(&g, flow->entry);
         for (uint32_t block = 0; block < count; block++)
             if (!g.node_of[block])
                 search_from(&g, block);

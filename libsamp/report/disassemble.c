@@ -1,6 +1,5 @@
 /* The table of instructions. */
 #include "analysis/disassembly.h"
-#include "analysis/instruction_text.h"
 #include "report/sheet.h"
 
 static void put_bytes(samp_report *r, struct samp_span bytes)
@@ -16,7 +15,7 @@ static void put_bytes(samp_report *r, struct samp_span bytes)
 
 static void put_row(samp_report *r, const samp_profile *p, const struct samp_listed *row)
 {
-    samp_put_count(r, row->offset);
+    samp_put_offset(r, true, row->offset);
     if (row->location.address)
         samp_put_address(r, p, &row->location);
     else
@@ -29,9 +28,9 @@ static void put_row(samp_report *r, const samp_profile *p, const struct samp_lis
     samp_put_function(r, &p->functions.at[row->location.function]);
     samp_put_text(r, samp_line_file(&row->location));
     samp_put_nonzero(r, row->location.line);
-    samp_put_text(r, row->label ? samp_label_text(&r->strings, row->label) : "");
+    samp_put_text(r, samp_intern_text(&r->strings, row->label ? row->label : ""));
     samp_put_count(r, row->depth);
-    samp_put_known(r, row->depth, row->loop);
+    samp_put_offset(r, row->depth, row->loop);
     samp_put_text(r, row->source);
 }
 

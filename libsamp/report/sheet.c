@@ -86,6 +86,14 @@ void samp_put_known(samp_report *r, bool is_known, uint64_t count)
              (samp_cell){is_known ? SAMP_CELL_COUNT : SAMP_CELL_EMPTY, {.count = count}});
 }
 
+void samp_put_offset(samp_report *r, bool is_known, uint32_t offset)
+{
+    if (is_known && (int32_t)offset < 0)
+        samp_put_real(r, SAMP_CELL_REAL, (int32_t)offset);
+    else
+        samp_put_known(r, is_known, offset);
+}
+
 void samp_put_nonzero(samp_report *r, uint64_t count)
 {
     samp_put_known(r, count != 0, count);
@@ -153,7 +161,7 @@ void samp_put_place(samp_report *r, const char *name, bool has_offset, uint32_t 
 
 void samp_put_loop(samp_report *r, const struct samp_loop_place *loop)
 {
-    samp_put_count(r, loop->offset);
+    samp_put_offset(r, true, loop->offset);
     samp_put_count(r, loop->depth);
     samp_put_text(r, samp_intern_text(&r->strings, loop->line ? loop->file : ""));
     samp_put_nonzero(r, loop->line);

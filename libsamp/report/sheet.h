@@ -39,6 +39,8 @@ void samp_put_flag(samp_report *report, bool flag);
 void samp_put_real(samp_report *report, samp_cell_type type, double value);
 /* A count, or nothing if it is unknown, or 0. */
 void samp_put_known(samp_report *report, bool is_known, uint64_t count);
+/* From a function's start. A count cannot be negative, so one before that is a real. */
+void samp_put_offset(samp_report *report, bool is_known, uint32_t offset);
 void samp_put_nonzero(samp_report *report, uint64_t count);
 /* A weight as a share of `whole`, or as time; nothing if that has no meaning. */
 void samp_put_percent(samp_report *report, double part, double whole);

@@ -47,7 +47,7 @@ static void put_address_details(samp_report *r, const struct samp_ranked *row)
     bool is_known = p->has_links && function->is_symbol;
 
     samp_put_place(r, row->name, is_known, offset);
-    samp_put_known(r, is_known, offset);
+    samp_put_offset(r, is_known, offset);
     samp_put_text(r, row->instruction);
 }
 

@@ -1,15 +1,14 @@
 /* Names such as sub_1a0, for the functions that symbols leave out. */
 #include "symbols/found.h"
 
+#include "symbols/code_symbols.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
 bool samp_symbols_need_finding(const struct samp_symbols *symbols)
 {
-    for (size_t i = 0; i < symbols->tables.count; i++)
-        if (!symbols->tables.at[i].lacks_statics && !symbols->tables.at[i].only_exports)
-            return false;
-    return symbols->code != NULL;
+    return symbols->code && !samp_symbols_have_statics(symbols);
 }
 
 /* The numbers are those of an address without a name; see naming.c. */
@@ -67,7 +66,8 @@ static samp_status fill(struct samp_symtab *table, const struct samp_symbols *sy
     for (size_t i = 0; i < found->count; i++) {
         struct samp_found_function function = found->at[i];
 
-        if (is_settled(symbols, function.start))
+        if (samp_label_at(&symbols->labels, function.start) ||
+            is_settled(symbols, function.start))
             continue;
         spell(name, sizeof name, exe, function.start);
         samp_symtab_symbol(table, function.start, function.end - function.start,
@@ -95,18 +95,41 @@ static samp_status add_table(struct samp_symbols *symbols, struct samp_pool *str
     return status;
 }
 
+static samp_status may_have_labels(const struct samp_symbols *symbols, bool *may,
+                                   samp_error *err)
+{
+    struct samp_code_symbols named = {0};
+    samp_error fault = {0};
+    samp_status status = samp_list_code_symbols(symbols, &named, &fault);
+
+    if (status == SAMP_OK)
+        status = samp_may_have_labels(&symbols->code->code, &named, may, &fault);
+    free(named.list.at);
+    return samp_allocated(status != SAMP_E_MEMORY, err);
+}
+
 samp_status samp_symbols_add_found(struct samp_symbols *symbols,
                                    struct samp_pool *strings, const samp_options *options,
                                    samp_error *err)
 {
     const struct samp_image_code *image = symbols->code;
 
-    if (!samp_image_code_is_decodable(image) || !samp_symbols_need_finding(symbols))
+    bool needs_table = samp_symbols_need_finding(symbols);
+    bool needs_search = needs_table;
+
+    if (!samp_image_code_is_decodable(image))
+        return SAMP_OK;
+    if (!needs_search)
+        SAMP_TRY(may_have_labels(symbols, &needs_search, err));
+    if (!needs_search)
         return SAMP_OK;
     SAMP_TRY(samp_image_code_find_functions(symbols, err));
     if (image->search_fault.status != SAMP_OK)
         samp_note(options, image->exe.path, "%s; not looking for functions in it",
                   image->search_fault.message);
-    return image->functions.count ? add_table(symbols, strings, &image->functions, err)
-                                  : SAMP_OK;
+    for (size_t i = 0; i < image->labels.count; i++)
+        SAMP_TRY(samp_allocated(SAMP_PUSH(&symbols->labels, image->labels.at[i]), err));
+    return needs_table && image->functions.count
+               ? add_table(symbols, strings, &image->functions, err)
+               : SAMP_OK;
 }

@@ -2,7 +2,7 @@
 #include "symbols/image_code.h"
 
 #include "base/options.h"
-#include "symbols/symbols.h"
+#include "symbols/code_symbols.h"
 
 enum {
     /* More distinct addresses than this make the verdict no surer. */
@@ -28,6 +28,7 @@ void samp_image_code_free(struct samp_image_code *image)
     if (!image)
         return;
     free(image->functions.at);
+    free(image->labels.at);
     samp_code_free(&image->code);
     samp_exe_free(&image->exe);
     free(image);
@@ -35,21 +36,21 @@ void samp_image_code_free(struct samp_image_code *image)
 
 static samp_status search(const struct samp_symbols *symbols, samp_error *err)
 {
-    SAMP_ARRAY(uint64_t) named = {0};
-    samp_status status = SAMP_OK;
+    struct samp_image_code *image = symbols->code;
+    struct samp_code_symbols named = {0};
+    SAMP_ARRAY(uint64_t) starts = {0};
+    samp_status status = samp_list_code_symbols(symbols, &named, err);
 
-    for (size_t i = 0; i < symbols->tables.count; i++) {
-        const struct samp_symtab *table = &symbols->tables.at[i];
-
-        for (size_t k = 0; status == SAMP_OK && k < table->symbols.count; k++)
-            if (samp_symtab_find_range(table, table->symbols.at[k].start, NULL))
-                status =
-                    samp_allocated(SAMP_PUSH(&named, table->symbols.at[k].start), err);
-    }
+    for (size_t i = 0; status == SAMP_OK && i < named.list.count; i++)
+        status = samp_allocated(SAMP_PUSH(&starts, named.list.at[i].start), err);
     if (status == SAMP_OK)
-        status = samp_find_functions(&symbols->code->code, named.at, named.count,
-                                     &symbols->code->functions, err);
-    free(named.at);
+        status = samp_find_functions(&image->code, starts.at, starts.count,
+                                     &image->functions, err);
+    if (status == SAMP_OK && named.list.count)
+        status = samp_join_labels(&image->code, &named, &image->functions, &image->labels,
+                                  err);
+    free(starts.at);
+    free(named.list.at);
     return status;
 }
 
@@ -59,7 +60,7 @@ samp_status samp_image_code_find_functions(const struct samp_symbols *symbols,
     struct samp_image_code *image = symbols->code;
 
     if (!image->was_searched && search(symbols, &image->search_fault) != SAMP_OK)
-        image->functions.count = 0;
+        image->functions.count = image->labels.count = 0;
     image->was_searched = true;
     return samp_allocated(image->search_fault.status != SAMP_E_MEMORY, err);
 }

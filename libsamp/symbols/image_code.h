@@ -5,6 +5,7 @@
 
 #include "code/find.h"
 #include "code/fit.h"
+#include "code/flow.h"
 
 struct samp_symbols;
 
@@ -21,6 +22,7 @@ struct samp_image_code {
     /* Set by samp_image_code_find_functions() */
     bool was_searched;
     samp_found_functions functions; /* empty if the search failed */
+    samp_labels labels;             /* which start no piece of `functions` */
     samp_error search_fault;
 
     enum samp_build_verdict verdict;

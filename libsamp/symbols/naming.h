@@ -17,7 +17,7 @@ struct samp_naming {
     enum samp_zone zone; /* symbols may put the place outside its image after all */
     const char *name;    /* the answer's, or else one in brackets */
     struct samp_answer answer;
-    uint32_t offset; /* into the function */
+    uint32_t offset; /* into the function; it wraps round for code before its start */
 };
 
 /* `symbols` and `image_name` are those of the place's image, if it is in one. Running out

@@ -66,6 +66,38 @@ static void find_function(const struct samp_symbols *symbols, uint64_t key,
     }
 }
 
+/* A label gives way to its function, also for code without a name that follows it. */
+static void leave_label(const struct samp_symbols *symbols, uint64_t key,
+                        struct samp_answer *answer)
+{
+    const struct samp_label *label = samp_label_at(&symbols->labels, key);
+
+    if (!label && answer->name)
+        label = samp_label_at(&symbols->labels, answer->start);
+    if (!label)
+        return;
+    *answer = (struct samp_answer){0};
+    find_function(symbols, label->function, answer);
+}
+
+const char *samp_symbols_label(const struct samp_symbols *symbols, uint64_t key)
+{
+    struct samp_answer answer = {0};
+
+    if (samp_label_at(&symbols->labels, key))
+        find_function(symbols, key, &answer);
+    return answer.start == key ? answer.name : NULL;
+}
+
+/* The lowest key at which a line of the code at `key` may start. */
+static uint64_t lowest_line(const struct samp_symbols *symbols, uint64_t key,
+                            const struct samp_answer *answer)
+{
+    const struct samp_label *label = samp_label_at(&symbols->labels, key);
+
+    return label ? SAMP_MIN(label->start, answer->start) : answer->start;
+}
+
 static void find_line(const struct samp_symbols *symbols, uint64_t key,
                       struct samp_answer *answer)
 {
@@ -84,8 +116,9 @@ static void find_line(const struct samp_symbols *symbols, uint64_t key,
 
         /* Without module ranges, only the function's start keeps other modules' lines
          * out. */
-        if (line && (range->module != SAMP_NONE ||
-                     (answer->name && line->start >= answer->start))) {
+        if (line &&
+            (range->module != SAMP_NONE ||
+             (answer->name && line->start >= lowest_line(symbols, key, answer)))) {
             answer->file = line->file;
             answer->line = line->number;
         }
@@ -103,6 +136,7 @@ struct samp_answer samp_symbols_look_up(const struct samp_symbols *symbols, uint
         !samp_symbols_overlays(symbols))
         return answer;
     find_function(symbols, key, &answer);
+    leave_label(symbols, key, &answer);
     find_line(symbols, key, &answer);
     return answer;
 }
@@ -134,6 +168,12 @@ uint64_t samp_symbols_limit(const struct samp_symbols *symbols, uint64_t start)
 
     for (size_t i = 0; i < symbols->tables.count; i++)
         limit = SAMP_MIN(limit, limit_in(&symbols->tables.at[i], start));
+    for (size_t i = SAMP_RANK(&symbols->labels, start);
+         i < symbols->labels.count && symbols->labels.at[i].start <= limit; i++) {
+        if (symbols->labels.at[i].function != start)
+            return symbols->labels.at[i].start;
+        limit = SAMP_MAX(limit, symbols->labels.at[i].end);
+    }
     return limit;
 }
 
@@ -166,7 +206,18 @@ bool samp_symbols_are_one(const struct samp_symbols *symbols, uint64_t start,
         if (rank && table->symbols.at[rank - 1].start > start)
             return false;
     }
-    return true;
+    return SAMP_RANK(&symbols->labels, last) == SAMP_RANK(&symbols->labels, start);
+}
+
+bool samp_symbols_have_statics(const struct samp_symbols *symbols)
+{
+    for (size_t i = 0; i < symbols->tables.count; i++) {
+        const struct samp_symtab *table = &symbols->tables.at[i];
+
+        if (!table->lacks_statics && !table->only_exports && !table->is_found)
+            return true;
+    }
+    return false;
 }
 
 bool samp_symbols_lack_statics(const struct samp_symbols *symbols)
@@ -197,6 +248,8 @@ void samp_symbols_free(struct samp_symbols *symbols)
 {
     samp_image_code_free(symbols->code);
     symbols->code = NULL;
+    free(symbols->labels.at);
+    symbols->labels = (samp_labels){0};
     for (size_t i = 0; i < symbols->tables.count; i++)
         samp_symtab_free(&symbols->tables.at[i]);
     free(symbols->tables.at);

@@ -8,6 +8,7 @@
 struct samp_symbols {
     SAMP_ARRAY(struct samp_symtab) tables;
     struct samp_image_code *code;    /* NULL if the executable was not found */
+    samp_labels labels;              /* set by samp_symbols_add_found() */
     unsigned style;                  /* an enum samp_name_style */
     enum samp_addressing addressing; /* as in samp_target, like the next */
     uint64_t overlay_table;
@@ -17,7 +18,7 @@ struct samp_symbols {
 /* The texts are NULL where nothing is known. */
 struct samp_answer {
     const char *name, *raw_name;
-    uint64_t start; /* the function's key */
+    uint64_t start; /* the function's key, which in assembly may be above the address */
     const char *module, *module_file;
     const char *file;
     uint32_t line;
@@ -26,24 +27,30 @@ struct samp_answer {
 
 struct samp_answer samp_symbols_look_up(const struct samp_symbols *symbols, uint64_t key);
 
+/* The name of the label that starts at `key`, or NULL. */
+const char *samp_symbols_label(const struct samp_symbols *symbols, uint64_t key);
+
 /* The key of a link address, however real mode spells it. */
 uint64_t samp_symbols_key(const struct samp_symbols *symbols, uint16_t section,
                           samp_address link);
 
 /* The key just past the function that starts at `start`. Padding, and the next function's
- * jump tables, may lie below it. */
+ * jump tables, may lie below it. Labels that lie apart from it are left out. */
 uint64_t samp_symbols_limit(const struct samp_symbols *symbols, uint64_t start);
 
 /* The variable that holds `key`; only its names and start are filled in. */
 struct samp_answer samp_symbols_look_up_data(const struct samp_symbols *symbols,
                                              uint64_t key);
 
-/* Whether no table has a symbol above the key `start`, up to `last`. */
+/* Whether no symbol or label is above the key `start`, up to `last`. */
 bool samp_symbols_are_one(const struct samp_symbols *symbols, uint64_t start,
                           uint64_t last);
 
 /* The table that knows the overlay sections, or NULL. */
 const struct samp_symtab *samp_symbols_overlays(const struct samp_symbols *symbols);
+
+/* Whether some table has all functions, and not only the public or exported ones. */
+bool samp_symbols_have_statics(const struct samp_symbols *symbols);
 
 /* Whether static functions are missing from every table. */
 bool samp_symbols_lack_statics(const struct samp_symbols *symbols);

@@ -3,6 +3,7 @@
 
 #include "code/find.h"
 #include "code/format.h"
+#include "code/labels.h"
 #include "code/loops.h"
 #include "unwind/points.h"
 
@@ -50,8 +51,10 @@ static void follow_section(struct samp_code *code, const struct samp_exe_section
     for (uint64_t i = 0; i < STARTS; i++) {
         uint64_t start = section->start + section->bytes.size * i / STARTS;
         const uint64_t known[] = {start + 7, start + 40, start + 3};
-        struct samp_flow_bounds bounds = {start, start + LONGEST_FUNCTION, known,
-                                          SAMP_COUNT(known)};
+        struct samp_flow_bounds bounds = {.start = start,
+                                          .limit = start + LONGEST_FUNCTION,
+                                          .known = known,
+                                          .known_count = SAMP_COUNT(known)};
 
         if (samp_flow_make(&flow, code, &bounds, NULL) != SAMP_OK)
             continue;
@@ -79,12 +82,35 @@ static void measure_depths(struct samp_code *code, const samp_found_functions *f
     samp_routines_free(&routines);
 }
 
+/* Gives two in three of the functions a name, in each language by turns. */
+static void join_labels(struct samp_code *code, samp_found_functions *found)
+{
+    struct samp_code_symbols symbols = {.has_statics = found->count % 2};
+    samp_labels labels = {0};
+    bool ok = true;
+    bool may;
+
+    for (uint32_t i = 0; ok && i < found->count; i++) {
+        struct samp_code_symbol symbol = {found->at[i].start, i / 32,
+                                          (enum samp_language)(i / 16 % 3), i % 5 == 0};
+
+        ok = i % 3 == 2 || SAMP_PUSH(&symbols.list, symbol);
+    }
+    ok = ok && samp_may_have_labels(code, &symbols, &may, NULL) == SAMP_OK &&
+         samp_join_labels(code, &symbols, found, &labels, NULL) == SAMP_OK;
+    for (size_t i = 0; ok && i < labels.count; i++)
+        REQUIRE(!samp_label_at(&labels, labels.at[i].function));
+    free(labels.at);
+    free(symbols.list.at);
+}
+
 static void find_functions(struct samp_code *code)
 {
     const uint64_t known[] = {code->exe->entry + 5, 1};
     samp_found_functions found = {0};
 
     if (samp_find_functions(code, known, SAMP_COUNT(known), &found, NULL) == SAMP_OK) {
+        join_labels(code, &found);
         for (size_t i = 0; i < found.count; i++) {
             REQUIRE(samp_exe_section(code->exe, found.at[i].start));
             REQUIRE(found.at[i].start < found.at[i].end);

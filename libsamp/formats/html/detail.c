@@ -49,8 +49,9 @@ static void put_stacks(const struct samp_detail *d)
         samp_page_count(d->page, p->function_of.at[node->item]);
         if (samp_page_cell(d->page, p->facts.has_lines))
             samp_write_number(d->page->out, d->page->by_line.of_location[node->item]);
-        samp_page_count(d->page, p->locations.at[node->item].link.offset -
-                                     samp_function_at(p, node->item)->entry.offset);
+        samp_page_offset(d->page, true,
+                         p->locations.at[node->item].link.offset -
+                             samp_function_at(p, node->item)->entry.offset);
     }
     samp_page_end_table(d->page);
 }

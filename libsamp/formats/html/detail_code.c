@@ -56,10 +56,10 @@ static void put_instructions(const struct samp_detail *d, const samp_listing *li
                            row[-1].location.function != row->location.function;
 
         samp_page_count(page, row->location.function);
-        samp_page_count(page, row->offset);
-        samp_page_count(page, row->label);
+        samp_page_offset(page, true, row->offset);
+        samp_page_text(page, row->label ? row->label : "");
         samp_page_count(page, row->depth);
-        samp_page_known(page, row->depth != 0, row->loop);
+        samp_page_offset(page, row->depth != 0, row->loop);
         samp_page_count(page, row->location.line);
         samp_page_count(page, row->self);
         samp_page_count(page, row->total);
@@ -84,10 +84,10 @@ static samp_status put_loops(const struct samp_detail *d, samp_error *err)
         if (!places.at[i].depth || !d->chosen[function] || !group->total)
             continue;
         samp_page_count(d->page, function);
-        samp_page_count(d->page, places.at[i].offset);
+        samp_page_offset(d->page, true, places.at[i].offset);
         samp_page_count(d->page, places.at[i].depth);
-        if (samp_page_cell(d->page, places.at[i].depth > 1))
-            samp_write_number(d->page->out, places.at[group->outer - 1].offset);
+        samp_page_offset(d->page, places.at[i].depth > 1,
+                         places.at[group->outer - 1].offset);
         samp_page_known(d->page, places.at[i].line != 0, places.at[i].line);
         samp_page_count(d->page, group->self);
         samp_page_count(d->page, group->total);

@@ -68,6 +68,12 @@ void samp_page_text(struct samp_page *page, const char *text)
     samp_json_string(page->out, text);
 }
 
+void samp_page_offset(struct samp_page *page, bool is_known, uint32_t offset)
+{
+    if (samp_page_cell(page, is_known))
+        samp_printf(page->out, "%ld", (long)(int32_t)offset);
+}
+
 void samp_page_known(struct samp_page *page, bool is_known, uint64_t count)
 {
     if (samp_page_cell(page, is_known))

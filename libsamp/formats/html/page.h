@@ -37,6 +37,8 @@ bool samp_page_cell(struct samp_page *page, bool is_known);
 
 void samp_page_text(struct samp_page *page, const char *text);
 void samp_page_count(struct samp_page *page, uint64_t count);
+/* From a function's start; one that has wrapped round is negative. */
+void samp_page_offset(struct samp_page *page, bool is_known, uint32_t offset);
 void samp_page_known(struct samp_page *page, bool is_known, uint64_t count);
 
 /* As a string, because JavaScript's numbers would round it. */

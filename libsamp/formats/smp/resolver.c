@@ -60,7 +60,7 @@ static samp_status measure_run_up(struct samp_resolver *r, samp_address address,
         samp_name_place(&last, symbols, p->images.at[function->image].name, &p->strings);
 
     /* The addresses that go unnamed must not hide that the profile has lines. */
-    if (naming.answer.name &&
+    if (naming.answer.name && last.link.offset >= function->entry.offset &&
         naming.offset == last.link.offset - function->entry.offset &&
         (p->has_lines || !naming.answer.line) &&
         samp_symbols_are_one(symbols, naming.answer.start,

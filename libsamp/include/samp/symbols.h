@@ -12,7 +12,9 @@ extern "C" {
 typedef struct samp_name {
     const char *function; /* in brackets, such as [BIOS], if it is no symbol */
     bool is_symbol;
-    uint32_t offset; /* into the function */
+    /* Into the function. Assembly may have code before the function's start; as an
+     * int32_t, its offset is negative. */
+    uint32_t offset;
     const char *module, *file, *image;
     uint32_t line;
 } samp_name;

@@ -53,7 +53,10 @@ static void follow_knowing(uint64_t start, uint64_t limit, const uint64_t *known
     samp_code_free(&code);
     assert_ok(samp_code_open(&code, &exe, NULL));
     assert_ok(samp_flow_make(
-        &flow, &code, &(struct samp_flow_bounds){start, limit, known, count}, NULL));
+        &flow, &code,
+        &(struct samp_flow_bounds){
+            .start = start, .limit = limit, .known = known, .known_count = count},
+        NULL));
 }
 
 static void follow(uint64_t start, uint64_t limit)

@@ -30,7 +30,7 @@ export function explainMissingCode({ lines, instructions, lack }) {
 
 /** @param {number} offset */
 function formatOffset(offset) {
-  return `+0x${offset.toString(16)}`;
+  return `${offset < 0 ? "-" : "+"}0x${Math.abs(offset).toString(16)}`;
 }
 
 /**
@@ -148,7 +148,7 @@ export function makeCodeListings({ instructions, loops }) {
   const rowAt = new Map();
 
   for (const row of instructions) {
-    const label = element("span", { className: "label" }, row.label ? `L${row.label}:` : "");
+    const label = element("span", { className: "label" }, row.label ? `${row.label}:` : "");
 
     if (row.source) listing.addRemark(nestedCell(row.depth, `${row.line}: ${row.source.trim()}`));
     rowAt.set(row.offset,

@@ -10,7 +10,7 @@ import { selected } from "./selection.js";
  *     text: string | null}} SourceLine A line with weight has a place.
  * @typedef {Weighed & {offset: number, depth: number, outer: number | null,
  *     line: number | null}} CodeLoop A loop goes by the offset of its header.
- * @typedef {Weighed & {offset: number, label: number, depth: number, loop: number | null,
+ * @typedef {Weighed & {offset: number, label: string, depth: number, loop: number | null,
  *     line: number, text: string, source: string}} Instruction The first of a line has its source.
  * @typedef {{parent: number | null, id: number | null, place: number | null,
  *     offset: number}} StackNode

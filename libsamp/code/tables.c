@@ -1,0 +1,73 @@
+/* Reading a table of addresses, and finding where it ends. */
+#include "code/tables.h"
+
+#include "code/segments.h"
+
+static bool is_in_code(const struct samp_exe *exe, uint64_t key)
+{
+    const struct samp_exe_section *section = samp_exe_section(exe, key);
+
+    return section && section->is_code;
+}
+
+uint64_t samp_table_entry(const struct samp_code *code, const struct samp_switch *table,
+                          uint32_t number, uint64_t user)
+{
+    uint64_t at = table->entries + (uint64_t)number * table->width;
+    const struct samp_relocation *relocation = samp_exe_relocation(code->exe, at);
+    struct samp_cursor bytes = samp_exe_bytes(code->exe, at);
+    uint32_t offset = (uint32_t)samp_take_le(&bytes, table->width) + table->bias;
+
+    if (bytes.overrun ||
+        (!relocation && !table->bias && table->width == 4 && code->relocates_offsets))
+        return SAMP_NO_KEY;
+
+    uint64_t key = relocation ? relocation->target : samp_code_offset(code, user, offset);
+
+    return is_in_code(code->exe, key) ? key : SAMP_NO_KEY;
+}
+
+static bool points_at_code(const struct samp_exe *exe, uint64_t at)
+{
+    const struct samp_relocation *relocation = samp_exe_relocation(exe, at);
+
+    return relocation && relocation->kind == SAMP_RELOCATES_OFFSET &&
+           is_in_code(exe, relocation->target);
+}
+
+/* The list ends with SAMP_NO_KEY, so that an empty one has not been made yet. */
+static bool list_table_starts(struct samp_code *code)
+{
+    const struct samp_exe *exe = code->exe;
+    bool good = true;
+
+    for (size_t i = 0; good && i < exe->relocations.count; i++)
+        if (points_at_code(exe, exe->relocations.at[i].target))
+            good = SAMP_PUSH(&code->table_starts, exe->relocations.at[i].target);
+    SAMP_SORT(&code->table_starts, samp_by_key);
+    if (good && SAMP_PUSH(&code->table_starts, SAMP_NO_KEY))
+        return true;
+    code->table_starts.count = 0;
+    return false;
+}
+
+bool samp_measure_table(struct samp_code *code, const struct samp_switch *table,
+                        uint32_t *count)
+{
+    *count = 0;
+    if (table->bias || !points_at_code(code->exe, table->entries))
+        return true;
+    if (!code->table_starts.count && !list_table_starts(code))
+        return false;
+
+    /* Code reads both [table] and [table+4], so the second entry starts no table. */
+    size_t next = SAMP_RANK(&code->table_starts, table->entries + table->width);
+
+    for (uint64_t at = table->entries; at < code->table_starts.at[next] && code->effort &&
+                                       points_at_code(code->exe, at);
+         at += table->width) {
+        code->effort--;
+        ++*count;
+    }
+    return true;
+}
