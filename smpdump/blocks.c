@@ -29,10 +29,11 @@ struct dumper {
 
 const char *kind_name_or(size_t kind, const char *unknown)
 {
+    static const char *const smprec_names[] = {"CANDIDATES", "LOST", "CHECKSUM"};
     const char *name = samp_kind_name((unsigned)kind);
 
-    if (kind == SAMP_CANDIDATES || kind == SAMP_LOST)
-        return kind == SAMP_LOST ? "LOST" : "CANDIDATES";
+    if (kind >= SAMP_CANDIDATES && kind <= SAMP_CHECKSUM)
+        return smprec_names[kind - SAMP_CANDIDATES];
     return name ? name : unknown;
 }
 
@@ -305,6 +306,8 @@ static void print_block(struct dumper *d, const samp_block *block)
         print_candidates(d, block);
     else if (block->kind == SAMP_LOST)
         printf("  #samples dropped %" PRIu32 "\n", block->as.lost.samples);
+    else if (block->kind == SAMP_CHECKSUM)
+        printf("  checksum %016" PRIx64 "\n", block->as.checksum.value);
     else if (block->kind == SAMP_MARK)
         print_mark(d, block);
     else if (block->kind == SAMP_OVL_LOAD)

@@ -163,6 +163,9 @@ static void print_body(samp_reader *reader, const samp_block *block)
     case SAMP_LOST:
         printf(", \"lost\": %" PRIu32, block->as.lost.samples);
         break;
+    case SAMP_CHECKSUM:
+        printf(", \"checksum\": \"%016" PRIx64 "\"", block->as.checksum.value);
+        break;
     default:
         break;
     }

@@ -9,6 +9,8 @@
 /* Each of these uses only those above it. */
 #include "settings.c"
 
+#include "checksum.c"
+
 #include "queue.c"
 
 #include "samples.c"

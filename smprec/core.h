@@ -95,6 +95,13 @@ struct smprec_track {
     smprec_u8 entries[SMPREC_BLOCK_BYTES];
 };
 
+/* Of a program or library. It starts as SMPREC_CHECKSUM_START and 0. */
+struct smprec_checksum {
+    smprec_u32 low, high;
+};
+
+#define SMPREC_CHECKSUM_START 1
+
 /* ---- What the core offers ---- */
 
 static unsigned SMPREC_NEAR smprec_rate;           /* in Hz: a power of two, 2 to 8192 */
@@ -112,9 +119,15 @@ static void smprec_refuse(const char *reason);
 /* Creates the file. Returns 0 if it cannot, having said so. */
 static int smprec_open(void);
 
-/* Locked. The first image is the program. Mappings belong to the latest image: offset 0
- * of `map_segment` in the linker's map is at `segment`:`offset`. */
-static void smprec_add_image(const char *path, smprec_u32 time_stamp);
+/* Fills `bytes` up with zeros to a multiple of 4, for which there must be room. */
+static void smprec_checksum_add(struct smprec_checksum *sum, void SMPREC_NEAR *bytes,
+                                unsigned size);
+
+/* Locked. The first image is the program. `sum` may be NULL. Mappings belong to the
+ * latest image: offset 0 of `map_segment` in the linker's map is at `segment`:`offset`.
+ */
+static void smprec_add_image(const char *path, smprec_u32 time_stamp,
+                             const struct smprec_checksum *sum);
 static void smprec_add_mapping(unsigned map_segment, unsigned segment, smprec_u32 offset);
 
 #ifdef SMPREC_MAX_CANDIDATES

@@ -23,6 +23,8 @@ extern void __far dos16_entry(void);
 
 #include "dos_file.c"
 
+#include "dos_exe.c"
+
 #include "dos_exit.c"
 
 #include "d16_scan.c"
@@ -97,9 +99,13 @@ static void dos16_find_program(void)
 static void dos16_start_recording(void)
 {
     smprec_u32 time_stamp = dos_time_stamp(_LpPgmName);
+    smprec_u32 entry =
+        (FP_SEG(dos16_entry) - stack.first_segment) * 16UL + FP_OFF(dos16_entry);
+    const struct smprec_checksum *sum =
+        exe_checksum(_LpPgmName, entry, stack_track.entries);
     unsigned flags = dos_disable_interrupts();
 
-    smprec_add_image(_LpPgmName, time_stamp);
+    smprec_add_image(_LpPgmName, time_stamp, sum);
     smprec_add_mapping(0, stack.first_segment, 0);
     dos_hook(CLOCK_VECTOR, dos16_on_clock = handler_code());
     dos16_next_break = (void(__interrupt __far *)())dos_hook(

@@ -9,6 +9,8 @@ extern char *_LpPgmName;
 extern char _Extender, _ExtenderSubtype;
 extern char dos32_first_code; /* within the first 16 bytes of the program's code */
 #pragma aux dos32_first_code "___begtext";
+extern char dos32_entry;
+#pragma aux dos32_entry "_cstart_";
 
 #define EXTENDER_DOS4G 1
 #define EXTENDER_ZERO_BASED 0
@@ -29,6 +31,8 @@ extern char dos32_first_code; /* within the first 16 bytes of the program's code
 #include "dos_call.c"
 
 #include "dos_file.c"
+
+#include "dos_exe.c"
 
 #include "dos_exit.c"
 
@@ -60,9 +64,11 @@ static void dos32_start_recording(void)
 {
     unsigned code_start = (unsigned)&dos32_first_code & ~15U;
     smprec_u32 time_stamp = dos_time_stamp(_LpPgmName);
+    const struct smprec_checksum *sum = exe_checksum(
+        _LpPgmName, (unsigned)&dos32_entry - code_start, ticks_track.entries);
     unsigned flags = dos_disable_interrupts();
 
-    smprec_add_image(_LpPgmName, time_stamp);
+    smprec_add_image(_LpPgmName, time_stamp, sum);
     smprec_add_mapping(1, gate_get_cs(), code_start);
     scan_prepare(gate_get_cs(), code_start, (unsigned)smprec_end_of_code);
     ticks_track.thread = 1;

@@ -40,6 +40,14 @@ static int dos_create(const char DOS_FAR *path)
     return handle == -1 ? -1 : handle & 0xFF;
 }
 
+/* For reading. Returns a handle, or -1. */
+static int dos_open(const char DOS_FAR *path)
+{
+    int handle = dos_call(0x3D00, 0, 0, path);
+
+    return handle == -1 ? -1 : handle & 0xFF;
+}
+
 /* Whether all was written: to DOS, a full disk is a short count and no error. */
 static int dos_write(int handle, const void DOS_FAR *data, unsigned size)
 {

@@ -63,14 +63,14 @@ static void smprec_file_close(void)
  * this is off by whole hours, which readers allow for. */
 static smprec_u32 dos_time_stamp(const char DOS_FAR *path)
 {
-    int handle = dos_call(0x3D00, 0, 0, path);
+    int handle = dos_open(path);
     smprec_u32 stamp, days;
     unsigned year, month, time;
 
     if (handle == -1)
         return 0;
-    stamp = dos_call_get_time(handle & 0xFF);
-    dos_close(handle & 0xFF);
+    stamp = dos_call_get_time(handle);
+    dos_close(handle);
     time = (unsigned)(stamp & 0xFFFF);
     /* Years start in March here, counted from 1968, so that a leap day comes last. */
     month = (unsigned)(stamp >> 21 & 15) + 9;

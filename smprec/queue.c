@@ -10,9 +10,11 @@
 #define COUNTED_KINDS 10
 #define KIND_CANDIDATES 0x5301
 #define KIND_LOST 0x5302
+#define KIND_CHECKSUM 0x5303
 
 #define PREFIX_BYTES 8
 #define LOST_BYTES (PREFIX_BYTES + 4)
+#define CHECKSUM_BYTES (PREFIX_BYTES + 8)
 
 /* Samples leave this much free for what cannot be done without: images and marks. */
 #define QUEUE_RESERVE (SMPREC_QUEUE_BYTES / 16)
@@ -111,18 +113,23 @@ static void queue_losses(void)
     queue.lost_samples = 0;
 }
 
-static void smprec_add_image(const char *path, smprec_u32 time_stamp)
+static void smprec_add_image(const char *path, smprec_u32 time_stamp,
+                             const struct smprec_checksum *sum)
 {
     unsigned path_size = (unsigned)strlen(path) + 1;
     unsigned size = PREFIX_BYTES + 10 + path_size;
 
-    if (!queue_has_room(size))
+    if (!queue_has_room(size + CHECKSUM_BYTES))
         return;
     queue_block(queue.totals[KIND_MAIN_LOAD].blocks ? KIND_CODE_LOAD : KIND_MAIN_LOAD, 0,
                 size);
     queue_number(time_stamp, 4);
     queue_address(0, 0); /* no overlay table */
     queue_bytes(path, path_size);
+    if (sum) {
+        queue_block(KIND_CHECKSUM, 0, CHECKSUM_BYTES);
+        queue_bytes(sum, sizeof *sum);
+    }
 }
 
 static void smprec_add_mapping(unsigned map_segment, unsigned segment, smprec_u32 offset)

@@ -14,6 +14,8 @@
 
 #include "win_exit.c"
 
+#include "win_exe.c"
+
 #include "win_dlls.c"
 
 /* Before the program's own constructors. */

@@ -10,11 +10,6 @@ struct win_dll_news {
     DWORD size;
 };
 
-static const IMAGE_NT_HEADERS *win_headers(const char *base)
-{
-    return (const void *)(base + ((const IMAGE_DOS_HEADER *)base)->e_lfanew);
-}
-
 /* Divides a 64-bit number by a 16-bit one. */
 static void win_divide(FILETIME *time, DWORD divisor)
 {
@@ -44,9 +39,7 @@ static smprec_u32 win_modification_time(const char *path)
 static void win_add_sections(const char *base)
 {
     const IMAGE_NT_HEADERS *headers = win_headers(base);
-    const IMAGE_SECTION_HEADER *section =
-        (const void *)((const char *)&headers->OptionalHeader +
-                       headers->FileHeader.SizeOfOptionalHeader);
+    const IMAGE_SECTION_HEADER *section = win_first_section(headers);
     unsigned number;
 
     for (number = 1; number <= headers->FileHeader.NumberOfSections;
@@ -56,12 +49,8 @@ static void win_add_sections(const char *base)
 
         smprec_add_mapping(number, is_code ? win_code_selector : win_data_selector,
                            start);
-        /* Watcom's linker may leave the virtual size at 0. */
         if (is_code)
-            win_set_code(start,
-                         section->Misc.VirtualSize ? section->Misc.VirtualSize
-                                                   : section->SizeOfRawData,
-                         1);
+            win_set_code(start, win_section_size(section), 1);
     }
 }
 
@@ -70,14 +59,17 @@ static int win_add_image(char *base)
 {
     char path[SMPREC_MAX_PATH];
     smprec_u32 time_stamp;
+    struct smprec_checksum sum;
+    int has_sum;
 
     path[sizeof path - 1] = '\0';
     if (!GetModuleFileNameA((HMODULE)base, path, sizeof path - 1))
         return 0;
     time_stamp = win_modification_time(path);
+    has_sum = win_checksum(path, base, &sum);
     smprec_make_room();
     smprec_lock();
-    smprec_add_image(path, time_stamp);
+    smprec_add_image(path, time_stamp, has_sum ? &sum : NULL);
     win_add_sections(base);
     smprec_unlock(0);
     return 1;

@@ -2,6 +2,7 @@
 #include "analysis/sum.h"
 
 #include "analysis/resample.h"
+#include "base/input.h"
 #include "base/path.h"
 #include "profile/calls.h"
 #include "smp/seam.h"
@@ -126,12 +127,13 @@ static samp_status match_units(struct samp_sum *s, samp_profile *p, samp_error *
 }
 
 static samp_status add_image(struct samp_sum *s, const struct samp_profile_image *image,
-                             const char *source, uint32_t *index, samp_error *err)
+                             samp_input *input, uint32_t *index, samp_error *err)
 {
     samp_profile *sum = s->profile;
+    struct samp_build build = {image->recorded_path, image->time_stamp, image->checksum,
+                               input, s->count};
 
-    SAMP_TRY(samp_builds_find(&s->builds, image->recorded_path, image->time_stamp,
-                              s->count, source, s->options, index, err));
+    SAMP_TRY(samp_builds_find(&s->builds, &build, s->options, index, err));
     if (*index < sum->images.count)
         return SAMP_OK;
     SAMP_TRY(samp_profile_image(sum, samp_span_of(image->recorded_path),
@@ -305,14 +307,20 @@ static samp_status add_events(struct samp_sum *s, const samp_profile *p,
     return SAMP_OK;
 }
 
-static samp_status add_all(struct samp_sum *s, const samp_profile *p, const char *source,
+static samp_status add_all(struct samp_sum *s, const samp_profile *p, samp_input *input,
                            const struct renumbering *to, samp_error *err)
 {
     samp_profile *sum = s->profile;
 
     SAMP_TRY(samp_allocated(index_functions(s), err));
-    for (size_t i = 0; i < p->images.count; i++)
-        SAMP_TRY(add_image(s, &p->images.at[i], source, &to->images[i], err));
+    for (size_t i = 0; i < p->images.count; i++) {
+        SAMP_TRY(add_image(s, &p->images.at[i], input, &to->images[i], err));
+
+        struct samp_profile_image *image = &sum->images.at[to->images[i]];
+
+        image->checksum = samp_builds_checksum(&s->builds, to->images[i]);
+        image->symbols.is_other_build |= p->images.at[i].symbols.is_other_build;
+    }
     for (size_t i = 0; i < p->functions.count; i++)
         SAMP_TRY(add_function(s, p, i, to, err));
     for (size_t i = 0; i < p->locations.count; i++) {
@@ -327,9 +335,10 @@ static samp_status add_all(struct samp_sum *s, const samp_profile *p, const char
     return add_events(s, p, to->nodes, err);
 }
 
-samp_status samp_sum_add(struct samp_sum *s, samp_profile *p, const char *source,
+samp_status samp_sum_add(struct samp_sum *s, samp_profile *p, samp_input *input,
                          samp_error *err)
 {
+    const char *source = samp_input_name(input);
     struct renumbering to;
 
     SAMP_TRY(samp_blame(match_units(s, p, err), source, err));
@@ -346,7 +355,7 @@ samp_status samp_sum_add(struct samp_sum *s, samp_profile *p, const char *source
     to.functions = to.images + p->images.count;
     to.locations = to.functions + p->functions.count;
     to.nodes = to.locations + p->locations.count;
-    samp_status status = add_all(s, p, source, &to, err);
+    samp_status status = add_all(s, p, input, &to, err);
     free(to.images);
     s->links_misfit |= s->by_links && (!p->has_links || s->builds.has_forced);
     s->count++;

@@ -5,7 +5,7 @@
 #include "profile/profile.h"
 #include "smp/builds.h"
 
-/* Zero one, and set the first three fields. */
+/* Zero one, and set the first three fields and `builds.find_program`. */
 struct samp_sum {
     samp_profile *profile; /* starts empty */
     const samp_options *options;
@@ -24,8 +24,9 @@ struct samp_sum {
     bool all_samples, rates_differ;
 };
 
-/* `source` names the profile, and must outlive the sum. The profile is used up. */
-samp_status samp_sum_add(struct samp_sum *sum, samp_profile *profile, const char *source,
+/* `input` is where the profile came from, and must outlive the sum. The profile is used
+ * up. */
+samp_status samp_sum_add(struct samp_sum *sum, samp_profile *profile, samp_input *input,
                          samp_error *err);
 
 samp_status samp_sum_finish(struct samp_sum *sum, samp_error *err);

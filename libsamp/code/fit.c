@@ -5,20 +5,18 @@
 enum {
     /* Decoding from anywhere falls into step with the true instructions within a few. */
     RUN_UP = 48,
-    TRIES = 4,
-    /* Data or padding just before an address can keep every try out of step. */
-    FEWEST_INSIDE = 4,
-    MOST_PERCENT_INSIDE = 15
+    TRIES = 4
 };
 
-/* The linker fills the gaps between modules with zeros. */
-static bool is_zeros(const struct samp_code *code, uint64_t from, uint64_t key)
+/* The linker fills the gaps between modules with zeros. Gives the end of those at `from`,
+ * or `limit` if they reach it. */
+static uint64_t skip_zeros(const struct samp_code *code, uint64_t from, uint64_t limit)
 {
     struct samp_cursor bytes = samp_exe_bytes(code->exe, from);
 
-    while (from < key && !samp_take_u8(&bytes))
+    while (from < limit && !samp_take_u8(&bytes))
         from++;
-    return from == key;
+    return from;
 }
 
 /* With a coprocessor, the emulator's interrupt is patched into a wait and an instruction.
@@ -44,12 +42,9 @@ static bool leads_to(const struct samp_code *code, uint64_t from, uint64_t key)
             from++;
             continue;
         }
-
-        if ((instruction.step == SAMP_RETURNS || instruction.step == SAMP_JUMPS) &&
-            from + instruction.size <= key &&
-            is_zeros(code, from + instruction.size, key))
-            return true;
         from += instruction.size;
+        if (instruction.step == SAMP_RETURNS || instruction.step == SAMP_JUMPS)
+            from = skip_zeros(code, from, key);
     }
     return from == key;
 }
@@ -62,7 +57,8 @@ static bool is_start(const struct samp_code *code, uint64_t lowest, uint64_t key
     return false;
 }
 
-void samp_fit_sample(struct samp_fit *fit, const struct samp_code *code, uint64_t key)
+void samp_fit_sample(struct samp_fit *fit, const struct samp_code *code,
+                     uint64_t function, uint64_t key)
 {
     const struct samp_exe_section *section = samp_exe_section(code->exe, key);
     struct samp_cursor bytes = samp_exe_bytes(code->exe, key);
@@ -70,17 +66,8 @@ void samp_fit_sample(struct samp_fit *fit, const struct samp_code *code, uint64_
     if (!section || !section->is_code || !samp_left(&bytes))
         return;
     fit->judged++;
+    /* Data or padding before a function can keep every other try out of step. */
+    if (function <= key && key - function <= RUN_UP && leads_to(code, function, key))
+        return;
     fit->inside += !is_start(code, section->start, key);
-    fit->is_other_build = fit->inside >= FEWEST_INSIDE &&
-                          fit->inside * 100 > fit->judged * MOST_PERCENT_INSIDE;
-}
-
-struct samp_fit samp_fit_samples(const struct samp_code *code, const uint64_t *keys,
-                                 size_t count)
-{
-    struct samp_fit fit = {0};
-
-    for (size_t i = 0; i < count; i++)
-        samp_fit_sample(&fit, code, keys[i]);
-    return fit;
 }

@@ -7,14 +7,19 @@
 struct samp_fit {
     size_t judged; /* the addresses that lie in its code */
     size_t inside; /* those of them that are not at the start of an instruction */
-    bool is_other_build;
 };
 
-/* Needs no symbols, so it also catches an executable and symbols that are both wrong. */
-struct samp_fit samp_fit_samples(const struct samp_code *code, const uint64_t *keys,
-                                 size_t count);
+/* Counts one more address. `function` is the key where its function starts, or
+ * SAMP_NO_KEY. Needs no symbols, so it also catches an executable and symbols that are
+ * both wrong. */
+void samp_fit_sample(struct samp_fit *fit, const struct samp_code *code,
+                     uint64_t function, uint64_t key);
 
-/* The same for one more address. */
-void samp_fit_sample(struct samp_fit *fit, const struct samp_code *code, uint64_t key);
+/* Whether at least `fewest` addresses, and more than `percent`, are inside instructions.
+ */
+static inline bool samp_fit_exceeds(struct samp_fit fit, size_t fewest, size_t percent)
+{
+    return fit.inside >= fewest && fit.inside * 100 > fit.judged * percent;
+}
 
 #endif

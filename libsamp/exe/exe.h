@@ -57,6 +57,7 @@ struct samp_exe {
     const char *kind; /* "MZ", "COM", "NE", "LE", "LX", "PE" or "ELF" */
     const char *path; /* set by whoever found it */
     enum samp_addressing addressing;
+    uint64_t checksum;    /* as smprec notes it; 0 for the kinds that it cannot record */
     uint64_t entry;       /* or SAMP_NO_KEY */
     uint32_t entry_cs;    /* in real mode, the paragraph */
     bool is_flat;         /* offsets in code are flat addresses; see `base` */

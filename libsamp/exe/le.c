@@ -273,6 +273,23 @@ static samp_status read_entries(struct samp_loader *l)
     return SAMP_OK;
 }
 
+/* The fixups, and the pages from the start of the first to the end of the last. */
+static void sum_up(struct samp_loader *l)
+{
+    uint32_t last = field(l, PAGE_COUNT) - 1;
+    uint64_t entry = field(l, PAGE_MAP) + last * 8ULL;
+    uint32_t last_bytes =
+        field(l, field(l, LE_LAST_PAGE_BYTES) ? LE_LAST_PAGE_BYTES : PAGE_BYTES);
+    uint32_t size =
+        is_lx(l) ? (samp_u32_at(&l->header, entry) << (field(l, LX_PAGE_SHIFT) & 31)) +
+                       samp_u16_at(&l->header, entry + 4)
+                 : last * field(l, PAGE_BYTES) + last_bytes;
+
+    samp_loader_sum(l, samp_slice(&l->header, field(l, FIXUP_PAGES),
+                                  field(l, MODULE_NAMES) - field(l, FIXUP_PAGES)));
+    samp_loader_sum(l, samp_slice(&l->file, field(l, DATA_PAGES), size));
+}
+
 samp_status samp_load_le(struct samp_loader *l)
 {
     struct samp_cursor objects = samp_slice(
@@ -286,6 +303,7 @@ samp_status samp_load_le(struct samp_loader *l)
     l->exe->addressing = SAMP_SEGMENTED;
     l->exe->is_flat = l->exe->has_objects = l->exe->has_exact_sizes = true;
     l->exe->entry = samp_segment_key(field(l, ENTRY_OBJECT), field(l, ENTRY_OFFSET));
+    sum_up(l);
     SAMP_TRY(read_entries(l));
     for (uint32_t number = 1; samp_left(&objects); number++)
         SAMP_TRY(load_object(l, number, samp_take_slice(&objects, OBJECT_SIZE)));

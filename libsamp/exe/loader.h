@@ -52,6 +52,9 @@ samp_status samp_loader_copy(struct samp_loader *loader, struct samp_exe_section
 samp_status samp_loader_make(struct samp_loader *loader, struct samp_exe_section section,
                              size_t size, uint8_t **bytes);
 
+/* Adds the next part of the file to the checksum. */
+void samp_loader_sum(struct samp_loader *loader, struct samp_cursor part);
+
 /* Leaves out one that has neither a target nor an import. */
 samp_status samp_loader_relocate(struct samp_loader *loader,
                                  struct samp_relocation relocation);

@@ -291,6 +291,7 @@ samp_status samp_load_mz(struct samp_loader *l)
                                                               samp_u16_at(file, 10) * 16U,
                                                       .bytes = mz.root,
                                                       .is_code = true}));
+    samp_loader_sum(l, mz.root);
     find_overlays(&mz, relocations);
     SAMP_TRY(relocate(&mz, relocations, 0, mz.root, 0));
     for (uint16_t number = 1; number <= mz.count; number++)

@@ -15,6 +15,7 @@ enum {
 };
 
 #define BY_ORDINAL 0x80000000U
+#define EXECUTABLE_OR_WRITABLE 0xA0000000U
 
 samp_status samp_pe_open(struct samp_pe *pe, struct samp_cursor file, samp_error *err)
 {
@@ -55,9 +56,12 @@ struct samp_pe_section samp_pe_section(const struct samp_pe *pe, uint16_t number
     uint32_t stored = offset ? SAMP_MIN(samp_u32_at(&c, 16), extent.size) : 0;
     struct samp_span name = samp_take_text(&c, 8);
 
-    return (struct samp_pe_section){samp_span_until(&name, '\0'), extent.rva, extent.size,
+    return (struct samp_pe_section){samp_span_until(&name, '\0'),
+                                    extent.rva,
+                                    extent.size,
                                     samp_slice(&pe->file, stored ? offset : 0, stored),
-                                    samp_u32_at(&c, 36) & EXECUTABLE};
+                                    samp_u32_at(&c, 36) & EXECUTABLE,
+                                    samp_u32_at(&c, 36) & EXECUTABLE_OR_WRITABLE};
 }
 
 struct samp_pe_extent samp_pe_table(const struct samp_pe *pe, enum samp_pe_table table)
@@ -198,6 +202,8 @@ samp_status samp_load_pe(struct samp_loader *l)
         SAMP_TRY(samp_loader_copy(
             l, (struct samp_exe_section){samp_segment_key(number, 0), s.size, s.bytes,
                                          (uint32_t)pe.base + s.rva, s.is_code, true}));
+        if (s.is_summed)
+            samp_loader_sum(l, s.bytes);
     }
     SAMP_TRY(read_relocations(l, &pe));
     SAMP_TRY(read_imports(l, &pe));

@@ -19,6 +19,7 @@ struct samp_pe_section {
     uint32_t rva, size;
     struct samp_cursor bytes;
     bool is_code;
+    bool is_summed; /* executable or writable, and so part of the checksum */
 };
 
 enum samp_pe_table {

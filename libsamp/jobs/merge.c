@@ -40,6 +40,42 @@ static samp_status survey_inputs(samp_input *const *inputs, size_t count,
     return SAMP_OK;
 }
 
+static struct samp_found_program program_of(const samp_profile *profile, const char *path)
+{
+    struct samp_found_program found = {0};
+
+    for (size_t i = 0; i < profile->images.count; i++) {
+        const struct samp_profile_image *image = &profile->images.at[i];
+        const struct samp_image_code *code = image->symbols.code;
+
+        if (code && !image->symbols.is_other_build &&
+            strcmp(image->recorded_path, path) == 0 &&
+            samp_sys_identify(code->exe.path, &found.file))
+            found.checksum = code->exe.checksum;
+    }
+    return found;
+}
+
+/* Reading the input as a report would both finds its program and judges it. */
+static samp_status find_program(samp_input *input, const char *path,
+                                const samp_options *options,
+                                struct samp_found_program *found, samp_error *err)
+{
+    samp_options quiet = *options;
+    samp_profile *profile;
+
+    quiet.on_note = NULL;
+    quiet.allow_empty = true;
+
+    samp_status status = samp_read_for(input, 0, &quiet, &profile, err);
+
+    if (status != SAMP_OK)
+        return status == SAMP_E_MEMORY ? status : SAMP_OK;
+    *found = program_of(profile, path);
+    samp_profile_free(profile);
+    return SAMP_OK;
+}
+
 static samp_status add_up(struct samp_sum *sum, samp_input *const *inputs, size_t count,
                           const struct samp_format_row *to, samp_error *err)
 {
@@ -56,7 +92,7 @@ static samp_status add_up(struct samp_sum *sum, samp_input *const *inputs, size_
                                  ? samp_order_ensure(profile, sum->options, err)
                                  : SAMP_OK;
         if (status == SAMP_OK)
-            status = samp_sum_add(sum, profile, samp_input_name(inputs[i]), err);
+            status = samp_sum_add(sum, profile, inputs[i], err);
         samp_profile_free(profile);
         SAMP_TRY(status);
         if (sum->links_misfit)
@@ -72,7 +108,8 @@ static samp_status merge_profiles(samp_input *const *inputs, size_t count,
                                   bool *links_misfit, samp_error *err)
 {
     samp_options lenient = *options;
-    struct samp_sum sum = {.options = &lenient, .by_links = by_links};
+    struct samp_sum sum = {
+        .options = &lenient, .by_links = by_links, .builds.find_program = find_program};
 
     /* A filter need not match in every input. */
     lenient.allow_empty = true;
@@ -114,7 +151,7 @@ static samp_status merge_natively(samp_input *const *inputs, size_t count,
     if (samp_format_is(format, "kprf"))
         return samp_kprf_merge(inputs, count, output, options, is_native, err);
     warn_of_idle_names(options);
-    return samp_smp_merge(inputs, count, output, options, err);
+    return samp_smp_merge(inputs, count, find_program, output, options, err);
 }
 
 static const char *default_format(const struct survey *survey)

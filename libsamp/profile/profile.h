@@ -32,10 +32,11 @@ struct samp_profile_image {
     const char *recorded_path; /* its very bytes, for writing back; not fit to show */
     const char *path, *name;
     uint32_t time_stamp;
+    uint64_t checksum;   /* as recorded, or 0 */
     enum samp_zone zone; /* other than SAMP_IN_IMAGE for [DOS] and the like */
     enum samp_addressing addressing;
     SAMP_ARRAY(struct samp_base) bases;
-    struct samp_symbols symbols; /* empty in a sum */
+    struct samp_symbols symbols; /* in a sum, empty but for `is_other_build` */
     const char *symbol_files, *searched;
     bool lacks_statics;
     bool lacks_segments; /* its functions come from a data set that had none for them */

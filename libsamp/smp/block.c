@@ -78,6 +78,8 @@ const char *samp_block_fault(const struct samp_raw_block *raw)
                    : "the CANDIDATES block's entries are garbled";
     case SAMP_LOST:
         return size == 4 ? NULL : "the LOST block is not one number";
+    case SAMP_CHECKSUM:
+        return size == 8 ? NULL : "the CHECKSUM block is not 8 bytes";
     default:
         return NULL;
     }
@@ -223,6 +225,14 @@ static void decode_candidates(struct samp_cursor c, samp_candidates_body *candid
     candidates->word_size = samp_take_u8(&c);
 }
 
+static uint64_t decode_checksum(const struct samp_cursor *c)
+{
+    uint64_t first = samp_u32_at(c, 0);
+    uint64_t second = samp_u32_at(c, 4);
+
+    return c->big_endian ? first << 32 | second : second << 32 | first;
+}
+
 void samp_block_decode(const struct samp_raw_block *raw, unsigned minor,
                        struct samp_block_space *space, samp_block *block)
 {
@@ -252,6 +262,8 @@ void samp_block_decode(const struct samp_raw_block *raw, unsigned minor,
         decode_candidates(c, &block->as.candidates);
     else if (raw->kind == SAMP_LOST)
         block->as.lost.samples = samp_u32_at(&c, 0);
+    else if (raw->kind == SAMP_CHECKSUM)
+        block->as.checksum.value = decode_checksum(&c);
     block->extra_size = samp_left(&c);
     block->extra = samp_take(&c, block->extra_size);
 }

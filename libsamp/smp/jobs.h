@@ -2,6 +2,8 @@
 #ifndef SAMP_SMP_JOBS_H
 #define SAMP_SMP_JOBS_H
 
+#include "smp/builds.h"
+
 #include <samp/smp.h>
 
 /* As samp_check(). */
@@ -26,7 +28,8 @@ samp_status samp_smp_copy(samp_input *input, samp_output *output,
                           const samp_options *options, samp_error *err);
 
 /* The inputs must allow being read more than once. */
-samp_status samp_smp_merge(samp_input *const *inputs, size_t count, samp_output *output,
+samp_status samp_smp_merge(samp_input *const *inputs, size_t count,
+                           samp_find_program_fn *find_program, samp_output *output,
                            const samp_options *options, samp_error *err);
 
 #endif

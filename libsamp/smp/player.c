@@ -195,7 +195,8 @@ static samp_status find_cue(struct samp_player *p, struct samp_cue *cue, samp_er
         } else if (p->step.block->kind == SAMP_LOST) {
             play_loss(p, p->step.block, cue);
             return SAMP_OK;
-        } else if (p->step.block->kind >= SAMP_KINDS) {
+        } else if (p->step.block->kind >= SAMP_KINDS &&
+                   !samp_changes_space(p->step.block)) {
             *cue = (struct samp_cue){.kind = SAMP_CUE_UNKNOWN, .block = p->step.block};
             return SAMP_OK;
         } else {

@@ -320,9 +320,18 @@ samp_status samp_recorder_block(samp_recorder *r, const samp_block *block,
     return samp_writer_put(r->writer, block, err);
 }
 
-samp_status samp_recorder_image(samp_recorder *r, const samp_load_body *image,
-                                const samp_address_pair *pairs, size_t count,
-                                samp_error *err)
+static samp_status put_checksum(samp_recorder *r, uint64_t checksum, samp_error *err)
+{
+    uint8_t body[8];
+    samp_block block = {.kind = SAMP_CHECKSUM, .extra = body, .extra_size = sizeof body};
+
+    samp_store_uint(body, checksum, sizeof body, r->big_endian);
+    return checksum ? samp_recorder_block(r, &block, err) : SAMP_OK;
+}
+
+samp_status samp_recorder_build(samp_recorder *r, const samp_load_body *image,
+                                uint64_t checksum, const samp_address_pair *pairs,
+                                size_t count, samp_error *err)
 {
     samp_block load = {.kind = r->has_main ? SAMP_CODE_LOAD : SAMP_MAIN_LOAD,
                        .as.load = *image};
@@ -332,6 +341,7 @@ samp_status samp_recorder_image(samp_recorder *r, const samp_load_body *image,
     /* Earlier samples must not come after a load that may take over their addresses. */
     SAMP_TRY(samp_recorder_flush(r, err));
     SAMP_TRY(samp_recorder_block(r, &load, err));
+    SAMP_TRY(put_checksum(r, checksum, err));
     r->has_main = true;
     for (size_t i = 0; i < count; i++) {
         samp_block map = {.kind = SAMP_ADDR_MAP, .as.map = {&pairs[i], 1}};
@@ -339,6 +349,13 @@ samp_status samp_recorder_image(samp_recorder *r, const samp_load_body *image,
         SAMP_TRY(samp_recorder_block(r, &map, err));
     }
     return SAMP_OK;
+}
+
+samp_status samp_recorder_image(samp_recorder *r, const samp_load_body *image,
+                                const samp_address_pair *pairs, size_t count,
+                                samp_error *err)
+{
+    return samp_recorder_build(r, image, 0, pairs, count, err);
 }
 
 samp_status samp_recorder_mark(samp_recorder *r, uint32_t tick,

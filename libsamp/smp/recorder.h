@@ -25,6 +25,11 @@ samp_status samp_recorder_scan(samp_recorder *recorder, uint16_t thread, uint32_
 samp_status samp_recorder_lost(samp_recorder *recorder, uint32_t tick, uint64_t samples,
                                samp_error *err);
 
+/* samp_recorder_image() with the image's checksum, or 0. */
+samp_status samp_recorder_build(samp_recorder *recorder, const samp_load_body *image,
+                                uint64_t checksum, const samp_address_pair *pairs,
+                                size_t count, samp_error *err);
+
 /* Has INFO say that the samples are not those of a Watcom sampler. It says so anyway for
  * several threads, as their ticks would otherwise be misread. */
 void samp_recorder_claim(samp_recorder *recorder);

@@ -36,7 +36,7 @@ static samp_status add_image(struct samp_space *space, const samp_block *block,
     loaded->index = (uint32_t)space->images.count - 1;
     loaded->image =
         (samp_image){samp_intern_text(&space->paths, load->path), load->time_stamp,
-                     load->overlay_table, block->kind == SAMP_MAIN_LOAD};
+                     load->overlay_table, block->kind == SAMP_MAIN_LOAD, 0};
     if (loaded->image.is_main && !space->main)
         space->main = loaded;
     return samp_allocated(!space->paths.failed, err);
@@ -152,9 +152,22 @@ static bool add_pair(struct samp_space *space, struct samp_loaded *image,
     return !pair.actual.offset || insert(space, &space->by_offset, mapping);
 }
 
+/* A checksum stands between its image's load and address map. One that stands elsewhere
+ * has lost its load to damage, or was moved by a tool that did not know its kind. */
+static void add_checksum(struct samp_space *space, uint64_t checksum)
+{
+    struct samp_loaded *latest =
+        space->images.count ? space->images.at[space->images.count - 1] : NULL;
+
+    if (latest && !latest->pairs.count && !latest->image.checksum)
+        latest->image.checksum = checksum;
+}
+
 samp_status samp_space_feed(struct samp_space *space, const samp_block *block,
                             samp_error *err)
 {
+    if (block->kind == SAMP_CHECKSUM)
+        add_checksum(space, block->as.checksum.value);
     if (block->kind == SAMP_MAIN_LOAD || block->kind == SAMP_CODE_LOAD)
         return add_image(space, block, err);
     if (block->kind != SAMP_ADDR_MAP || !space->images.count)

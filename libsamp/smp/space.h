@@ -81,7 +81,7 @@ struct samp_spot {
     bool enclosed; /* another section of the same image lies above it */
 };
 
-/* Takes note of loads and address maps, and ignores other blocks. */
+/* Takes note of loads, checksums and address maps, and ignores other blocks. */
 samp_status samp_space_feed(struct samp_space *space, const samp_block *block,
                             samp_error *err);
 
@@ -93,7 +93,8 @@ uint16_t samp_paragraphs_before(const char *recorded_path);
 
 static inline bool samp_changes_space(const samp_block *block)
 {
-    return block->kind >= SAMP_CODE_LOAD && block->kind <= SAMP_MAIN_LOAD;
+    return (block->kind >= SAMP_CODE_LOAD && block->kind <= SAMP_MAIN_LOAD) ||
+           block->kind == SAMP_CHECKSUM;
 }
 
 struct samp_spot samp_space_locate(const struct samp_space *space, samp_address address);

@@ -1,6 +1,7 @@
 /* No symbol format holds a checksum of its image, and files' own dates change when they
- * are copied. What is left is the date inside a map, and whether the sources, the
- * executable and the samples agree. */
+ * are copied. So symbols are checked against each other and the executable, and that
+ * against the recording (see image_code.h). The date inside a map counts only where
+ * contents cannot tell, since a program that is copied often loses its own. */
 #include "symbols/build_check.h"
 
 #include "base/path.h"
@@ -13,7 +14,9 @@ enum {
     /* DOS rounds to 2 seconds, and the file is closed a moment after the map is. */
     EARLIEST = -3,
     SLACK = 3,
-    USUAL_LINK_SECONDS = 120
+    USUAL_LINK_SECONDS = 120,
+    /* Fewer sampled addresses than this might fit another build by chance. */
+    FEWEST_TO_OUTWEIGH_DATES = 3
 };
 
 #define AMBIGUOUS (SAMP_NONE - 1)
@@ -27,6 +30,13 @@ static bool dates_agree(const struct samp_symtab *table, uint32_t time_stamp)
         return true;
     return gap > -WIDEST_ZONE_GAP && gap < WIDEST_ZONE_GAP + linking &&
            (gap + WIDEST_ZONE_GAP) % ZONE_STEP <= linking + SLACK - EARLIEST;
+}
+
+static enum samp_dating dating_of(const struct samp_symtab *table, uint32_t time_stamp)
+{
+    if (!time_stamp || !table->linked_at)
+        return SAMP_UNDATED;
+    return dates_agree(table, time_stamp) ? SAMP_DATES_AGREE : SAMP_DATES_DIFFER;
 }
 
 static uint64_t identity(const struct samp_symtab *table,
@@ -121,8 +131,8 @@ static samp_status drop_stale_leader(struct samp_symbols *symbols,
         const struct samp_symtab *dated = &symbols->tables.at[i];
         const char *disputed = NULL;
 
-        if (!leader->linked_at && dated->linked_at &&
-            dates_agree(dated, target->time_stamp))
+        if (!leader->linked_at &&
+            dating_of(dated, target->time_stamp) == SAMP_DATES_AGREE)
             SAMP_TRY(find_dispute(leader, dated, &disputed, err));
         if (disputed) {
             warn_of_dispute(options, leader, dated, disputed);
@@ -131,6 +141,34 @@ static samp_status drop_stale_leader(struct samp_symbols *symbols,
         }
     }
     return SAMP_OK;
+}
+
+static const char *misfit_of(const struct samp_symtab *table,
+                             const struct samp_image_code *code)
+{
+    return strcmp(table->path, code->exe.path) != 0 ? samp_find_misfit(table, code)
+                                                    : NULL;
+}
+
+/* An executable that is surely wrong gives way, with its symbols, to a map that has the
+ * recording's date and describes another. */
+static void drop_stale_exe(struct samp_symbols *symbols, const struct samp_target *target,
+                           const samp_options *options)
+{
+    bool has_right_map = false;
+
+    for (size_t i = 0; i < symbols->tables.count; i++)
+        has_right_map |=
+            dating_of(&symbols->tables.at[i], target->time_stamp) == SAMP_DATES_AGREE &&
+            misfit_of(&symbols->tables.at[i], symbols->code);
+    if (!has_right_map)
+        return;
+    for (size_t i = symbols->tables.count; i-- > 0;)
+        if (!misfit_of(&symbols->tables.at[i], symbols->code))
+            drop(symbols, i);
+    samp_note(options, symbols->code->exe.path, SAMP_OTHER_CHECKSUM "; not using it");
+    samp_image_code_free(symbols->code);
+    symbols->code = NULL;
 }
 
 /* Tables that do not describe the executable give way to any that does. */
@@ -146,8 +184,7 @@ static samp_status check_against_exe(struct samp_symbols *symbols,
     for (size_t i = 0; i < symbols->tables.count; i++) {
         const struct samp_symtab *table = &symbols->tables.at[i];
 
-        if (strcmp(table->path, exe_path) != 0)
-            misfits[i] = samp_find_misfit(table, symbols->code);
+        misfits[i] = misfit_of(table, symbols->code);
         one_fits |= !misfits[i] && !table->only_exports;
     }
     for (size_t i = symbols->tables.count; i-- > 0;) {
@@ -158,18 +195,49 @@ static samp_status check_against_exe(struct samp_symbols *symbols,
                       one_fits ? "not using its symbols" : "names may be wrong");
         if (misfits[i] && one_fits)
             drop(symbols, i);
+        symbols->is_other_build |= misfits[i] && !one_fits;
     }
     free(misfits);
     return SAMP_OK;
+}
+
+static void warn_of_date(struct samp_symbols *symbols, const struct samp_symtab *map,
+                         const char *image_path, const samp_options *options)
+{
+    struct samp_span image = samp_base_name(samp_image_path(image_path));
+
+    samp_note(
+        options, map->path,
+        "was not linked at the date of the sampled %.*s: either that was copied "
+        "without its date, or this comes from another build and names may be wrong%s",
+        SAMP_SPAN_ARGS(image),
+        symbols->code ? "" : "; the program itself, beside this file, could tell");
+    symbols->is_other_build = true;
+}
+
+/* Where the map describes an executable that can be judged, the date is left to that. */
+static void check_date(struct samp_symbols *symbols, const struct samp_symtab *table,
+                       const struct samp_target *target, const samp_options *options)
+{
+    struct samp_image_code *code = symbols->code;
+    enum samp_dating dating = dating_of(table, target->time_stamp);
+
+    if (dating == SAMP_UNDATED || target->is_idle || symbols->is_other_build ||
+        (code && code->is_sure))
+        return;
+    if (code)
+        code->dating = dating;
+    else if (dating == SAMP_DATES_DIFFER)
+        warn_of_date(symbols, table, target->path, options);
 }
 
 samp_status samp_build_check(struct samp_symbols *symbols,
                              const struct samp_target *target,
                              const samp_options *options, samp_error *err)
 {
-    struct samp_span image = samp_base_name(samp_image_path(target->path));
-
     sort_by_richness(symbols);
+    if (symbols->code && symbols->code->verdict == SAMP_OTHER_BUILD)
+        drop_stale_exe(symbols, target, options);
     if (symbols->code)
         SAMP_TRY(check_against_exe(symbols, options, err));
     SAMP_TRY(drop_stale_leader(symbols, target, options, err));
@@ -181,17 +249,38 @@ samp_status samp_build_check(struct samp_symbols *symbols,
             SAMP_TRY(find_dispute(&symbols->tables.at[0], table, &disputed, err));
         if (disputed)
             warn_of_dispute(options, table, &symbols->tables.at[0], disputed);
-        else if (!dates_agree(table, target->time_stamp))
-            samp_note(
-                options, table->path,
-                "seems to come from another build: it was not linked when the sampled "
-                "%.*s was; names may be wrong",
-                SAMP_SPAN_ARGS(image));
-        else if (table->seems_cut)
+        else
+            check_date(symbols, table, target, options);
+        if (!disputed && table->seems_cut)
             samp_note(options, table->path,
                       "the map seems to be cut short; names may be wrong");
         if (disputed || (i > 0 && table->only_exports))
             drop(symbols, i);
     }
     return SAMP_OK;
+}
+
+void samp_build_report(struct samp_symbols *symbols, const char *image_path,
+                       const samp_options *options)
+{
+    const struct samp_image_code *code = symbols->code;
+
+    if (!code)
+        return;
+    if (code->verdict == SAMP_OTHER_BUILD) {
+        if (code->is_sure)
+            samp_note(options, code->exe.path,
+                      SAMP_OTHER_CHECKSUM "; names and code may be wrong");
+        else
+            samp_note(options, code->exe.path,
+                      "seems to be another build than was sampled: %zu of %zu addresses "
+                      "fall inside instructions; names and code may be wrong",
+                      code->fit.inside, code->fit.judged);
+        symbols->is_other_build = true;
+    } else if (code->dating == SAMP_DATES_DIFFER &&
+               code->fit.judged < FEWEST_TO_OUTWEIGH_DATES) {
+        for (size_t i = 0; i < symbols->tables.count; i++)
+            if (symbols->tables.at[i].linked_at)
+                warn_of_date(symbols, &symbols->tables.at[i], image_path, options);
+    }
 }

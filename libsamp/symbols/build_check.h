@@ -10,4 +10,9 @@ samp_status samp_build_check(struct samp_symbols *symbols,
                              const struct samp_target *target,
                              const samp_options *options, samp_error *err);
 
+/* Once the samples have been judged: warns if the executable is not the build that ran,
+ * and settles `is_other_build`. `image_path` is as recorded. */
+void samp_build_report(struct samp_symbols *symbols, const char *image_path,
+                       const samp_options *options);
+
 #endif

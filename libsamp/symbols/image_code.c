@@ -1,16 +1,22 @@
 /* Opening an image's code, finding its functions, and judging its build. */
 #include "symbols/image_code.h"
 
-#include "base/options.h"
 #include "symbols/code_symbols.h"
 
 enum {
     /* More distinct addresses than this make the verdict no surer. */
-    MOST_SAMPLES_JUDGED = 256
+    MOST_SAMPLES_JUDGED = 256,
+    /* How many of them may be inside instructions. Data just before an address can make
+     * it seem so. */
+    FEWEST_INSIDE = 4,
+    FEWEST_IF_MISDATED = 2,
+    MOST_PERCENT_INSIDE = 15,
+    MOST_PERCENT_IF_DATED = 30,
+    MOST_PERCENT_IF_MISDATED = 3
 };
 
-samp_status samp_image_code_new(struct samp_exe *exe, struct samp_image_code **out,
-                                samp_error *err)
+samp_status samp_image_code_new(struct samp_exe *exe, uint64_t checksum,
+                                struct samp_image_code **out, samp_error *err)
 {
     struct samp_image_code *image = *out = calloc(1, sizeof *image);
 
@@ -18,6 +24,9 @@ samp_status samp_image_code_new(struct samp_exe *exe, struct samp_image_code **o
         samp_exe_free(exe);
         return samp_no_memory(err);
     }
+    image->is_sure = checksum != 0;
+    if (checksum && checksum != exe->checksum)
+        image->verdict = SAMP_OTHER_BUILD;
     image->exe = *exe;
     *exe = (struct samp_exe){0};
     return samp_has_decoder() ? samp_code_open(&image->code, &image->exe, err) : SAMP_OK;
@@ -65,20 +74,42 @@ samp_status samp_image_code_find_functions(const struct samp_symbols *symbols,
     return samp_allocated(image->search_fault.status != SAMP_E_MEMORY, err);
 }
 
-void samp_image_code_judge_sample(struct samp_image_code *image, uint64_t key)
+/* A rebuild moves all the code behind a change. Misfits in one function alone, while
+ * others fit, rather show that it rewrites itself, unless the dates differ too. */
+static bool seems_other_build(const struct samp_image_code *image)
 {
-    if (!samp_image_code_is_decodable(image) || image->fit.judged >= MOST_SAMPLES_JUDGED)
-        return;
-    samp_fit_sample(&image->fit, &image->code, key);
-    image->verdict = image->fit.is_other_build ? SAMP_OTHER_BUILD : SAMP_BUILD_PRESUMED;
+    if (image->dating == SAMP_DATES_DIFFER)
+        return samp_fit_exceeds(image->fit, FEWEST_IF_MISDATED, MOST_PERCENT_IF_MISDATED);
+    if (!image->has_several_misfits &&
+        (image->has_several_functions || image->dating == SAMP_DATES_AGREE))
+        return false;
+    return samp_fit_exceeds(image->fit, FEWEST_INSIDE,
+                            image->dating == SAMP_DATES_AGREE ? MOST_PERCENT_IF_DATED
+                                                              : MOST_PERCENT_INSIDE);
 }
 
-void samp_image_code_report(const struct samp_image_code *image,
-                            const samp_options *options)
+void samp_image_code_judge_sample(struct samp_image_code *image, uint64_t function,
+                                  uint64_t key)
 {
-    if (image && image->verdict == SAMP_OTHER_BUILD)
-        samp_note(options, image->exe.path,
-                  "seems to be another build than was sampled: %zu of %zu addresses fall "
-                  "inside instructions; names and code may be wrong",
-                  image->fit.inside, image->fit.judged);
+    if (!samp_image_code_is_decodable(image) || image->is_sure ||
+        image->fit.judged >= MOST_SAMPLES_JUDGED)
+        return;
+
+    struct samp_fit before = image->fit;
+
+    samp_fit_sample(&image->fit, &image->code, function, key);
+    /* Each address outside the known functions counts as one of its own. */
+    if (function == SAMP_NO_KEY)
+        function = key;
+    if (image->fit.judged > before.judged) {
+        if (!before.judged)
+            image->first_function = function;
+        image->has_several_functions |= function != image->first_function;
+    }
+    if (image->fit.inside > before.inside) {
+        if (!before.inside)
+            image->first_misfit = function;
+        image->has_several_misfits |= function != image->first_misfit;
+    }
+    image->verdict = seems_other_build(image) ? SAMP_OTHER_BUILD : SAMP_BUILD_PRESUMED;
 }

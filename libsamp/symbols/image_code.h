@@ -9,9 +9,19 @@
 
 struct samp_symbols;
 
+#define SAMP_OTHER_CHECKSUM "is another build than was sampled: its checksum differs"
+
 enum samp_build_verdict {
     SAMP_BUILD_PRESUMED, /* nothing speaks against the executable */
     SAMP_OTHER_BUILD
+};
+
+/* What a guess at the verdict starts from: whether the executable's map was linked when
+ * the sampled program was last changed. */
+enum samp_dating {
+    SAMP_UNDATED,
+    SAMP_DATES_AGREE,
+    SAMP_DATES_DIFFER /* another build, or else a copy that lost its date */
 };
 
 /* Its address never changes, so others may keep pointers into it. */
@@ -26,12 +36,17 @@ struct samp_image_code {
     samp_error search_fault;
 
     enum samp_build_verdict verdict;
-    struct samp_fit fit; /* of the sampled addresses that the verdict rests on */
+    bool is_sure; /* the verdict rests on a checksum, and not on what follows */
+    enum samp_dating dating;
+    struct samp_fit fit;                   /* of the sampled addresses */
+    uint64_t first_function, first_misfit; /* of all of those, and of those that misfit */
+    bool has_several_functions, has_several_misfits;
 };
 
-/* Takes over `exe` and leaves it zeroed, whatever happens. */
-samp_status samp_image_code_new(struct samp_exe *exe, struct samp_image_code **out,
-                                samp_error *err);
+/* Takes over `exe` and leaves it zeroed, whatever happens. `checksum` is that of the
+ * build that ran, or 0. */
+samp_status samp_image_code_new(struct samp_exe *exe, uint64_t checksum,
+                                struct samp_image_code **out, samp_error *err);
 void samp_image_code_free(struct samp_image_code *image);
 
 static inline bool samp_image_code_is_decodable(const struct samp_image_code *image)
@@ -44,11 +59,9 @@ static inline bool samp_image_code_is_decodable(const struct samp_image_code *im
 samp_status samp_image_code_find_functions(const struct samp_symbols *symbols,
                                            samp_error *err);
 
-/* Lets a sampled address count towards the verdict. Give each address once. */
-void samp_image_code_judge_sample(struct samp_image_code *image, uint64_t key);
-
-/* Warns if the verdict is against the executable. */
-void samp_image_code_report(const struct samp_image_code *image,
-                            const samp_options *options);
+/* Lets a sampled address count towards the verdict. Give each address once. `function` is
+ * where its function starts, or SAMP_NO_KEY. */
+void samp_image_code_judge_sample(struct samp_image_code *image, uint64_t function,
+                                  uint64_t key);
 
 #endif

@@ -62,6 +62,7 @@ samp_status samp_locator_load(struct samp_locator *l, uint32_t index, samp_error
     }
     struct samp_target target = {.path = loaded->image.path,
                                  .time_stamp = loaded->image.time_stamp,
+                                 .checksum = loaded->image.checksum,
                                  .is_main = image->is_main,
                                  .is_idle = image->is_idle,
                                  .addressing = loaded->addressing,
@@ -148,9 +149,14 @@ static samp_status judge_address(struct samp_locator *l,
     const struct samp_symbols *symbols = &l->images.at[place.image].symbols;
 
     /* Without their numbers, overlays would be taken for what else has their address. */
-    if (!symbols->overlay_table || samp_symbols_overlays(symbols))
-        samp_image_code_judge_sample(
-            symbols->code, samp_symbols_key(symbols, place.section, place.link));
+    if (symbols->overlay_table && !samp_symbols_overlays(symbols))
+        return SAMP_OK;
+
+    uint64_t key = samp_symbols_key(symbols, place.section, place.link);
+    struct samp_answer answer = samp_symbols_look_up(symbols, key);
+
+    samp_image_code_judge_sample(symbols->code, answer.name ? answer.start : SAMP_NO_KEY,
+                                 key);
     return SAMP_OK;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/input.h"
 #include "base/path.h"
+#include "base/system.h"
 
 enum {
     PSP_PARAGRAPHS = 0x10
@@ -92,6 +93,25 @@ static void move_to_image(struct samp_exe *exe, const struct samp_target *target
     samp_exe_move(exe, samp_paragraphs_before(target->path) - own);
 }
 
+samp_status samp_read_checksum(const char *path, const samp_options *options,
+                               uint64_t *checksum, samp_error *err)
+{
+    struct samp_exe exe = {0};
+    struct samp_cursor file;
+    samp_input *input = NULL;
+    samp_status status = SAMP_E_FORMAT;
+
+    /* A pipe can be read only once, and that is for its symbols. */
+    if (samp_sys_kind(path) == SAMP_FILE_REGULAR)
+        status = samp_input_load(path, options, &input, &file, NULL);
+    if (status == SAMP_OK)
+        status = samp_exe_read(&exe, file, false, NULL);
+    *checksum = status == SAMP_OK ? exe.checksum : 0;
+    samp_exe_free(&exe);
+    samp_input_close(input);
+    return samp_allocated(status != SAMP_E_MEMORY, err);
+}
+
 samp_status samp_take_program(struct samp_image_code **code,
                               const struct samp_target *target,
                               struct samp_folders *folders, const samp_options *options,
@@ -114,5 +134,5 @@ samp_status samp_take_program(struct samp_image_code **code,
     }
     if (exe.addressing == SAMP_REAL_MODE)
         move_to_image(&exe, target);
-    return samp_image_code_new(&exe, code, err);
+    return samp_image_code_new(&exe, target->checksum, code, err);
 }

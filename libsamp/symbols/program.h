@@ -13,6 +13,10 @@ enum samp_program_verdict {
     SAMP_WRONG_PROGRAM       /* it cannot be what ran */
 };
 
+/* Gives 0 for a file that is no program, or cannot be read. */
+samp_status samp_read_checksum(const char *path, const samp_options *options,
+                               uint64_t *checksum, samp_error *err);
+
 /* Sets *code only for a right program, and warns of an unreadable or wrong
  * one. `path` must outlive the code. */
 samp_status samp_take_program(struct samp_image_code **code,

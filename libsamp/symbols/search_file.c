@@ -30,13 +30,19 @@ static bool is_for_another(const struct samp_quest *q, const struct samp_symtab 
            samp_search_has_name(q->search, samp_span_of(table->image_name));
 }
 
+static bool is_among(const samp_texts *paths, const char *path)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        if (samp_sys_same_file(paths->at[i], path))
+            return true;
+    return false;
+}
+
 /* A file that the user gave may turn up again in the folders, and so may the input. */
 static bool is_done(const struct samp_quest *q, const char *path)
 {
-    for (size_t i = 0; i < q->done.count; i++)
-        if (samp_sys_same_file(q->done.at[i], path))
-            return true;
-    return q->search->input_path && samp_sys_same_file(q->search->input_path, path);
+    return is_among(&q->done, path) ||
+           (q->search->input_path && samp_sys_same_file(q->search->input_path, path));
 }
 
 static samp_status finish_with(struct samp_quest *q, const char *path, samp_error *err)
@@ -45,8 +51,7 @@ static samp_status finish_with(struct samp_quest *q, const char *path, samp_erro
     return samp_allocated(SAMP_PUSH(&q->done, path), err);
 }
 
-/* game.dll has the stem of game.exe, but is not that program. */
-static bool may_be_program(struct samp_quest *q, const char *path, enum samp_claim claim)
+bool samp_may_be_program(struct samp_quest *q, const char *path, enum samp_claim claim)
 {
     struct samp_span name = samp_without_gz(samp_base_name(samp_span_of(path)));
 
@@ -62,7 +67,7 @@ static samp_status read_contents(struct samp_quest *q, struct samp_symtab *table
                                  struct samp_cursor file, enum samp_claim claim,
                                  enum samp_program_verdict *verdict, samp_error *err)
 {
-    if (may_be_program(q, table->path, claim))
+    if (samp_may_be_program(q, table->path, claim))
         SAMP_TRY(samp_take_program(&q->symbols->code, q->target, &q->search->folders,
                                    q->search->options, table->path, file, verdict, err));
     if (*verdict != SAMP_NO_PROGRAM)
@@ -105,11 +110,24 @@ static samp_status warn_unusable(struct samp_quest *q, const char *path,
     return finish_with(q, path, err);
 }
 
+/* The user should hear why a given file is not used. One that was only found needs no
+ * word. */
+static samp_status pass_over(struct samp_quest *q, const char *path,
+                             enum samp_claim claim, samp_error *err)
+{
+    if (claim == SAMP_CLAIM_IMAGE || claim == SAMP_CLAIM_CODE)
+        return SAMP_OK;
+    samp_note(q->search->options, path, SAMP_OTHER_CHECKSUM "; not using it");
+    return finish_with(q, path, err);
+}
+
 samp_status samp_quest_try(struct samp_quest *q, const char *path, enum samp_claim claim,
                            samp_error *err)
 {
     if (!is_given(claim) && is_done(q, path))
         return SAMP_OK;
+    if (is_among(&q->other_builds, path))
+        return pass_over(q, path, claim, err);
     struct samp_symtab table = {.path = samp_intern_text(q->search->strings, path)};
     samp_error fault = {0};
     enum samp_program_verdict verdict = SAMP_NO_PROGRAM;

@@ -22,7 +22,12 @@ struct samp_quest {
     struct samp_span name, stem;
     samp_texts folders;
     samp_texts done; /* the programs that were read, and files that were warned of */
+    samp_texts other_builds; /* programs that give way to one with the right checksum */
 };
+
+/* game.dll has the stem of game.exe, but is not that program. */
+bool samp_may_be_program(struct samp_quest *quest, const char *path,
+                         enum samp_claim claim);
 
 /* Adds the file's code and symbols to the quest's, if they are the image's. A file that
  * is of no use is at most a warning. */

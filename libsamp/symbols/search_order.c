@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "symbols/build_check.h"
 #include "symbols/linkage.h"
+#include "symbols/program.h"
 #include "symbols/readers/sidecar_map.h"
 #include "symbols/search_file.h"
 
@@ -218,9 +219,86 @@ static samp_status find_unnamed_program(struct samp_quest *q, samp_error *err)
                         : try_name(q, input_stem(search), "", SAMP_CLAIM_IMAGE, err);
 }
 
+/* Sets *right to the path if it is the first with the recorded checksum. */
+static samp_status compare_checksum(struct samp_quest *q, const char *path,
+                                    const char **right, samp_error *err)
+{
+    uint64_t checksum = 0;
+
+    if (path && !(*right && samp_sys_same_file(*right, path)))
+        SAMP_TRY(samp_read_checksum(path, q->search->options, &checksum, err));
+    if (checksum == q->target->checksum && !*right)
+        *right = path;
+    return samp_allocated(!checksum || checksum == q->target->checksum ||
+                              SAMP_PUSH(&q->other_builds, path),
+                          err);
+}
+
+static samp_status compare_checksums_in(struct samp_quest *q, struct samp_span folder,
+                                        const char **right, samp_error *err)
+{
+    struct samp_search *search = q->search;
+
+    SAMP_TRY(compare_checksum(q, samp_folders_find(&search->folders, folder, q->name),
+                              right, err));
+    if (!q->target->is_main || !search->input_path)
+        return SAMP_OK;
+
+    const char *name = samp_intern_printf(
+        &search->folders.strings, "%.*s%.*s", SAMP_SPAN_ARGS(input_stem(search)),
+        SAMP_SPAN_ARGS(samp_span_from(q->name, q->stem.size)));
+
+    return compare_checksum(
+        q, samp_folders_find(&search->folders, folder, samp_span_of(name)), right, err);
+}
+
+static bool put_folder_first(struct samp_quest *q, const char *folder)
+{
+    samp_texts others = q->folders;
+
+    q->folders = (samp_texts){0};
+
+    bool good = add_folder(q, folder);
+
+    for (size_t i = 0; good && i < others.count; i++)
+        good = add_folder(q, others.at[i]);
+    free(others.at);
+    return good;
+}
+
+/* Looks at every file that might be taken for the program. If one has the recorded
+ * checksum, the others are passed over, and symbols are looked for beside it first. */
+static samp_status prefer_right_build(struct samp_quest *q, samp_error *err)
+{
+    const samp_options *options = q->search->options;
+    const char *right = NULL;
+
+    for (size_t i = 0; i < options->symbols.count; i++) {
+        enum samp_claim claim;
+        const char *path = offered_file(q, options->symbols.at[i], &claim);
+
+        if (!path || !samp_may_be_program(q, path, claim))
+            continue;
+        SAMP_TRY(compare_checksum(q, path, &right, err));
+        SAMP_TRY(compare_checksums_in(q, samp_folder(samp_span_of(path)), &right, err));
+    }
+    for (size_t i = 0; i < q->folders.count; i++)
+        SAMP_TRY(compare_checksums_in(q, samp_span_of(q->folders.at[i]), &right, err));
+    if (!right) {
+        q->other_builds.count = 0;
+        return SAMP_OK;
+    }
+    return samp_allocated(
+        put_folder_first(
+            q, samp_intern(q->search->strings, samp_folder(samp_span_of(right)))),
+        err);
+}
+
 static samp_status gather(struct samp_quest *q, samp_error *err)
 {
     SAMP_TRY(samp_allocated(list_folders(q), err));
+    if (q->target->checksum && !q->target->is_idle)
+        SAMP_TRY(prefer_right_build(q, err));
     if (q->target->addressing != SAMP_SEGMENTED)
         SAMP_TRY(find_linkage(q, err));
     SAMP_TRY(find_symbols(q, err));
@@ -233,7 +311,8 @@ samp_status samp_search_load(struct samp_search *search, const struct samp_targe
 {
     struct samp_span name = samp_base_name(samp_image_path(target->path));
     struct samp_target completed = *target;
-    struct samp_quest q = {search, &completed, symbols, name, samp_stem(name), {0}, {0}};
+    struct samp_quest q = {search,          &completed, symbols, name,
+                           samp_stem(name), {0},        {0},     {0}};
 
     symbols->style = search->options->names;
     symbols->addressing = target->addressing;
@@ -242,6 +321,7 @@ samp_status samp_search_load(struct samp_search *search, const struct samp_targe
     samp_status status = search->options->no_symbols ? SAMP_OK : gather(&q, err);
     free(q.folders.at);
     free(q.done.at);
+    free(q.other_builds.at);
     SAMP_TRY(status);
     SAMP_TRY(
         samp_allocated(!search->strings->failed && !search->folders.strings.failed, err));

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/system.h"
 #include "smp/late_loads.h"
+#include "symbols/build_check.h"
 #include "symbols/locator.h"
 
 #include <samp/symbols.h>
@@ -98,6 +99,21 @@ static samp_status warn_of_unused(struct samp_locator *locator, samp_error *err)
     return SAMP_OK;
 }
 
+/* Samples in overlays are left out: what is resident changes in the course of a block. */
+static samp_status judge_builds(samp_symbolizer *s, const samp_samples_body *samples,
+                                samp_error *err)
+{
+    for (size_t i = 0; i < samples->count; i++) {
+        uint8_t packed[SAMP_ADDRESS_SIZE];
+
+        samp_store_uint(packed, samples->addresses[i].offset, 4, false);
+        samp_store_uint(packed + 4, samples->addresses[i].segment, 2, false);
+        SAMP_TRY(samp_locator_judge_builds(&s->locator, &(struct samp_overlays){0},
+                                           packed, 1, err));
+    }
+    return SAMP_OK;
+}
+
 samp_status samp_symbolizer_feed(samp_symbolizer *s, const samp_block *block,
                                  samp_error *err)
 {
@@ -113,7 +129,16 @@ samp_status samp_symbolizer_feed(samp_symbolizer *s, const samp_block *block,
     if (!s->loads_were_late)
         SAMP_TRY(samp_space_feed(&s->space, block, err));
     SAMP_TRY(samp_locator_follow(&s->locator, err));
-    return block->kind == SAMP_LAST ? warn_of_unused(&s->locator, err) : SAMP_OK;
+    if (block->kind == SAMP_SAMPLES)
+        return judge_builds(s, &block->as.samples, err);
+    if (block->kind != SAMP_LAST)
+        return SAMP_OK;
+    for (size_t i = 0; i < s->locator.images.count; i++) {
+        struct samp_located_image *image = &s->locator.images.at[i];
+
+        samp_build_report(&image->symbols, image->loaded->image.path, s->options);
+    }
+    return warn_of_unused(&s->locator, err);
 }
 
 static const char *or_empty(const char *text)

@@ -12,6 +12,9 @@ struct samp_symbols {
     unsigned style;                  /* an enum samp_name_style */
     enum samp_addressing addressing; /* as in samp_target, like the next */
     uint64_t overlay_table;
+    /* The tables in use seem not to be those of the build that ran, for any reason. It is
+     * final after samp_build_report(). */
+    bool is_other_build;
     const char *searched; /* where files were looked for, fit to show */
 };
 

@@ -23,6 +23,7 @@ enum samp_dos_kind {
 struct samp_target {
     const char *path;    /* as recorded */
     uint32_t time_stamp; /* 0 if unknown */
+    uint64_t checksum;   /* likewise */
     bool is_main;
     bool is_idle; /* it has no samples, so its program is not looked for */
 
@@ -107,7 +108,9 @@ struct samp_symtab {
     bool has_flat_ranges; /* without a segment, those of data may lie over the code */
     bool has_dynamic_overlays;
     uint64_t entry, data_group; /* the keys of the entry point and DGROUP, or 0 */
-    int64_t linked_at;          /* local time as seconds since 1970, or 0 */
+    /* The file of a .COM program ends between these two keys. Each is 0 if unknown. */
+    uint64_t lowest_file_end, highest_file_end;
+    int64_t linked_at; /* local time as seconds since 1970, or 0 */
     uint32_t link_seconds;
 };
 

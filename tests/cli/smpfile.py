@@ -9,7 +9,7 @@ from os.path import commonprefix
 
 (INFO, SAMPLES, MARK, OVL_LOAD, CODE_LOAD, ADDR_MAP, MAIN_LOAD, LAST, REMAP_SECTION,
  CALLGRAPH) = range(10)
-CANDIDATES, LOST = 0x5301, 0x5302
+CANDIDATES, LOST, CHECKSUM = 0x5301, 0x5302, 0x5303
 CAPPED, NO_STACK, CALLED_OUT, OTHER_STACK = 1, 2, 4, 8
 IN_DOS, IN_BIOS, IN_EXTENDER = (2, 1), (2, 2), (2, 3)
 MAX_BLOCK = 0xFE00
@@ -49,9 +49,11 @@ class Builder:
         self.blocks.append(Block(kind, tick, body))
         return self
 
-    def image(self, path, *pairs, time_stamp=1, kind=MAIN_LOAD):
+    def image(self, path, *pairs, time_stamp=1, kind=MAIN_LOAD, checksum=0):
         """Each pair is (link address, run-time address)."""
         self.add(kind, 0, self.pack("I6x", time_stamp) + path.encode("latin-1") + b"\0")
+        if checksum:
+            self.add(CHECKSUM, 0, self.pack("Q", checksum))
         for pair in pairs:
             self.add(ADDR_MAP, 0, self.addresses(pair))
         return self

@@ -3,7 +3,7 @@ import re
 import shutil
 
 import smpfile
-from support import ROOT, SMP, ToolTest, needs_decoder
+from support import ROOT, SMP, ToolTest, dos_run, needs_decoder
 
 CODE = ROOT / "testdata" / "code"
 FORMATS = sorted(path.parent.name for path in CODE.glob("*/tiles.smp"))
@@ -53,6 +53,38 @@ class OtherBuild(ToolTest):
             with self.subTest(name):
                 self.write("tiles.map", move_symbols(self.enter(name), -3))
                 self.assertRegex(self.warnings(), "tiles.map: .* calls")
+
+    def test_a_com_program_with_the_map_of_another(self):
+        for old, new in ("00000006", "00000002"), ("002e:", "0041:"):
+            text = self.enter("com")
+            self.write("tiles.map", text.replace(old, new))
+            self.assertRegex(self.warnings(), "tiles.map: .* size")
+
+    @needs_decoder
+    def test_a_com_program_with_a_map_of_its_size_and_few_functions(self):
+        text = re.sub(r"\w+:\w+s .*\n|.* (play|start)_.*\n", "", self.enter("com"))
+        self.write("tiles.map", text)
+        self.assertEqual(self.warnings(), "")
+        self.write("tiles.map", move_symbols(text, 2))
+        self.assertRegex(self.warnings(), "tiles.map: .* functions start")
+
+    @needs_decoder
+    def test_code_behind_padding_or_data_and_code_that_rewrites_itself(self):
+        start = "90 " * 64 + "c3 "
+        # Read out of step, each of these instructions is another of the same length.
+        span = "b0 b0 " * 12 + "c3"
+        rewritten = "b8 90 90 " * 7 + "c3"
+        for code, symbols, sampled in (
+                (start + "00 " + span, [], range(0x142, 0x15A, 2)),
+                (start + "04 " + span, [0x142], range(0x142, 0x15A, 2)),
+                (start + rewritten, [0x141], [*range(0x141, 0x155), 0x100, 0x101])):
+            self.write("a.com", bytes.fromhex(code))
+            self.write("a.map", "Open Watcom Linker\ncreating a DOS .COM executable\n"
+                       "_TEXT CODE AUTO 0000:0000 00000200\nModule: a.obj(a.obj)\n" +
+                       "".join(f"0000:{at:04x}s     f{at:x}\n"
+                               for at in [0x100, *symbols]))
+            run = dos_run(0x2010, "C:\\A.COM").samples([(0x2000, at) for at in sampled])
+            self.assertEqual(self.warnings(self.write("a.smp", run)), "")
 
     @needs_decoder
     def test_a_recording_of_other_code(self):

@@ -41,6 +41,16 @@ class Costs(RecordingTest):
             self.assertLessEqual(taken, 24 * 1024)
         self.for_each(DOS16, check)
 
+    def test_the_checksum_is_that_of_the_program(self):
+        def check(target):
+            target.build(self.folder, SOURCES)
+            target.run(self.folder, "1")
+            self.assertIn("CHECKSUM", self.smpdump(self.output).text)
+            self.assertNotIn("build", self.smpdump("--top", self.output).errors)
+            target.build(self.folder, SOURCES, ["-oneatx", "-zp1", "-of+"])
+            self.assertIn("checksum differs", self.smpdump("--top", self.output).errors)
+        self.for_each(DOS16 + DOS32, check)
+
     def test_a_pause_leaves_a_gap(self):
         def check(target):
             target.build(self.folder, SOURCES)

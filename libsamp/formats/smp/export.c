@@ -82,6 +82,9 @@ static samp_status write_image(struct smp_exporter *e, const struct samp_region 
                                     : e->profile->images.at[first->image].time_stamp,
                            {0, 0},
                            samp_layout_path(&e->layout, first->image)};
+    /* Without links, the addresses are made up, and are not those of any build. */
+    uint64_t checksum =
+        e->profile->has_links ? e->profile->images.at[first->image].checksum : 0;
     samp_address_pair *pairs = samp_zeroed(count, sizeof *pairs);
 
     if (!pairs)
@@ -94,8 +97,8 @@ static samp_status write_image(struct smp_exporter *e, const struct samp_region 
             (samp_address_pair){{0, 0},
                                 {0, (uint16_t)(first->base - (first->section != 0) +
                                                samp_paragraphs_before(load.path))}};
-    samp_status status =
-        samp_recorder_image(e->recorder, &load, pairs, e->real_mode ? 1 : count, err);
+    samp_status status = samp_recorder_build(e->recorder, &load, checksum, pairs,
+                                             e->real_mode ? 1 : count, err);
     free(pairs);
     return status;
 }

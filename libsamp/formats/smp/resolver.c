@@ -2,6 +2,7 @@
 #include "formats/smp/resolver.h"
 
 #include "formats/common/import_symbols.h"
+#include "symbols/build_check.h"
 
 samp_status samp_resolver_start(struct samp_resolver *r, samp_profile *profile,
                                 const struct samp_space *space, const char *input_path,
@@ -123,7 +124,8 @@ samp_status samp_resolver_finish(struct samp_resolver *r, samp_error *err)
 
         found->is_idle = !found->is_used;
         SAMP_TRY(samp_locator_load(l, i, err));
-        samp_image_code_report(found->symbols.code, l->search.options);
+        samp_build_report(&found->symbols, found->loaded->image.path, l->search.options);
+        image->checksum = found->loaded->image.checksum;
         image->addressing = found->loaded->addressing;
         for (size_t k = 0; k < found->bases.count; k++)
             SAMP_TRY(samp_allocated(SAMP_PUSH(&image->bases, found->bases.at[k]), err));

@@ -14,6 +14,7 @@ typedef struct samp_image {
     uint32_t time_stamp;
     samp_address overlay_table;
     bool is_main;
+    uint64_t checksum; /* of its code and data, as smp(5) defines it; 0 if unknown */
 } samp_image;
 
 /* May grow. */

@@ -28,7 +28,8 @@ enum samp_kind {
     SAMP_CALLGRAPH,
     /* What smprec adds. Their whole body is in `extra`, and is written from there. */
     SAMP_CANDIDATES = 0x5301,
-    SAMP_LOST
+    SAMP_LOST,
+    SAMP_CHECKSUM
 };
 
 enum samp_scan_flag {
@@ -165,6 +166,11 @@ typedef struct samp_lost_body {
     uint32_t samples;
 } samp_lost_body;
 
+/* Of the image whose load is the block before. */
+typedef struct samp_checksum_body {
+    uint64_t value;
+} samp_checksum_body;
+
 /* To write a block of your own, zero one of these and fill in what its kind needs. */
 typedef struct samp_block {
     uint64_t offset; /* in the file; not needed for writing */
@@ -182,6 +188,7 @@ typedef struct samp_block {
         samp_callgraph_body callgraph;
         samp_candidates_body candidates; /* not needed for writing */
         samp_lost_body lost;             /* likewise */
+        samp_checksum_body checksum;     /* likewise */
         uint64_t reserved[8];
     } as;
     /* What follows the known fields: padding, or the whole body of an unknown kind. */

@@ -70,12 +70,14 @@ static samp_status run_steps(struct samp_merge *m, samp_output *output, samp_err
     return samp_merge_write(m, output, err);
 }
 
-samp_status samp_smp_merge(samp_input *const *inputs, size_t count, samp_output *output,
+samp_status samp_smp_merge(samp_input *const *inputs, size_t count,
+                           samp_find_program_fn *find_program, samp_output *output,
                            const samp_options *options, samp_error *err)
 {
     struct samp_merge m = {.options = options, .quiet = *options, .run_count = count};
 
     m.quiet.on_note = NULL;
+    m.builds.find_program = find_program;
     if (!(m.runs = samp_zeroed(count, sizeof *m.runs)))
         return samp_no_memory(err);
     for (size_t i = 0; i < count; i++)

@@ -57,10 +57,11 @@ static samp_status add_image(struct samp_merge *m, struct samp_run *run,
 {
     const samp_image *own = &loaded->image;
     const char *source = samp_input_name(run->input);
+    struct samp_build build = {own->path, own->time_stamp, own->checksum, run->input,
+                               (size_t)(run - m->runs)};
     uint32_t index;
 
-    SAMP_TRY(samp_builds_find(&m->builds, own->path, own->time_stamp,
-                              (size_t)(run - m->runs), source, m->options, &index, err));
+    SAMP_TRY(samp_builds_find(&m->builds, &build, m->options, &index, err));
     SAMP_TRY(samp_check_count(index + 1, SAMP_MAX_MAPPINGS, "images", err));
     if (index == m->images.count) {
         struct samp_merged_image image = {
@@ -74,7 +75,7 @@ static samp_status add_image(struct samp_merge *m, struct samp_run *run,
             image.load.overlay_table.segment -= loaded->pairs.at[0].actual.segment;
         SAMP_TRY(samp_allocated(!m->paths.failed && SAMP_PUSH(&m->images, image), err));
     }
-    m->images.at[index].load.time_stamp = m->builds.list.at[index].time_stamp;
+    m->images.at[index].load.time_stamp = m->builds.list.at[index].first.time_stamp;
     if (own->is_main && !m->has_main) {
         m->has_main = true;
         m->main_image = index;

@@ -317,11 +317,13 @@ static samp_status write_images(struct merge_writer *w, samp_address_pair *pairs
         SAMP_TRY(samp_space_feed(&w->translator.merged, &load, err));
         SAMP_TRY(samp_space_feed(&w->translator.merged, &map, err));
         /* The recorder takes the first for the program. */
-        describe(&m->images.at[i ? i - (i <= m->main_image) : m->main_image], pairs,
-                 &load, &map);
+        size_t index = i ? i - (i <= m->main_image) : m->main_image;
+
+        describe(&m->images.at[index], pairs, &load, &map);
         /* No sample can be in an image without pairs, and wprof cannot read one. */
         if (map.as.map.count)
-            SAMP_TRY(samp_recorder_image(w->recorder, &load.as.load, pairs,
+            SAMP_TRY(samp_recorder_build(w->recorder, &load.as.load,
+                                         samp_builds_checksum(&m->builds, index), pairs,
                                          map.as.map.count, err));
     }
     return SAMP_OK;

@@ -24,6 +24,7 @@ struct map_reader {
     bool skipping;          /* a part that has nothing for us */
     bool saw_statics;
     bool saw_part_after_symbols;
+    uint64_t last_stored_segment; /* the key of the latest one that the file may hold */
     uint64_t vectors_start, vectors_end;
 };
 
@@ -271,6 +272,24 @@ static bool read_statement(struct map_reader *r, struct samp_span line)
     return true;
 }
 
+/* A file has no bytes for the segments of class BSS at its end. In a program without
+ * any, variables that have no initial value may end the file early in any segment. */
+static void read_segment(struct map_reader *r, uint64_t start, uint64_t size,
+                         struct samp_span class_and_group)
+{
+    struct samp_symtab *table = r->table;
+
+    samp_symtab_range(table, start, size, SAMP_NONE, is_data_class(class_and_group));
+    if (samp_span_has_nocase(class_and_group, "BSS")) {
+        if (size && !table->lowest_file_end)
+            table->lowest_file_end = r->last_stored_segment;
+    } else if (!table->lowest_file_end ||
+               (size && !samp_span_has_nocase(class_and_group, "STACK"))) {
+        table->highest_file_end = SAMP_MAX(table->highest_file_end, start + size);
+        r->last_stored_segment = size ? start : r->last_stored_segment;
+    }
+}
+
 static void read_line(struct map_reader *r, struct samp_span line)
 {
     struct map_address address;
@@ -283,8 +302,7 @@ static void read_line(struct map_reader *r, struct samp_span line)
     else if (r->skipping)
         return;
     else if (take_segment(&line, &address, &size))
-        samp_symtab_range(r->table, key_of(r, address), size, SAMP_NONE,
-                          is_data_class(line));
+        read_segment(r, key_of(r, address), size, line);
     else if (take_address(&line, &address))
         read_symbol(r, address, line);
 }

@@ -101,10 +101,16 @@ static void reset(void)
 
 static void start(const char *setting)
 {
+    struct smprec_checksum sum = {SMPREC_CHECKSUM_START, 0};
+    smprec_u32 program[] = {0x04030201, 0xFFFFFF05};
+
     reset();
+    smprec_checksum_add(&sum, program, 5);
+    assert_int_equal(sum.low, 0x060A0605);
+    assert_int_equal(sum.high, 0x080C0A08);
     assert_true(smprec_configure(setting, "C:\\GAME.EXE"));
     assert_true(smprec_open());
-    smprec_add_image("C:\\GAME.EXE", 1234);
+    smprec_add_image("C:\\GAME.EXE", 1234, &sum);
     smprec_add_mapping(1, 0x170, 0x1000);
 }
 
