@@ -2,17 +2,18 @@
 #include "analysis/callers.h"
 
 #include "analysis/match.h"
+#include "profile/stacks.h"
 
 struct callers {
     const samp_profile *profile;
     bool *chosen;
     samp_call_links *links;
     struct samp_hash index;
-    struct samp_walk walk;
+    struct samp_stacks stacks;
+    uint32_t stack_number; /* of the current one, from 1 */
 };
 
-static bool count_link(struct callers *c, struct samp_call_link link, uint32_t stack,
-                       uint64_t self)
+static bool count_link(struct callers *c, struct samp_call_link link, uint64_t self)
 {
     uint64_t key =
         samp_pair_key(link.subject, link.other) * (SAMP_CALLEE + 1) + link.relation;
@@ -22,42 +23,31 @@ static bool count_link(struct callers *c, struct samp_call_link link, uint32_t s
         return false;
 
     struct samp_call_link *known = &c->links->at[index];
-    if (known->last_stack != stack)
-        known->total += c->profile->stacks.nodes.at[stack].weight;
-    known->last_stack = stack;
+    if (known->last_stack != c->stack_number)
+        known->total += c->stacks.weight;
+    known->last_stack = c->stack_number;
     known->self += self;
     return true;
 }
 
-static uint32_t function_at(const struct callers *c, size_t level)
+static bool count_frame(struct callers *c, size_t level)
 {
-    return c->profile->locations.at[samp_walk_item(&c->walk, level)].function;
-}
+    const struct samp_stacks *stack = &c->stacks;
+    const size_t last = stack->depth - 1;
+    const uint32_t f = samp_stacks_function(stack, level);
+    const uint64_t self = level == last ? stack->weight : 0;
+    struct samp_call_link link = {.subject = f, .other = f, .relation = SAMP_SUBJECT};
+    bool good = count_link(c, link, self);
 
-static bool count_stack(struct callers *c, uint32_t stack)
-{
-    uint64_t weight = c->profile->stacks.nodes.at[stack].weight;
-    bool good = true;
-
-    samp_walk_to(&c->walk, stack);
-    for (size_t level = 1, last = c->walk.depth - 1; good && level <= last; level++) {
-        uint32_t f = function_at(c, level);
-        struct samp_call_link link = {.subject = f, .other = f, .relation = SAMP_SUBJECT};
-        uint64_t self = level == last ? weight : 0;
-
-        if (!c->chosen[f])
-            continue;
-        good = count_link(c, link, stack, self);
-        if (good && level > 1) {
-            link.other = function_at(c, level - 1);
-            link.relation = SAMP_CALLER;
-            good = count_link(c, link, stack, self);
-        }
-        if (good && level < last) {
-            link.other = function_at(c, level + 1);
-            link.relation = SAMP_CALLEE;
-            good = count_link(c, link, stack, level + 1 == last ? weight : 0);
-        }
+    if (good && level > 0) {
+        link.other = samp_stacks_function(stack, level - 1);
+        link.relation = SAMP_CALLER;
+        good = count_link(c, link, self);
+    }
+    if (good && level < last) {
+        link.other = samp_stacks_function(stack, level + 1);
+        link.relation = SAMP_CALLEE;
+        good = count_link(c, link, level + 1 == last ? stack->weight : 0);
     }
     return good;
 }
@@ -101,11 +91,14 @@ static bool add_measured(struct callers *c)
 
 static bool count_stacks(struct callers *c)
 {
-    const struct samp_tree *stacks = &c->profile->stacks;
-    bool good = samp_walk_start(&c->walk, stacks);
+    bool good = samp_stacks_start(&c->stacks, c->profile);
 
-    for (uint32_t i = 0; good && i < stacks->nodes.count; i++)
-        good = !stacks->nodes.at[i].weight || count_stack(c, i);
+    while (good && samp_stacks_next(&c->stacks)) {
+        c->stack_number++;
+        for (size_t level = 0; good && level < c->stacks.depth; level++)
+            good = !c->chosen[samp_stacks_function(&c->stacks, level)] ||
+                   count_frame(c, level);
+    }
     return good;
 }
 
@@ -137,6 +130,6 @@ samp_status samp_call_links_make(const samp_profile *p, const char *pattern,
     SAMP_SORT(links, by_place);
     free(c.chosen);
     samp_hash_free(&c.index);
-    samp_walk_free(&c.walk);
+    samp_stacks_free(&c.stacks);
     return status;
 }

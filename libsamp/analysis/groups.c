@@ -2,6 +2,7 @@
 #include "analysis/groups.h"
 
 #include "analysis/fold.h"
+#include "profile/stacks.h"
 
 const char *samp_location_file(const samp_profile *p, uint32_t location)
 {
@@ -74,31 +75,25 @@ static inline void leave(struct samp_group *list, uint32_t *on_path, uint32_t gr
 
 /* Goes through the stacks with a running sum of weights. A group's total is how much
  * that sum grew while the group was on the path, so unchanged frames cost nothing. */
-static void add_up(const samp_profile *p, struct samp_groups *groups,
-                   struct samp_walk *walk, uint32_t *on_path, uint32_t *group_at)
+static void add_up(struct samp_stacks *stacks, struct samp_groups *groups,
+                   uint32_t *on_path, uint32_t *group_at)
 {
     struct samp_group *list = groups->list.at;
     uint64_t sum = 0;
+    size_t depth = 0;
 
-    for (uint32_t node = 0; node <= p->stacks.nodes.count; node++) {
-        bool at_end = node == p->stacks.nodes.count;
-        size_t level = walk->depth;
-
-        if (!at_end && !p->stacks.nodes.at[node].weight)
-            continue;
-        samp_walk_to(walk, at_end ? SAMP_NONE : node);
-        size_t first = SAMP_MAX(walk->kept, (size_t)1); /* level 0 is the thread */
-        for (; level > first; level--)
-            leave(list, on_path, group_at[level - 1], sum);
-        for (level = first; level < walk->depth; level++) {
-            group_at[level] = groups->of_location[samp_walk_item(walk, level)];
-            enter(list, on_path, group_at[level], sum);
+    while (samp_stacks_next(stacks)) {
+        while (depth > stacks->kept)
+            leave(list, on_path, group_at[--depth], sum);
+        for (; depth < stacks->depth; depth++) {
+            group_at[depth] = groups->of_location[stacks->locations[depth]];
+            enter(list, on_path, group_at[depth], sum);
         }
-        if (walk->depth > 1) {
-            list[group_at[walk->depth - 1]].self += p->stacks.nodes.at[node].weight;
-            sum += p->stacks.nodes.at[node].weight;
-        }
+        list[group_at[depth - 1]].self += stacks->weight;
+        sum += stacks->weight;
     }
+    while (depth > 0)
+        leave(list, on_path, group_at[--depth], sum);
 }
 
 /* As igprof-analyse does it: stacks of the same functions are added up first. */
@@ -128,18 +123,18 @@ static samp_status take_maxima(const samp_profile *p, struct samp_groups *groups
 samp_status samp_groups_weigh(const samp_profile *p, struct samp_groups *groups,
                               samp_error *err)
 {
-    struct samp_walk walk;
+    struct samp_stacks stacks;
 
     if (!groups->list.count)
         return SAMP_OK;
     if (p->holds_maxima)
         return take_maxima(p, groups, err);
     uint32_t *on_path = samp_zeroed(groups->list.count + SAMP_WALK_ROOM, sizeof *on_path);
-    bool good = samp_walk_start(&walk, &p->stacks) && on_path;
+    bool good = samp_stacks_start(&stacks, p) && on_path;
     if (good)
-        add_up(p, groups, &walk, on_path, on_path + groups->list.count);
+        add_up(&stacks, groups, on_path, on_path + groups->list.count);
     free(on_path);
-    samp_walk_free(&walk);
+    samp_stacks_free(&stacks);
     return samp_allocated(good, err);
 }
 

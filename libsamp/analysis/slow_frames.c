@@ -2,6 +2,7 @@
 #include "analysis/slow_frames.h"
 
 #include "analysis/library.h"
+#include "profile/stacks.h"
 #include "symbols/names.h"
 
 /* Of a thread's time, in one function. */
@@ -20,6 +21,12 @@ struct pairs {
     struct samp_hash index;
 };
 
+enum frame_kind {
+    IN_NO_FRAME,
+    IN_SLOW_FRAME,
+    IN_TYPICAL_FRAME
+};
+
 struct inquiry {
     const samp_profile *profile;
     const struct samp_frames *frames;
@@ -30,6 +37,9 @@ struct inquiry {
     struct samp_contrast *weights; /* by node */
     uint32_t *charged;             /* by node: a function, or SAMP_NONE for a root */
     bool *is_idle;                 /* by thread */
+    /* By sample, up to the last one in the log, whose nodes do not tell the callers. */
+    uint8_t *frame_kinds;
+    uint32_t *charged_samples;
     struct pairs by_thread, calls, by_charge;
 };
 
@@ -98,6 +108,8 @@ static void weigh_nodes(struct inquiry *q)
                 struct samp_contrast *w = &q->weights[samp_order_node(order, k)];
 
                 *(is_slow ? &w->slow : &w->typical) += (double)piece.weight;
+                if (k < q->profile->log.end_sample)
+                    q->frame_kinds[k] = is_slow ? IN_SLOW_FRAME : IN_TYPICAL_FRAME;
             }
         }
     }
@@ -143,6 +155,59 @@ static bool leave_out_idle_threads(struct inquiry *q)
     return true;
 }
 
+/* A logged sample as one of those in slow or typical frames, or as none. */
+static struct samp_contrast count_of(const struct inquiry *q,
+                                     const struct samp_stacks *logged)
+{
+    const uint8_t kind =
+        is_empty(q->weights[logged->node]) ? IN_NO_FRAME : q->frame_kinds[logged->sample];
+
+    return (struct samp_contrast){kind == IN_SLOW_FRAME, kind == IN_TYPICAL_FRAME};
+}
+
+static bool add_call(struct inquiry *q, uint32_t caller, uint32_t callee,
+                     struct samp_contrast below)
+{
+    return caller == SAMP_NONE || caller == callee ||
+           (add_pair(&q->calls, caller, callee, below) &&
+            add_pair(&q->calls, SAMP_NONE, callee, below));
+}
+
+/* A level of the current stack from the log. */
+struct level {
+    uint32_t function;
+    struct samp_contrast before; /* the count of samples when it was entered */
+};
+
+/* Below a call lie the samples that were counted while it was on the stack. */
+static bool weigh_logged_calls(struct inquiry *q)
+{
+    struct level *levels = calloc(SAMP_WALK_ROOM, sizeof *levels);
+    struct samp_contrast count = {0, 0};
+    struct samp_stacks stacks;
+    bool good = samp_stacks_start(&stacks, q->profile) && levels;
+    size_t depth = 0;
+
+    for (bool more = true; good && more;) {
+        more = samp_stacks_next_logged(&stacks);
+        for (; good && depth > (more ? stacks.kept : 0); depth--) {
+            const struct level *left = &levels[depth - 1];
+            const struct samp_contrast below = {count.slow - left->before.slow,
+                                                count.typical - left->before.typical};
+
+            good = depth == 1 || add_call(q, left[-1].function, left->function,
+                                          means(q->frames, below));
+        }
+        for (; more && depth < stacks.depth; depth++)
+            levels[depth] = (struct level){samp_stacks_function(&stacks, depth), count};
+        if (more)
+            add(&count, count_of(q, &stacks));
+    }
+    samp_stacks_free(&stacks);
+    free(levels);
+    return good;
+}
+
 /* The weight below each call from one function to another, and under SAMP_NONE as the
  * caller, below all calls of a function. *extra is that of all samples. */
 static bool weigh_calls(struct inquiry *q, double *extra)
@@ -155,18 +220,13 @@ static bool weigh_calls(struct inquiry *q, double *extra)
 
         if (parent == SAMP_NONE)
             continue;
-        uint32_t caller = function_at(q, parent);
-        uint32_t callee = function_at(q, i);
-
         *extra += samp_extra(q->weights[i]);
         add(&below[i], q->weights[i]);
         add(&below[parent], below[i]);
-        if (caller != SAMP_NONE && caller != callee)
-            good = add_pair(&q->calls, caller, callee, below[i]) &&
-                   add_pair(&q->calls, SAMP_NONE, callee, below[i]);
+        good = add_call(q, function_at(q, parent), function_at(q, i), below[i]);
     }
     free(below);
-    return good;
+    return good && weigh_logged_calls(q);
 }
 
 /* Whether this call is what slow frames add to a function that others call anyway. */
@@ -204,24 +264,62 @@ static uint8_t *find_roles(const samp_profile *p)
     return roles;
 }
 
+struct charging {
+    uint8_t *roles; /* by function */
+    double extra;   /* of all samples */
+};
+
+/* The function to charge for a callee, where `above` is charged for its caller. */
+static uint32_t charge(const struct inquiry *q, const struct charging *c, uint32_t above,
+                       uint32_t caller, uint32_t callee)
+{
+    if (above != SAMP_NONE && !(c->roles[above] & TAKES_NO_CHARGES) &&
+        (c->roles[callee] & IS_LIBRARY || callee == caller ||
+         is_new_use(q, caller, callee, c->extra)))
+        return above;
+    return callee;
+}
+
+static bool charge_logged_samples(struct inquiry *q, const struct charging *c)
+{
+    uint32_t *charged = calloc(SAMP_WALK_ROOM, sizeof *charged); /* by level */
+    struct samp_stacks stacks;
+    bool good = samp_stacks_start(&stacks, q->profile) && charged;
+
+    while (good && samp_stacks_next_logged(&stacks)) {
+        const size_t last = stacks.depth - 1;
+
+        charged[0] = samp_stacks_function(&stacks, 0);
+        for (size_t i = SAMP_MAX(stacks.kept, 1U); i <= last; i++)
+            charged[i] =
+                charge(q, c, charged[i - 1], samp_stacks_function(&stacks, i - 1),
+                       samp_stacks_function(&stacks, i));
+        q->charged_samples[stacks.sample] = charged[last];
+        good = add_pair(&q->by_charge, charged[last], samp_stacks_function(&stacks, last),
+                        means(q->frames, count_of(q, &stacks)));
+    }
+    samp_stacks_free(&stacks);
+    free(charged);
+    return good;
+}
+
 static bool charge_nodes(struct inquiry *q)
 {
-    uint8_t *roles = find_roles(q->profile);
-    double extra = 0;
-    bool good = roles && weigh_calls(q, &extra);
+    struct charging c = {find_roles(q->profile), 0};
+    bool good = c.roles && weigh_calls(q, &c.extra);
 
     for (size_t i = 0; good && i < q->node_count; i++) {
         uint32_t parent = q->nodes[i].parent;
-        uint32_t function = q->charged[i] = function_at(q, i);
-        uint32_t above = parent == SAMP_NONE ? SAMP_NONE : q->charged[parent];
+        uint32_t function = function_at(q, i);
 
-        if (above != SAMP_NONE && !(roles[above] & TAKES_NO_CHARGES) &&
-            (roles[function] & IS_LIBRARY || function == function_at(q, parent) ||
-             is_new_use(q, function_at(q, parent), function, extra)))
-            q->charged[i] = above;
-        good = add_pair(&q->by_charge, q->charged[i], function, q->weights[i]);
+        q->charged[i] = parent == SAMP_NONE ? SAMP_NONE
+                                            : charge(q, &c, q->charged[parent],
+                                                     function_at(q, parent), function);
+        good = samp_is_logged(&q->profile->log, i) ||
+               add_pair(&q->by_charge, q->charged[i], function, q->weights[i]);
     }
-    free(roles);
+    good = good && charge_logged_samples(q, &c);
+    free(c.roles);
     return good;
 }
 
@@ -291,9 +389,11 @@ static void weigh_frame(const struct inquiry *q, struct samp_lap frame, uint64_t
 
         for (size_t k = piece.first; k < piece.first + piece.count; k++) {
             uint32_t node = samp_order_node(order, k);
+            bool is_logged = samp_is_logged(&q->profile->log, node);
 
             if (!is_empty(q->weights[node]))
-                heat[q->charged[node]] += piece.weight;
+                heat[is_logged ? q->charged_samples[k] : q->charged[node]] +=
+                    piece.weight;
         }
     }
 }
@@ -344,8 +444,10 @@ samp_status samp_slow_frames_explain(const samp_profile *p,
     q.weights = samp_zeroed(q.node_count, sizeof *q.weights);
     q.charged = samp_zeroed(q.node_count, sizeof *q.charged);
     q.is_idle = samp_zeroed(p->threads.count, sizeof *q.is_idle);
+    q.frame_kinds = samp_zeroed(p->log.end_sample, sizeof *q.frame_kinds);
+    q.charged_samples = samp_zeroed(p->log.end_sample, sizeof *q.charged_samples);
 
-    bool good = q.weights && q.charged && q.is_idle;
+    bool good = q.weights && q.charged && q.is_idle && q.frame_kinds && q.charged_samples;
 
     if (good)
         weigh_nodes(&q);
@@ -354,6 +456,8 @@ samp_status samp_slow_frames_explain(const samp_profile *p,
     free(q.weights);
     free(q.charged);
     free(q.is_idle);
+    free(q.frame_kinds);
+    free(q.charged_samples);
     free_pairs(&q.by_thread);
     free_pairs(&q.calls);
     free_pairs(&q.by_charge);

@@ -4,6 +4,7 @@
 
 #include "analysis/match.h"
 #include "base/path.h"
+#include "profile/stacks.h"
 
 #include <inttypes.h>
 #include <zlib.h>
@@ -125,17 +126,55 @@ static samp_status choose_all(struct filter *f, samp_error *err)
     return SAMP_OK;
 }
 
-static uint8_t judge(const struct filter *f, const struct samp_node *node)
+static unsigned state_of_function(const struct filter *f, uint32_t function)
+{
+    return (f->focused[function] ? IN_FOCUS : 0U) |
+           (f->ignored[function] ? EXCLUDED : 0U);
+}
+
+/* Samples in the log share nodes whatever their callers, so they go one by one. */
+static bool drop_logged_samples(struct filter *f)
+{
+    samp_profile *p = f->profile;
+    uint8_t *states = calloc(SAMP_WALK_ROOM, sizeof *states); /* by depth */
+    struct samp_stacks stacks;
+    bool good = samp_stacks_start(&stacks, p) && states;
+
+    if (good && !f->options->focus.count)
+        states[0] = IN_FOCUS;
+    while (good && samp_stacks_next_logged(&stacks)) {
+        for (size_t i = stacks.kept; i < stacks.depth; i++)
+            states[i + 1] =
+                (uint8_t)(states[i] |
+                          state_of_function(f, samp_stacks_function(&stacks, i)));
+        if (states[stacks.depth] == IN_FOCUS)
+            continue;
+        samp_order_drop(&p->order, stacks.sample);
+        p->stacks.nodes.at[stacks.node].weight--;
+        p->total--;
+        p->filtered_out++;
+        /* The portions do not tell which run has lost the sample. */
+        p->portions.are_too_many = true;
+        p->portions.list.count = 0;
+    }
+    samp_stacks_free(&stacks);
+    free(states);
+    return good;
+}
+
+static uint8_t judge(const struct filter *f, size_t index)
 {
     const samp_options *o = f->options;
+    const struct samp_node *node = &f->profile->stacks.nodes.at[index];
 
     if (node->parent == SAMP_NONE)
         return (uint8_t)((o->focus.count ? 0 : IN_FOCUS) |
                          (o->threads.count && !f->threads[node->item] ? EXCLUDED : 0));
     uint32_t function = f->profile->locations.at[node->item].function;
+    /* The logged samples that are out of focus have been dropped by now. */
     unsigned state = (f->states[node->parent] & ~(unsigned)KEPT) |
-                     (f->focused[function] ? IN_FOCUS : 0U) |
-                     (f->ignored[function] ? EXCLUDED : 0U);
+                     state_of_function(f, function) |
+                     (samp_is_logged(&f->profile->log, index) ? IN_FOCUS : 0U);
     bool in_image =
         !o->images.count || f->images[f->profile->functions.at[function].image];
     return (uint8_t)(state == IN_FOCUS && in_image ? state | KEPT : state);
@@ -148,7 +187,7 @@ static void drop_stacks(struct filter *f)
     for (size_t i = 0; i < p->stacks.nodes.count; i++) {
         struct samp_node *node = &p->stacks.nodes.at[i];
 
-        if ((f->states[i] = judge(f, node)) & KEPT)
+        if ((f->states[i] = judge(f, i)) & KEPT)
             continue;
         p->total -= node->weight;
         p->filtered_out += node->weight;
@@ -171,6 +210,10 @@ static samp_status apply(struct filter *f, samp_error *err)
     samp_profile *p = f->profile;
 
     SAMP_TRY(choose_all(f, err));
+    SAMP_TRY(samp_allocated(SAMP_EXTEND(&p->order.dropped, (p->log.end_sample + 7U) / 8),
+                            err));
+    if (f->options->focus.count || f->options->ignore.count)
+        SAMP_TRY(samp_allocated(drop_logged_samples(f), err));
     drop_stacks(f);
     /* First, while the marks of the frames at both ends are still there. */
     if (f->options->slower_than)

@@ -184,6 +184,7 @@ static void drop_samples(samp_profile *p, struct samp_passage piece)
         /* Another filter may have taken the whole stack. */
         p->total -= *weight > 0;
         *weight -= *weight > 0;
+        samp_order_drop(&p->order, i);
     }
 }
 

@@ -82,6 +82,7 @@ samp_status samp_read_for(samp_input *input, unsigned needs, const samp_options 
     if (needs & SAMP_NEED_CALLS && samp_options_filter(options))
         needs ^= SAMP_NEED_CALLS | SAMP_NEED_ORDER;
     SAMP_TRY(samp_profile_new(samp_input_name(input), out, err));
+    (*out)->may_log = needs & SAMP_ONLY_REPORTS;
 
     samp_status status =
         fill(*out, input, needs | samp_filter_needs(options), options, err);
@@ -115,7 +116,8 @@ samp_status samp_report_read(samp_input *input, samp_report_kind kind,
 {
     const samp_options filters = samp_report_filters(kind, options);
 
-    return samp_read_for(input, samp_report_needs(kind, &filters), &filters, out, err);
+    return samp_read_for(input, samp_report_needs(kind, &filters) | SAMP_ONLY_REPORTS,
+                         &filters, out, err);
 }
 
 samp_status samp_read_base(samp_input *input, unsigned needs, const samp_options *options,
@@ -132,8 +134,9 @@ samp_status samp_report_read_base(samp_input *input, const samp_options *options
                                   samp_profile **out, samp_error *err)
 {
     options = samp_options_or_default(options);
-    return samp_read_base(input, samp_report_needs(SAMP_REPORT_TOP, options), options,
-                          out, err);
+    return samp_read_base(input,
+                          samp_report_needs(SAMP_REPORT_TOP, options) | SAMP_ONLY_REPORTS,
+                          options, out, err);
 }
 
 samp_status samp_check(samp_input *input, const samp_options *options, uint64_t *faults,

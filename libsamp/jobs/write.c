@@ -13,6 +13,11 @@ static samp_status require(const samp_profile *profile, const struct samp_format
 
     snprintf(job, sizeof job, "the %s format", to->format.name);
     SAMP_TRY(samp_profile_require(profile, to->needs, job, err));
+    if (profile->log.words.count)
+        return samp_fail(err, SAMP_E_USAGE,
+                         "%s needs the call tree, which this profile was read without; "
+                         "use samp_profile_read()",
+                         job);
     if (needs_order && profile->lacks & SAMP_NEED_ORDER)
         return samp_fail(err, SAMP_E_USAGE,
                          "%s needs the time order, which this profile was read without; "

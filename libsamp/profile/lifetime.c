@@ -38,6 +38,7 @@ samp_status samp_profile_new(const char *source, samp_profile **out, samp_error 
     action(stacks.nodes);                                                                \
     action(threads);                                                                     \
     action(order.passages);                                                              \
+    action(order.dropped);                                                               \
     action(runs);                                                                        \
     action(marks);                                                                       \
     action(overlay_loads);                                                               \
@@ -94,6 +95,7 @@ static void free_shared(samp_profile *p)
     free(p->calls_by_node.at);
     samp_portions_free(&p->portions);
     samp_tree_free(&p->stacks);
+    samp_stack_log_free(&p->log);
     samp_hash_free(&p->image_keys);
     free(p->function_index.slots);
     free(p->location_index.slots);

@@ -46,10 +46,28 @@ struct samp_order {
     samp_passages passages; /* rising in time within each thread */
     /* The halves of each sample's node. `high` is empty as long as it would be all 0. */
     SAMP_ARRAY(uint16_t) low, high;
+    /* A bit for each sample that a view has taken out of the log of callers, although its
+     * node still has weight. It may end early, and serves without the rest too. */
+    SAMP_ARRAY(uint8_t) dropped;
 };
 
+static inline bool samp_order_is_dropped(const struct samp_order *order, size_t sample)
+{
+    return sample / 8 < order->dropped.count &&
+           order->dropped.at[sample / 8] >> sample % 8 & 1;
+}
+
+static inline void samp_order_drop(struct samp_order *order, size_t sample)
+{
+    if (sample / 8 < order->dropped.count)
+        order->dropped.at[sample / 8] |= (uint8_t)(1U << sample % 8);
+}
+
+/* For a dropped sample it is the first root, which never has weight. */
 static inline uint32_t samp_order_node(const struct samp_order *order, size_t sample)
 {
+    if (samp_order_is_dropped(order, sample))
+        return 0;
     return order->low.at[sample] |
            (order->high.count ? (uint32_t)order->high.at[sample] << 16 : 0);
 }

@@ -56,7 +56,8 @@ static uint64_t bytes_of(const samp_profile *p)
            SAMP_BYTES(&p->threads) + SAMP_BYTES(&p->order.passages) +
            SAMP_BYTES(&p->order.low) + SAMP_BYTES(&p->order.high) +
            SAMP_BYTES(&p->marks) + SAMP_BYTES(&p->overlay_loads) +
-           samp_tree_bytes(&p->stacks) + samp_pool_bytes(&p->strings) +
+           samp_tree_bytes(&p->stacks) + SAMP_BYTES(&p->log.words) +
+           samp_pool_bytes(&p->strings) +
            (p->function_index.slot_count + p->location_index.slot_count) *
                sizeof(uint64_t);
 }

@@ -12,7 +12,7 @@
 #include "base/system.h"
 #include "profile/order.h"
 #include "profile/runs.h"
-#include "profile/tree.h"
+#include "profile/stack_log.h"
 #include "smp/seam.h"
 #include "symbols/symbols.h"
 #include "symbols/table.h"
@@ -120,6 +120,7 @@ struct samp_profile {
     uint64_t start, duration; /* in units of weight, both from time 0; 0 if unknown */
 
     unsigned lacks;    /* the SAMP_NEED_ flags that it was read without, to its cost */
+    bool may_log;      /* it is read with SAMP_ONLY_REPORTS */
     bool holds_maxima; /* weights combine by taking the largest, not by adding */
     bool is_salvaged;  /* the reader had to get past damage */
     bool has_stacks;
@@ -145,7 +146,8 @@ struct samp_profile {
     /* By function: its total less its self, if it lacks stacks. */
     SAMP_ARRAY(uint64_t) in_callees;
     SAMP_ARRAY(struct samp_thread) threads;
-    struct samp_tree stacks; /* below the roots, items are locations */
+    struct samp_tree stacks;   /* below the roots, items are locations */
+    struct samp_stack_log log; /* empty unless it `may_log` */
     /* How many calls made up a stack's bytes or events; may end early. */
     SAMP_ARRAY(uint64_t) calls_by_node;
     struct samp_order order;
@@ -174,7 +176,10 @@ enum {
     SAMP_NEED_ORDER = 4,
     SAMP_NEED_CALLS = 8, /* estimated while reading, which takes no memory for an order */
     SAMP_NEED_CODE = 16, /* addresses, but only in images whose executable is found */
-    SAMP_NEED_RUNS = 32  /* the weights in each merged run; the order has them too */
+    SAMP_NEED_RUNS = 32, /* the weights in each merged run; the order has them too */
+    /* A promise: callers will be asked for only through profile/stacks.h, as reports do.
+     * Very varied stacks may then go into the log, and not into the tree. */
+    SAMP_ONLY_REPORTS = 64
 };
 
 /* Whether an image with these symbols, which may be NULL, has a location for each

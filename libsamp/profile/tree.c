@@ -57,13 +57,25 @@ static uint32_t child(struct samp_tree *tree, uint32_t parent, uint32_t item)
     return node;
 }
 
+static samp_status fail_to_grow(const struct samp_tree *tree, samp_error *err)
+{
+    SAMP_TRY(samp_check_count(tree->nodes.count + 1, SAMP_MAX_NODES, "call paths", err));
+    return samp_no_memory(err);
+}
+
 samp_status samp_tree_descend(struct samp_tree *tree, uint32_t *node, uint32_t item,
                               samp_error *err)
 {
-    if ((*node = child(tree, *node, item)) != SAMP_NONE)
-        return SAMP_OK;
-    SAMP_TRY(samp_check_count(tree->nodes.count + 1, SAMP_MAX_NODES, "call paths", err));
-    return samp_no_memory(err);
+    *node = child(tree, *node, item);
+    return *node != SAMP_NONE ? SAMP_OK : fail_to_grow(tree, err);
+}
+
+samp_status samp_tree_add_apart(struct samp_tree *tree, uint32_t *node, uint32_t item,
+                                samp_error *err)
+{
+    /* An ordinary child comes first, since the node right behind a parent is found. */
+    *node = child(tree, *node, item) == SAMP_NONE ? SAMP_NONE : append(tree, *node, item);
+    return *node != SAMP_NONE ? SAMP_OK : fail_to_grow(tree, err);
 }
 
 uint64_t *samp_tree_totals(const struct samp_tree *tree)

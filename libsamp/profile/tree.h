@@ -23,6 +23,10 @@ struct samp_tree {
 samp_status samp_tree_descend(struct samp_tree *tree, uint32_t *node, uint32_t item,
                               samp_error *err);
 
+/* Moves *node to a new child, which samp_tree_descend() will never find. */
+samp_status samp_tree_add_apart(struct samp_tree *tree, uint32_t *node, uint32_t item,
+                                samp_error *err);
+
 /* Each node's weight plus its descendants'. For free(); NULL when memory runs out. */
 uint64_t *samp_tree_totals(const struct samp_tree *tree);
 

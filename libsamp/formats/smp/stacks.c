@@ -6,12 +6,14 @@
 
 struct samp_recorded_frame {
     samp_address address;
-    uint32_t resolved; /* its node or, if only totals are kept, its function */
+    uint32_t resolved; /* its location or, if only totals are kept, its function */
+    uint32_t node;
 };
 
 struct samp_recorded_stack {
     SAMP_ARRAY(struct samp_recorded_frame) frames; /* outermost first */
     size_t resolved; /* how many have been seen as callers */
+    size_t in_tree;  /* how many of those have their node */
 };
 
 static uint64_t call_site_key(const struct samp_recorded_frame *frame)
@@ -38,6 +40,7 @@ static bool apply_change(struct samp_recorded_stack *stack,
         stack->frames.at[depth - 1 - i].address = change->frames[i];
     stack->frames.count = depth;
     stack->resolved = callers_kept(stack, change);
+    stack->in_tree = SAMP_MIN(stack->in_tree, stack->resolved);
     return true;
 }
 
@@ -60,25 +63,69 @@ static samp_status find_last_caller(struct samp_stack_follower *f,
                : samp_check_depth(stack->frames.count + (*caller != SAMP_NONE), err);
 }
 
-static samp_status descend_callers(struct samp_stack_follower *f,
+/* Stores the innermost caller in *last, or SAMP_NONE if the resolved ones are all. */
+static samp_status resolve_callers(struct samp_stack_follower *f,
                                    struct samp_recorded_stack *stack, uint32_t leaf,
+                                   uint32_t *last, samp_error *err)
+{
+    for (; stack->resolved + 1 < stack->frames.count; stack->resolved++) {
+        struct samp_recorded_frame *frame = &stack->frames.at[stack->resolved];
+
+        SAMP_TRY(samp_resolve(f->resolver, call_site_key(frame), &frame->resolved, err));
+    }
+    return find_last_caller(f, stack, leaf, last, err);
+}
+
+static samp_status descend_callers(struct samp_tree *tree,
+                                   struct samp_recorded_stack *stack, uint32_t last,
                                    uint32_t *node, samp_error *err)
 {
     struct samp_recorded_frame *frames = stack->frames.at;
-    uint32_t location;
 
-    if (stack->resolved)
-        *node = frames[stack->resolved - 1].resolved;
-    for (; stack->resolved + 1 < stack->frames.count; stack->resolved++) {
-        SAMP_TRY(samp_resolve(f->resolver, call_site_key(&frames[stack->resolved]),
-                              &location, err));
-        SAMP_TRY(samp_tree_descend(&f->resolver->profile->stacks, node, location, err));
-        frames[stack->resolved].resolved = *node;
+    if (stack->in_tree)
+        *node = frames[stack->in_tree - 1].node;
+    for (; stack->in_tree < stack->resolved; stack->in_tree++) {
+        SAMP_TRY(samp_tree_descend(tree, node, frames[stack->in_tree].resolved, err));
+        frames[stack->in_tree].node = *node;
     }
-    SAMP_TRY(find_last_caller(f, stack, leaf, &location, err));
-    return location == SAMP_NONE
-               ? SAMP_OK
-               : samp_tree_descend(&f->resolver->profile->stacks, node, location, err);
+    return last == SAMP_NONE ? SAMP_OK : samp_tree_descend(tree, node, last, err);
+}
+
+static samp_status log_callers(struct samp_stack_follower *f,
+                               const struct samp_recorded_stack *stack, uint32_t last,
+                               struct samp_logged_sample *sample, uint32_t *node,
+                               samp_error *err)
+{
+    samp_profile *p = f->resolver->profile;
+
+    SAMP_TRY(samp_allocated(SAMP_RESERVE(&f->callers, stack->resolved + 1), err));
+    for (size_t i = 0; i < stack->resolved; i++)
+        f->callers.at[i] = stack->frames.at[i].resolved;
+    f->callers.at[stack->resolved] = last;
+    sample->callers = f->callers.at;
+    sample->caller_count = stack->resolved + (last != SAMP_NONE);
+    return samp_stack_log_add(&p->log, &p->stacks, sample, node, err);
+}
+
+static samp_status follow_sample(struct samp_stack_follower *f,
+                                 struct samp_recorded_stack *stack,
+                                 const samp_stack_change *change,
+                                 struct samp_logged_sample *sample, uint32_t *node,
+                                 samp_error *err)
+{
+    samp_profile *p = f->resolver->profile;
+    const bool known = !samp_stack_is_unknown(change);
+    uint32_t last;
+
+    *node = sample->root;
+    SAMP_TRY(samp_allocated(!known || apply_change(stack, change), err));
+    if (known && stack->frames.count) {
+        SAMP_TRY(resolve_callers(f, stack, sample->leaf, &last, err));
+        if (p->may_log && samp_stack_log_is_due(&p->log, &p->stacks))
+            return log_callers(f, stack, last, sample, node, err);
+        SAMP_TRY(descend_callers(&p->stacks, stack, last, node, err));
+    }
+    return samp_tree_descend(&p->stacks, node, sample->leaf, err);
 }
 
 samp_status samp_follow_stacks(struct samp_stack_follower *f,
@@ -86,21 +133,16 @@ samp_status samp_follow_stacks(struct samp_stack_follower *f,
                                samp_error *err)
 {
     samp_profile *p = f->resolver->profile;
+    struct samp_logged_sample sample = {.root = p->threads.at[samples.thread].root};
 
     SAMP_TRY(samp_allocated(SAMP_EXTEND(&f->stacks, samples.thread + 1U), err));
-
-    struct samp_recorded_stack *stack = &f->stacks.at[samples.thread];
-
     for (size_t i = 0; i < samples.count; i++) {
-        bool known = !samp_stack_is_unknown(&samples.changes[i]);
-
-        nodes[i] = p->threads.at[samples.thread].root;
-        SAMP_TRY(samp_allocated(!known || apply_change(stack, &samples.changes[i]), err));
-        if (known && stack->frames.count)
-            SAMP_TRY(descend_callers(f, stack, samples.leaves[i], &nodes[i], err));
-        SAMP_TRY(samp_tree_descend(&p->stacks, &nodes[i], samples.leaves[i], err));
+        sample.number = (uint32_t)(p->total + i);
+        sample.leaf = samples.leaves[i];
+        SAMP_TRY(follow_sample(f, &f->stacks.at[samples.thread], &samples.changes[i],
+                               &sample, &nodes[i], err));
     }
-    return SAMP_OK;
+    return p->log.words.count ? samp_profile_check_limits(p, err) : SAMP_OK;
 }
 
 /* A function is credited with how far the clock moves between these two, however often it
@@ -182,5 +224,6 @@ void samp_stack_follower_free(struct samp_stack_follower *f)
     for (size_t i = 0; i < f->stacks.count; i++)
         free(f->stacks.at[i].frames.at);
     free(f->stacks.at);
+    free(f->callers.at);
     free(f->as_caller.at);
 }

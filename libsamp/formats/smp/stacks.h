@@ -8,6 +8,7 @@
 struct samp_stack_follower {
     struct samp_resolver *resolver;
     SAMP_ARRAY(struct samp_recorded_stack) stacks; /* by thread */
+    samp_indexes callers;   /* the locations of the current stack, for the log */
     samp_indexes as_caller; /* by function: how often it is one in the current stack */
 };
 
@@ -19,7 +20,8 @@ struct samp_stacked_samples {
     const uint32_t *leaves;
 };
 
-/* Stores each sample's node in the profile's tree. */
+/* Stores each sample's node in the profile's tree. The profile's total must be that of
+ * the samples before these. */
 samp_status samp_follow_stacks(struct samp_stack_follower *follower,
                                struct samp_stacked_samples samples, uint32_t *nodes,
                                samp_error *err);

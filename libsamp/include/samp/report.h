@@ -57,7 +57,8 @@ typedef struct samp_table {
 typedef struct samp_report samp_report;
 
 /* samp_profile_read() for one report with these options, or with SAMP_REPORT_TOP for a
- * comparison. It skips whatever that does not need, so other uses may be SAMP_E_USAGE. */
+ * comparison. It skips whatever that does not need, so other uses may be SAMP_E_USAGE,
+ * and <samp/walk.h> may show stacks without their callers. */
 SAMP_API samp_status samp_report_read(samp_input *input, samp_report_kind kind,
                                       const samp_options *options, samp_profile **out,
                                       samp_error *err);
