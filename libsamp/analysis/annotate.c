@@ -3,6 +3,7 @@
 
 #include "analysis/groups.h"
 #include "analysis/match.h"
+#include "analysis/missing_lines.h"
 #include "analysis/source_file.h"
 
 struct annotator {
@@ -127,8 +128,8 @@ static samp_status annotate(struct annotator *a, const struct samp_annotation *h
                   file, name);
     else if (status == SAMP_OK)
         samp_note(a->options, NULL,
-                  "there are no line numbers for %s, so these are its hot addresses",
-                  name);
+                  "there are no line numbers for %s, so these are its hot addresses; %s",
+                  name, samp_advice_on_lines(&a->profile->functions.at[hot->function]));
     pass_addresses(a, hot, !fits);
     samp_source_free(&source);
     return status;

@@ -1,6 +1,7 @@
 /* Ranking groups. */
 #include "analysis/ranking.h"
 
+#include "analysis/missing_lines.h"
 #include "profile/calls.h"
 
 static uint64_t average(const struct samp_call_figures *f, const samp_kprf_times *times)
@@ -285,5 +286,6 @@ void samp_note_missing_detail(const samp_profile *p, const samp_options *options
         samp_note(
             options, p->source,
             "there are no line numbers, so each row is a whole function; for Watcom "
-            "programs, compile with -d1 and link with 'debug all'");
+            "programs, %s",
+            samp_advice_on_lines(NULL));
 }

@@ -1,5 +1,6 @@
 /* The table of the hottest functions, modules, lines and so on. */
 #include "analysis/instruction_text.h"
+#include "analysis/missing_lines.h"
 #include "report/sheet.h"
 
 /* The columns that identify a row. */
@@ -122,6 +123,8 @@ samp_status samp_top_table(samp_report *r, const char *name, enum samp_grouping 
 
     if (status == SAMP_OK && by == SAMP_BY_ADDRESS)
         status = samp_ranking_decode(r->profile, &ranking, &r->strings, err);
+    if (status == SAMP_OK && by == SAMP_BY_LINE && r->options->by == by)
+        samp_note_missing_lines(r->profile, &ranking, r->options);
     if (status == SAMP_OK)
         samp_ranking_table(r, name, &ranking);
     samp_ranking_free(&ranking);

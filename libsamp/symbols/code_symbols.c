@@ -45,6 +45,18 @@ static unsigned spelling_of(const struct samp_spellings *name)
     return samp_span_starts(raw, "_") ? LEADING_UNDERSCORE : PLAIN;
 }
 
+bool samp_has_local_labels(const struct samp_symtab *table)
+{
+    for (size_t i = 0; !table->is_foreign && i < table->symbols.count; i++) {
+        const struct samp_symbol *symbol = &table->symbols.at[i];
+
+        if (strchr(symbol->name.raw, '.') && spelling_of(&symbol->name) == LOCAL &&
+            samp_symtab_find_range(table, symbol->start, NULL))
+            return true;
+    }
+    return false;
+}
+
 struct named {
     uint64_t start;
     unsigned spellings;

@@ -10,6 +10,9 @@
 samp_status samp_list_code_symbols(const struct samp_symbols *symbols,
                                    struct samp_code_symbols *out, samp_error *err);
 
+/* Whether a table has a name such as NASM gives to a local label. */
+bool samp_has_local_labels(const struct samp_symtab *table);
+
 /* By its extension. */
 enum samp_language samp_language_of_file(const char *path);
 

@@ -177,21 +177,36 @@ uint64_t samp_symbols_limit(const struct samp_symbols *symbols, uint64_t start)
     return limit;
 }
 
+/* What samp_flat_variable_key() gives for a key, or SAMP_NO_KEY. */
+static uint64_t flat_variable_key(const struct samp_symbols *symbols, uint64_t key)
+{
+    const struct samp_exe *exe = symbols->code ? &symbols->code->exe : NULL;
+    const struct samp_exe_section *section =
+        exe && exe->is_flat ? samp_exe_section(exe, key) : NULL;
+
+    return section ? samp_flat_variable_key(section->base - exe->sections.at[0].base +
+                                            (uint32_t)(key - section->start))
+                   : SAMP_NO_KEY;
+}
+
 struct samp_answer samp_symbols_look_up_data(const struct samp_symbols *symbols,
                                              uint64_t key)
 {
     struct samp_answer answer = {0};
+    uint64_t flat_key = flat_variable_key(symbols, key);
 
     for (size_t i = 0; i < symbols->tables.count; i++) {
         const struct samp_symtab *table = &symbols->tables.at[i];
-        const struct samp_symbol *found = samp_symtab_find_variable(table, key);
+        uint64_t own_key = samp_symtab_find_variable(table, key) ? key : flat_key;
+        const struct samp_symbol *found = samp_symtab_find_variable(table, own_key);
+        uint64_t start = found ? key - (own_key - found->start) : 0;
 
-        if (!found || (answer.name && found->start <= answer.start))
+        if (!found || (answer.name && start <= answer.start))
             continue;
         answer.name =
             samp_choose_spelling(&table->overloads, &found->name, symbols->style);
         answer.raw_name = found->name.raw;
-        answer.start = found->start;
+        answer.start = start;
     }
     return answer;
 }

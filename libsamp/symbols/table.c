@@ -98,8 +98,8 @@ samp_status samp_symtab_status(const struct samp_symtab *t, samp_error *err)
 
 size_t samp_symtab_bytes(const struct samp_symtab *t)
 {
-    return SAMP_BYTES(&t->modules) + SAMP_BYTES(&t->symbols) + SAMP_BYTES(&t->ranges) +
-           SAMP_BYTES(&t->lines);
+    return SAMP_BYTES(&t->modules) + SAMP_BYTES(&t->symbols) + SAMP_BYTES(&t->variables) +
+           SAMP_BYTES(&t->ranges) + SAMP_BYTES(&t->lines);
 }
 
 uint32_t samp_symtab_module(struct samp_symtab *t, struct samp_span file)
@@ -128,19 +128,33 @@ static bool is_emulator_constant(struct samp_span name)
            (samp_span_starts(name, "FI") || samp_span_starts(name, "FJ"));
 }
 
+static void add_symbol(struct samp_symtab *t, samp_symbol_list *list, uint64_t start,
+                       uint64_t size, uint32_t module, struct samp_span name,
+                       enum samp_spelling spelling)
+{
+    t->longest_name = SAMP_MAX(t->longest_name, name.size);
+    if (!name.size || is_emulator_constant(name) || t->longest_name > SAMP_MAX_NAME ||
+        !samp_symtab_admits(t, t->symbols.count + t->variables.count, "symbols"))
+        return;
+    struct samp_symbol symbol = {start, size ? end_of(start, size) : 0, module,
+                                 (uint32_t)list->count,
+                                 samp_spell(t->strings, name, spelling)};
+    t->failed |=
+        (list == &t->symbols && !samp_overloads_add(&t->overloads, &symbol.name)) ||
+        !SAMP_PUSH(list, symbol);
+}
+
 void samp_symtab_symbol(struct samp_symtab *t, uint64_t start, uint64_t size,
                         uint32_t module, struct samp_span name,
                         enum samp_spelling spelling)
 {
-    t->longest_name = SAMP_MAX(t->longest_name, name.size);
-    if (!name.size || is_emulator_constant(name) || t->longest_name > SAMP_MAX_NAME ||
-        !samp_symtab_admits(t, t->symbols.count, "symbols"))
-        return;
-    struct samp_symbol symbol = {start, size ? end_of(start, size) : 0, module,
-                                 (uint32_t)t->symbols.count,
-                                 samp_spell(t->strings, name, spelling)};
-    t->failed |= !samp_overloads_add(&t->overloads, &symbol.name) ||
-                 !SAMP_PUSH(&t->symbols, symbol);
+    add_symbol(t, &t->symbols, start, size, module, name, spelling);
+}
+
+void samp_symtab_variable(struct samp_symtab *t, uint64_t start, uint64_t size,
+                          struct samp_span name, enum samp_spelling spelling)
+{
+    add_symbol(t, &t->variables, start, size, SAMP_NONE, name, spelling);
 }
 
 void samp_symtab_range(struct samp_symtab *t, uint64_t start, uint64_t size,
@@ -254,6 +268,15 @@ static void shift_key(uint64_t *key, int64_t shift)
     *key = shift < 0 && *key < (uint64_t)-shift ? 0 : *key + (uint64_t)shift;
 }
 
+static void shift_symbols(samp_symbol_list *list, int64_t shift)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        shift_key(&list->at[i].start, shift);
+        if (list->at[i].end)
+            shift_key(&list->at[i].end, shift);
+    }
+}
+
 /* DOS tells a .COM program by its contents, but samples are placed by its name. Where the
  * two disagree, the linker's addresses are off by the size of the PSP. */
 static void shift_to_image(struct samp_symtab *t)
@@ -264,11 +287,8 @@ static void shift_to_image(struct samp_symtab *t)
     int64_t shift = samp_paragraphs_before(t->target->path) * 16 -
                     (t->dos_kind == SAMP_DOS_COM ? PSP_SIZE : 0);
 
-    for (size_t i = 0; i < t->symbols.count; i++) {
-        shift_key(&t->symbols.at[i].start, shift);
-        if (t->symbols.at[i].end)
-            shift_key(&t->symbols.at[i].end, shift);
-    }
+    shift_symbols(&t->symbols, shift);
+    shift_symbols(&t->variables, shift);
     for (size_t i = 0; i < t->ranges.count; i++) {
         shift_key(&t->ranges.at[i].start, shift);
         shift_key(&t->ranges.at[i].end, shift);
@@ -284,6 +304,7 @@ samp_status samp_symtab_finish(struct samp_symtab *t, samp_error *err)
     SAMP_TRY(samp_symtab_status(t, err));
     shift_to_image(t);
     SAMP_SORT(&t->symbols, by_symbol);
+    SAMP_SORT(&t->variables, by_symbol);
     SAMP_SORT(&t->lines, by_line);
     SAMP_SORT(&t->ranges, samp_by_key);
     if (t->has_flat_ranges && ranges_overlap(t))
@@ -305,6 +326,7 @@ void samp_symtab_free(struct samp_symtab *t)
     free(t->parts.at);
     free(t->modules.at);
     free(t->symbols.at);
+    free(t->variables.at);
     free(t->ranges.at);
     free(t->lines.at);
     free(t->sections.at);
@@ -374,24 +396,31 @@ static bool is_boundary(const struct samp_symbol *symbol)
            samp_span_is(name, "__bss_start");
 }
 
+static const struct samp_symbol *find_variable_in(const samp_symbol_list *list,
+                                                  uint64_t key)
+{
+    size_t rank = SAMP_RANK(list, key);
+
+    if (!rank)
+        return NULL;
+
+    const struct samp_symbol *symbol = &list->at[rank - 1];
+
+    for (int steps = 0; steps < LONGEST_SCAN && is_boundary(symbol) &&
+                        symbol > list->at && symbol[-1].start == symbol->start;
+         steps++)
+        symbol--;
+    return symbol->start == key || key < symbol->end ? symbol : NULL;
+}
+
 const struct samp_symbol *samp_symtab_find_variable(const struct samp_symtab *t,
                                                     uint64_t key)
 {
-    size_t rank = SAMP_RANK(&t->symbols, key);
+    const struct samp_symbol *symbol = find_variable_in(&t->variables, key);
 
-    if (!rank || samp_symtab_find_range(t, key, NULL))
-        return NULL;
-    const struct samp_symbol *symbol = &t->symbols.at[rank - 1];
-    size_t range = SAMP_RANK(&t->ranges, symbol->start);
-
-    for (int steps = 0; steps < LONGEST_SCAN && is_boundary(symbol) &&
-                        symbol > t->symbols.at && symbol[-1].start == symbol->start;
-         steps++)
-        symbol--;
-    if (symbol->start == key)
-        return symbol;
-    return !is_boundary(symbol) && range && t->ranges.at[range - 1].end > key ? symbol
-                                                                              : NULL;
+    return symbol || samp_symtab_find_range(t, key, NULL)
+               ? symbol
+               : find_variable_in(&t->symbols, key);
 }
 
 const struct samp_line *samp_symtab_find_line(const struct samp_symtab *t, uint64_t key,

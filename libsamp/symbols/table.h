@@ -55,6 +55,8 @@ struct samp_symbol {
     struct samp_spellings name;
 };
 
+typedef SAMP_ARRAY(struct samp_symbol) samp_symbol_list;
+
 struct samp_range {
     uint64_t start, end;
     uint64_t reach;  /* the greatest end of this and all earlier ranges */
@@ -79,7 +81,8 @@ struct samp_symtab {
     const struct samp_target *target;    /* valid only while the table is filled */
     SAMP_ARRAY(struct samp_base) deltas; /* of segments from the first, sorted */
     SAMP_ARRAY(struct samp_module) modules;
-    SAMP_ARRAY(struct samp_symbol) symbols;
+    samp_symbol_list symbols;
+    samp_symbol_list variables; /* known as such; a map has its own among `symbols` */
     SAMP_ARRAY(struct samp_range) ranges;
     SAMP_ARRAY(struct samp_line) lines;
     SAMP_ARRAY(struct samp_section) sections; /* overlays */
@@ -136,12 +139,21 @@ uint64_t samp_symtab_key(const struct samp_symtab *table, uint16_t section,
 uint64_t samp_symtab_flat_key(const struct samp_symtab *table, uint64_t address,
                               uint64_t origin);
 
+/* The key of a variable that is given by its distance from the start of segment 1. Only
+ * the executable can tell which segment that is in. */
+static inline uint64_t samp_flat_variable_key(uint32_t distance)
+{
+    return samp_segment_key(UINT16_MAX - 1, distance);
+}
+
 /* Returns the module's index. Its name is the stem of `file`. */
 uint32_t samp_symtab_module(struct samp_symtab *table, struct samp_span file);
 /* A size of 0 means that it is not known. */
 void samp_symtab_symbol(struct samp_symtab *table, uint64_t start, uint64_t size,
                         uint32_t module, struct samp_span name,
                         enum samp_spelling spelling);
+void samp_symtab_variable(struct samp_symtab *table, uint64_t start, uint64_t size,
+                          struct samp_span name, enum samp_spelling spelling);
 void samp_symtab_range(struct samp_symtab *table, uint64_t start, uint64_t size,
                        uint32_t module, bool is_data);
 /* `file` is from the table's pool, and escaped. */
@@ -174,7 +186,8 @@ const struct samp_symbol *samp_symtab_find_symbol(const struct samp_symtab *tabl
 /* The two together. */
 const struct samp_symbol *samp_symtab_find_function(const struct samp_symtab *table,
                                                     uint64_t key);
-/* Variables have no sizes, so one reaches to the next, or to the end of its range. */
+/* A variable without a size is found only by its start: what follows it may be a static
+ * one, which no linker lists if it is inside a function. */
 const struct samp_symbol *samp_symtab_find_variable(const struct samp_symtab *table,
                                                     uint64_t key);
 const struct samp_line *samp_symtab_find_line(const struct samp_symtab *table,

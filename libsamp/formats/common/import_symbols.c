@@ -1,6 +1,7 @@
 /* From places to locations and functions. */
 #include "formats/common/import_symbols.h"
 #include "code/decode.h"
+#include "symbols/code_symbols.h"
 #include "symbols/found.h"
 
 static samp_status locate_outside(samp_profile *p, enum samp_zone zone, uint64_t address,
@@ -93,6 +94,12 @@ static void warn_of_gaps(const struct samp_symbols *symbols, const samp_options 
         samp_note(options, best->path,
                   "it has no static functions, so they were found in the code, and are "
                   "named by their addresses; link with 'option statics' or 'debug all'");
+    if (!samp_image_code_is_decodable(symbols->code) && samp_has_local_labels(best))
+        samp_note(options, best->path,
+                  "it has labels of assembly code, which count as functions; %s",
+                  samp_has_decoder()
+                      ? "the program itself would show whose they are"
+                      : "a libsamp built with Zydis would tell them apart");
     if (symbols->overlay_table && !samp_symbols_overlays(symbols))
         samp_note(options, best->path,
                   "it has no overlay numbers, so samples in overlays stay unnamed; add "

@@ -6,6 +6,7 @@
 #include "exe/trailers.h"
 #include "symbols/readers/dwarf_entry.h"
 #include "symbols/readers/dwarf_line.h"
+#include "symbols/readers/dwarf_variables.h"
 
 enum tag {
     TAG_CLASS = 0x02,
@@ -40,6 +41,7 @@ struct unit_reader {
     struct samp_hash scope_at;
     samp_indexes open; /* the scope in force at each level of nesting */
     SAMP_ARRAY(struct pending_function) functions; /* their classes may come later */
+    struct samp_dwarf_variables variables;
     struct samp_buffer name;
 };
 
@@ -78,8 +80,8 @@ static bool add_function(struct unit_reader *r, const struct pending_function *f
     return samp_spend(&r->dwarf->budget, r->name.count);
 }
 
-static bool note_entry(struct unit_reader *r, const struct samp_dwarf_entry *entry,
-                       bool by_compiler)
+static bool note_entry(struct unit_reader *r, const struct samp_dwarf_unit *unit,
+                       const struct samp_dwarf_entry *entry, bool by_compiler)
 {
     uint32_t scope = r->open.count ? r->open.at[r->open.count - 1] : SAMP_NONE;
     uint64_t tag = entry->tag;
@@ -93,6 +95,7 @@ static bool note_entry(struct unit_reader *r, const struct samp_dwarf_entry *ent
         r->open.count -= r->open.count > 0; /* units may have surplus terminators */
         return true;
     }
+    samp_dwarf_note_variable(&r->variables, r->dwarf, unit, entry);
     /* In a compiler's unit, labels are those of goto. */
     if (tag == (by_compiler ? TAG_SUBPROGRAM : TAG_LABEL) && entry->has_address &&
         !SAMP_PUSH(&r->functions, ((struct pending_function){*entry, scope})))
@@ -120,10 +123,10 @@ static samp_status read_entries(struct unit_reader *r, struct samp_dwarf_unit *u
     r->is_cpp = top.language == LANGUAGE_CPP;
     while (good && samp_left(&unit->entries))
         if ((good = samp_dwarf_take_entry(r->dwarf, unit, &entry)))
-            SAMP_TRY(samp_allocated(note_entry(r, &entry, top.language != 0), err));
+            SAMP_TRY(samp_allocated(note_entry(r, unit, &entry, top.language != 0), err));
     for (size_t i = 0; good && i < r->functions.count; i++)
         good = add_function(r, &r->functions.at[i]);
-    if (!good)
+    if (!good || !samp_dwarf_add_variables(&r->variables, r->dwarf))
         return samp_fail(err, SAMP_E_DAMAGED, "the DWARF unit '%.*s' is corrupt",
                          SAMP_SPAN_ARGS(samp_span_head(top.name, 200)));
     if (top.has_lines && r->dwarf->lines.size)
@@ -152,6 +155,7 @@ static samp_status read_unit(struct samp_dwarf *dwarf, struct samp_hash *module_
     free(r.open.at);
     free(r.functions.at);
     free(r.name.at);
+    samp_dwarf_variables_free(&r.variables);
     samp_hash_free(&r.scope_at);
     SAMP_TRY(status);
     return samp_allocated(

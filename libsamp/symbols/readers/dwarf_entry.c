@@ -2,13 +2,17 @@
 #include "symbols/readers/dwarf_entry.h"
 
 enum attribute {
+    AT_LOCATION = 0x02,
     AT_NAME = 0x03,
+    AT_BYTE_SIZE = 0x0B,
     AT_STMT_LIST = 0x10,
     AT_LOW_PC = 0x11,
     AT_HIGH_PC = 0x12,
     AT_LANGUAGE = 0x13,
     AT_CONTAINING_TYPE = 0x1D,
-    AT_SEGMENT = 0x46
+    AT_COUNT = 0x37,
+    AT_SEGMENT = 0x46,
+    AT_TYPE = 0x49
 };
 
 enum form {
@@ -36,6 +40,7 @@ enum form {
 };
 
 enum {
+    OP_ADDR = 0x03,
     OP_CONST2U = 0x0A
 };
 
@@ -128,6 +133,17 @@ static void store(struct samp_dwarf_entry *entry, uint64_t attribute, struct val
         entry->language = value.number;
     else if (attribute == AT_CONTAINING_TYPE)
         entry->containing_type = value.number;
+    else if (attribute == AT_TYPE)
+        entry->type = value.number;
+    else if (attribute == AT_BYTE_SIZE && !block.size)
+        entry->size = value.number;
+    else if (attribute == AT_COUNT && !block.size)
+        entry->count = value.number;
+    if (attribute == AT_LOCATION && samp_take_u8(&block) == OP_ADDR &&
+        (samp_left(&block) == 2 || samp_left(&block) == 4)) {
+        entry->low = samp_take_le(&block, samp_left(&block));
+        entry->has_address = true;
+    }
     entry->has_address |= attribute == AT_LOW_PC;
     entry->has_lines |= attribute == AT_STMT_LIST;
     if (attribute == AT_SEGMENT && samp_take_u8(&block) == OP_CONST2U) {
@@ -155,7 +171,12 @@ bool samp_dwarf_take_entry(struct samp_dwarf *dwarf, struct samp_dwarf_unit *uni
 
         if (!attribute && !form)
             return !shape.overrun;
-        store(entry, attribute, take_value(dwarf, unit, form));
+        struct value value = take_value(dwarf, unit, form);
+
+        /* A type in another unit is not looked up. */
+        if (attribute == AT_TYPE && form == FORM_REF_ADDR)
+            value.number = UINT32_MAX;
+        store(entry, attribute, value);
     }
     return false;
 }

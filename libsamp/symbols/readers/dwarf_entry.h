@@ -24,9 +24,10 @@ struct samp_dwarf_entry {
     bool has_children;
     struct samp_span name;
     bool has_address, has_segment, has_lines;
-    uint64_t low, high;
+    uint64_t low, high; /* the former is also where a variable is */
     uint16_t segment;
     uint64_t lines, language, containing_type;
+    uint64_t type, size, count; /* the last of an array */
 };
 
 /* Call before reading a unit's entries. */

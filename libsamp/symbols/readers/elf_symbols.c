@@ -56,7 +56,7 @@ static void add_variable(struct samp_symtab *table, const struct samp_elf_symbol
     uint64_t key = samp_symtab_flat_key(table, symbol->value, 0);
 
     samp_symtab_range(table, key, symbol->size, module, true);
-    samp_symtab_symbol(table, key, symbol->size, module, name, SAMP_SPELT_BY_GCC);
+    samp_symtab_variable(table, key, symbol->size, name, SAMP_SPELT_BY_GCC);
 }
 
 static samp_status read_table(struct samp_symtab *table, const struct samp_elf *elf,

@@ -15,13 +15,16 @@ const WHY_NO_CODE = {
   room: "The page has instructions for only the hottest functions.",
 };
 
+const NO_LINES = "This function has no line numbers. Watcom's compilers and wasm give them " +
+  "with -d1, tasm with /zd, and nasm with -g -f obj.";
+
 /** @param {FunctionCode} code */
 export function explainMissingCode({ lines, instructions, lack }) {
   const file = lines.find((line) => line.text === null)?.file;
   const reasons = [];
 
   if (!lack) return "The page has listings of only the hottest functions.";
-  if (!lines.length) reasons.push("This function has no line numbers.");
+  if (!lines.length) reasons.push(NO_LINES);
   else if (embedded.no_source) reasons.push("Source was left out of this page.");
   else if (file) reasons.push(`The page lacks the source of ${file}; give smpconv --source DIR.`);
   if (!instructions.length) reasons.push(WHY_NO_CODE[lack] ?? "");

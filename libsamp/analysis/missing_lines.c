@@ -1,0 +1,44 @@
+/* Many modules are named after their object files, so the language may be unknown. */
+#include "analysis/missing_lines.h"
+
+#include "analysis/library.h"
+#include "symbols/code_symbols.h"
+
+#define COMPILE "compile with -d1"
+#define ASSEMBLE "assemble with wasm -d1, tasm /zd or nasm -g -f obj (not -f coff)"
+#define LINK " and link with 'debug all'"
+
+enum {
+    HOT_PART = 20 /* a function with one sample in this many is worth a note */
+};
+
+const char *samp_advice_on_lines(const struct samp_function *function)
+{
+    switch (samp_language_of_file(function ? function->file : NULL)) {
+    case SAMP_COMPILED:
+        return COMPILE LINK;
+    case SAMP_ASSEMBLY:
+        return ASSEMBLE LINK;
+    default:
+        return COMPILE " or " ASSEMBLE "," LINK;
+    }
+}
+
+void samp_note_missing_lines(const samp_profile *p, const struct samp_ranking *ranking,
+                             const samp_options *options)
+{
+    for (size_t i = 0; p->facts.has_lines && i < ranking->rows.count; i++) {
+        const struct samp_group *group = &ranking->rows.at[i].group;
+        const struct samp_function *function = samp_function_at(p, group->location);
+
+        if (group->self > p->total / HOT_PART && !p->locations.at[group->location].line &&
+            function->is_symbol && p->images.at[function->image].symbols.tables.count &&
+            samp_language_of_file(function->file) != SAMP_COMPILED &&
+            !samp_is_library_function(p, function)) {
+            samp_note(options, p->source,
+                      "there are no line numbers for %s, so it has one row; %s",
+                      function->name, samp_advice_on_lines(function));
+            return;
+        }
+    }
+}
