@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    DEEPEST_SHOWN = 6
+    DEEPEST_SHOWN = 6,
+    LONGEST_LABEL = 8 /* beside its instruction; a longer one has a line of its own */
 };
 
 /* The rows of one function, and the widths of its columns. */
@@ -71,6 +72,7 @@ static struct listing function_at(const samp_table *table, size_t first, bool ha
     l.self_width = width_of(&l, "self", "self");
     l.total_width = has_totals ? 2 + width_of(&l, "total", "total") : 0;
     l.label_width = width_of(&l, "label", "");
+    l.label_width = l.label_width > LONGEST_LABEL ? 2 : l.label_width;
     l.label_width += l.label_width ? 2 : 0;
     return l;
 }
@@ -149,6 +151,10 @@ static void print_instruction(const struct listing *l, size_t row)
              (uint64_t)imaxabs(distance));
     if (*text_at(l->table, row, "label"))
         snprintf(label, sizeof label, "%s:", text_at(l->table, row, "label"));
+    if (strlen(label) >= (size_t)l->label_width && *label) {
+        print_to_fit(print_margin(l, row), label);
+        *label = '\0';
+    }
 
     size_t used = print_figures(l, share, self, total, offset);
 

@@ -66,7 +66,7 @@ static void refer(struct survey *s, uint64_t key, enum samp_reference_kind kind)
     bool is_start = s->functions->at[reference.to].start == key;
 
     if (is_in_other_module(s, reference.to)) {
-        to->is_function |= is_start;
+        to->is_function |= is_start && kind != SAMP_BY_TABLE;
         return;
     }
     to->is_jumped_to |= kind == SAMP_BY_JUMP;
@@ -92,8 +92,7 @@ static void read_table(struct survey *s, const struct samp_instruction *user, ui
 
         if (table.count ? i == table.count : index == SAMP_NONE)
             break;
-        if (index == SAMP_NONE || !is_in_other_module(s, index))
-            refer(s, key, SAMP_BY_TABLE);
+        refer(s, key, SAMP_BY_TABLE);
     }
     /* [table+4+eax*4] passes over the first entry. */
     table.entries -= table.width;
@@ -102,7 +101,7 @@ static void read_table(struct survey *s, const struct samp_instruction *user, ui
         piece_starting_at(s, samp_table_entry(s->code, &table, 0, user->key));
 
     if (i > 1 && first != SAMP_NONE)
-        count_entry(&s->pieces->list.at[first], s->functions->at[first].start);
+        s->pieces->list.at[first].is_pointed_at = true;
 }
 
 static uint8_t opcode_of(const struct survey *s, const struct samp_instruction *at)

@@ -3,6 +3,10 @@
 
 #include "code/segments.h"
 
+enum {
+    LONG_TABLE = 16 /* so that it is likely to lead into an unrolled loop */
+};
+
 static bool is_in_code(const struct samp_exe *exe, uint64_t key)
 {
     const struct samp_exe_section *section = samp_exe_section(exe, key);
@@ -51,6 +55,23 @@ static bool list_table_starts(struct samp_code *code)
     return false;
 }
 
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+/* The next table may be known only by its second entry. The entry before that then leads
+ * closer to its code than to this table's. */
+static bool last_is_of_next(const struct samp_code *code, const struct samp_switch *table,
+                            uint32_t count)
+{
+    uint64_t to[3];
+
+    for (uint32_t i = 0; i < SAMP_COUNT(to); i++)
+        to[i] = samp_table_entry(code, table, count - 2 + i, table->entries);
+    return distance(to[1], to[2]) < distance(to[1], to[0]) / 4;
+}
+
 bool samp_measure_table(struct samp_code *code, const struct samp_switch *table,
                         uint32_t *count)
 {
@@ -69,5 +90,9 @@ bool samp_measure_table(struct samp_code *code, const struct samp_switch *table,
         code->effort--;
         ++*count;
     }
+    if (*count > LONG_TABLE &&
+        table->entries + (uint64_t)*count * table->width == code->table_starts.at[next] &&
+        last_is_of_next(code, table, *count))
+        --*count;
     return true;
 }

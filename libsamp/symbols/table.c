@@ -136,9 +136,12 @@ static void add_symbol(struct samp_symtab *t, samp_symbol_list *list, uint64_t s
     if (!name.size || is_emulator_constant(name) || t->longest_name > SAMP_MAX_NAME ||
         !samp_symtab_admits(t, t->symbols.count + t->variables.count, "symbols"))
         return;
-    struct samp_symbol symbol = {start, size ? end_of(start, size) : 0, module,
+    struct samp_symbol symbol = {start,
+                                 size ? end_of(start, size) : 0,
+                                 module,
                                  (uint32_t)list->count,
-                                 samp_spell(t->strings, name, spelling)};
+                                 samp_spell(t->strings, name, spelling),
+                                 false};
     t->failed |=
         (list == &t->symbols && !samp_overloads_add(&t->overloads, &symbol.name)) ||
         !SAMP_PUSH(list, symbol);
@@ -149,6 +152,16 @@ void samp_symtab_symbol(struct samp_symtab *t, uint64_t start, uint64_t size,
                         enum samp_spelling spelling)
 {
     add_symbol(t, &t->symbols, start, size, module, name, spelling);
+}
+
+void samp_symtab_linker_symbol(struct samp_symtab *t, uint64_t start, uint32_t module,
+                               struct samp_span name, bool is_static)
+{
+    size_t index = t->symbols.count;
+
+    samp_symtab_symbol(t, start, 0, module, name, SAMP_SPELT_BY_WATCOM);
+    if (index < t->symbols.count)
+        t->symbols.at[index].is_static = is_static;
 }
 
 void samp_symtab_variable(struct samp_symtab *t, uint64_t start, uint64_t size,
@@ -186,6 +199,30 @@ static int by_symbol(const void *left, const void *right)
         return SAMP_ORDER(a->start, b->start);
     return !a->end != !b->end ? SAMP_ORDER(a->end, b->end)
                               : SAMP_ORDER(a->order, b->order);
+}
+
+/* Whether `label` is a lesser name for the address of `symbol`, as that of a loop at the
+ * very start of a routine is. */
+static bool is_label_of(const struct samp_symbol *label, const struct samp_symbol *symbol)
+{
+    struct samp_span rest = samp_span_of(label->name.raw);
+
+    if (label->start != symbol->start || label->module != symbol->module || label->end)
+        return false;
+    return (label->is_static && !symbol->is_static) ||
+           (samp_span_skip(&rest, symbol->name.raw) && samp_span_starts(rest, "."));
+}
+
+static void put_labels_first(samp_symbol_list *list)
+{
+    for (size_t i = 1; i < list->count; i++) {
+        struct samp_symbol symbol = list->at[i - 1];
+
+        if (is_label_of(&list->at[i], &symbol)) {
+            list->at[i - 1] = list->at[i];
+            list->at[i] = symbol;
+        }
+    }
 }
 
 static int by_line(const void *left, const void *right)
@@ -304,6 +341,7 @@ samp_status samp_symtab_finish(struct samp_symtab *t, samp_error *err)
     SAMP_TRY(samp_symtab_status(t, err));
     shift_to_image(t);
     SAMP_SORT(&t->symbols, by_symbol);
+    put_labels_first(&t->symbols);
     SAMP_SORT(&t->variables, by_symbol);
     SAMP_SORT(&t->lines, by_line);
     SAMP_SORT(&t->ranges, samp_by_key);

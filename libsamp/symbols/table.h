@@ -53,6 +53,7 @@ struct samp_symbol {
     uint32_t module; /* or SAMP_NONE */
     uint32_t order;  /* of arrival */
     struct samp_spellings name;
+    bool is_static; /* as far as its source says */
 };
 
 typedef SAMP_ARRAY(struct samp_symbol) samp_symbol_list;
@@ -152,6 +153,9 @@ uint32_t samp_symtab_module(struct samp_symtab *table, struct samp_span file);
 void samp_symtab_symbol(struct samp_symtab *table, uint64_t start, uint64_t size,
                         uint32_t module, struct samp_span name,
                         enum samp_spelling spelling);
+/* The same for a name that the linker has listed, with no size. */
+void samp_symtab_linker_symbol(struct samp_symtab *table, uint64_t start, uint32_t module,
+                               struct samp_span name, bool is_static);
 void samp_symtab_variable(struct samp_symtab *table, uint64_t start, uint64_t size,
                           struct samp_span name, enum samp_spelling spelling);
 void samp_symtab_range(struct samp_symtab *table, uint64_t start, uint64_t size,

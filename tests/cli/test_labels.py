@@ -106,6 +106,14 @@ class Labels(LabelTest):
                 texts = [row["instruction"] for row in self.listing(files, function)]
                 self.assertEqual(sum(text.startswith(step) for text in texts), count)
 
+    def test_a_label_at_the_start_does_not_rename_its_routine(self):
+        symbols = ["0001:00000000  copy", "0001:00000000s again", "0001:00000000s again.x",
+                   "0001:00000010s fill", "0001:00000010s fill.loop"]
+        path = self.write("game.map", symfile.wlink_map(
+            [("_TEXT", "CODE", "0001:00000000", 32)], ["Module: a.o(a.o)", *symbols]))
+        rows = self.top("--symbols", path, self.counts([1, 17]))
+        self.assertEqual({row["function"] for row in rows}, {"copy", "fill"})
+
     def test_tail_calls_stay_functions(self):
         code = (relative(0xE8, 0, 16) + b"\xc3").ljust(16, b"\x90")
         code += (b"\x40" + relative(0xE9, 17, 32)).ljust(16, b"\x90") + b"\x48\xc3"

@@ -65,17 +65,21 @@ static bool add_function(struct unit_reader *r, const struct pending_function *f
     /* 16-bit C++ has mangled names even here. */
     bool by_linker = entry->tag == TAG_LABEL || samp_span_char(entry->name, 1) == '?';
     uint32_t class_scope = samp_hash_get(&r->scope_at, entry->containing_type);
+    uint64_t key =
+        samp_dwarf_key(r->dwarf, entry->has_segment, entry->segment, entry->low);
 
     samp_buffer_cut(&r->name, 0);
     if (r->is_cpp && !by_linker)
         qualify(r, class_scope != SAMP_NONE ? class_scope : function->scope);
     samp_buffer_span(&r->name, entry->name);
-    samp_symtab_symbol(
-        r->dwarf->table,
-        samp_dwarf_key(r->dwarf, entry->has_segment, entry->segment, entry->low),
-        entry->high > entry->low ? entry->high - entry->low : 0, r->module,
-        samp_buffer_contents(&r->name),
-        by_linker ? SAMP_SPELT_BY_WATCOM : SAMP_SPELT_IN_SOURCE);
+    if (entry->tag == TAG_LABEL)
+        samp_symtab_linker_symbol(r->dwarf->table, key, r->module, entry->name,
+                                  !entry->is_external);
+    else
+        samp_symtab_symbol(r->dwarf->table, key,
+                           entry->high > entry->low ? entry->high - entry->low : 0,
+                           r->module, samp_buffer_contents(&r->name),
+                           by_linker ? SAMP_SPELT_BY_WATCOM : SAMP_SPELT_IN_SOURCE);
     r->dwarf->table->failed |= r->name.failed;
     return samp_spend(&r->dwarf->budget, r->name.count);
 }

@@ -11,6 +11,7 @@ enum attribute {
     AT_LANGUAGE = 0x13,
     AT_CONTAINING_TYPE = 0x1D,
     AT_COUNT = 0x37,
+    AT_EXTERNAL = 0x3F,
     AT_SEGMENT = 0x46,
     AT_TYPE = 0x49
 };
@@ -145,6 +146,7 @@ static void store(struct samp_dwarf_entry *entry, uint64_t attribute, struct val
         entry->has_address = true;
     }
     entry->has_address |= attribute == AT_LOW_PC;
+    entry->is_external |= attribute == AT_EXTERNAL && value.number;
     entry->has_lines |= attribute == AT_STMT_LIST;
     if (attribute == AT_SEGMENT && samp_take_u8(&block) == OP_CONST2U) {
         entry->segment = samp_take_u16(&block);

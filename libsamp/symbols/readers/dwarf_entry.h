@@ -23,7 +23,7 @@ struct samp_dwarf_entry {
     uint64_t tag;    /* 0 ends a list of children */
     bool has_children;
     struct samp_span name;
-    bool has_address, has_segment, has_lines;
+    bool has_address, has_segment, has_lines, is_external;
     uint64_t low, high; /* the former is also where a variable is */
     uint16_t segment;
     uint64_t lines, language, containing_type;

@@ -121,7 +121,7 @@ static bool read_globals(struct debug_reader *r, struct samp_cursor c)
         uint64_t key = samp_symtab_key(r->table, r->overlay, segment, offset);
 
         if (kind & KIND_CODE || !(kind & KIND_DATA))
-            samp_symtab_symbol(r->table, key, 0, module, name, SAMP_SPELT_BY_WATCOM);
+            samp_symtab_linker_symbol(r->table, key, module, name, kind & KIND_STATIC);
         else
             samp_symtab_variable(r->table, key, 0, name, SAMP_SPELT_BY_WATCOM);
     }

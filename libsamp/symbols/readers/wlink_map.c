@@ -148,7 +148,7 @@ static void read_symbol(struct map_reader *r, struct map_address address,
         r->vectors_start = r->vectors_end ? SAMP_MIN(r->vectors_start, key) : key;
         r->vectors_end = SAMP_MAX(r->vectors_end, key + VECTOR_SIZE);
     } else {
-        samp_symtab_symbol(r->table, key, 0, r->module, name, SAMP_SPELT_BY_WATCOM);
+        samp_symtab_linker_symbol(r->table, key, r->module, name, flag == 's');
     }
 }
 
