@@ -206,6 +206,8 @@ static void print_candidates(struct dumper *d, const samp_block *block)
         if (i == 0 && scan->words)
             printf("  code paragraphs %04x  segment shift %04x\n", scan->code_paragraphs,
                    scan->segment_shift);
+        if (i == 0 && scan->program_segment)
+            printf("  of the program at segment %04x\n", scan->program_segment);
         if (scan->stack_top && !has_shown_top)
             printf("  stack top %04x\n", scan->stack_top);
         has_shown_top |= scan->stack_top != 0;

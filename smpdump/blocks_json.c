@@ -81,6 +81,8 @@ static void print_new_words(const samp_scan *scan)
 {
     if (scan->has_frame_pointers)
         printf(", \"stack_top\": %u", scan->stack_top);
+    if (scan->program_segment)
+        printf(", \"program_segment\": %u", scan->program_segment);
     printf(", \"segment_shift\": %u, \"code_paragraphs\": %u, \"words\": [",
            scan->segment_shift, scan->code_paragraphs);
     for (size_t i = 0; i < scan->count - scan->kept; i++)

@@ -119,7 +119,8 @@ static void play_samples(struct samp_player *p, uint64_t until, struct samp_cue 
         .packed = (const uint8_t *)p->step.block->extra + p->played * SAMP_ADDRESS_SIZE,
         .changes = p->step.changes ? p->step.changes + p->played : NULL,
         .scans = p->step.scans,
-        .first_scan = p->played};
+        .first_scan = p->played,
+        .is_gapless = !p->timing.spread};
     p->played += count;
     p->end_time = SAMP_MAX(p->end_time, time + count);
 }

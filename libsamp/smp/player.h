@@ -27,6 +27,7 @@ struct samp_cue {
     const samp_stack_change *changes; /* one per sample, or NULL */
     struct samp_scans *scans; /* for samp_cue_scan(), or NULL; never with `changes` */
     size_t first_scan;
+    bool is_gapless; /* all samples of its block are in consecutive periods */
 };
 
 /* The candidates of a sample in a cue that has `scans`, valid until the next call. The

@@ -9,7 +9,6 @@
 #include "smp/writer.h"
 
 enum {
-    MOST_SAMPLES = (SAMP_MAX_BLOCK - SAMP_SAMPLES_FIXED_SIZE) / SAMP_ADDRESS_SIZE,
     GRAPH_FIXED_SIZE = SAMP_PREFIX_SIZE + 4
 };
 
@@ -181,7 +180,7 @@ static bool fits_buffer(const struct thread *t, uint32_t tick,
     size_t graph_size =
         GRAPH_FIXED_SIZE + 4 * (t->changes.count + 1) + SAMP_ADDRESS_SIZE * frames;
 
-    return tick == t->next_tick && t->samples.count < MOST_SAMPLES &&
+    return tick == t->next_tick && t->samples.count < SAMP_BLOCK_SAMPLES &&
            !t->scans.bytes.count &&
            (t->changes.count ? graph_size <= SAMP_MAX_BLOCK : !change);
 }
@@ -240,7 +239,8 @@ static samp_status add_samples(samp_recorder *r, struct thread *t, uint32_t tick
         SAMP_TRY(flush_thread(r, t, err));
 
     bool has_entry = change || t->changes.count;
-    size_t taken = has_entry ? 1 : SAMP_MIN(*count, MOST_SAMPLES - t->samples.count);
+    size_t taken =
+        has_entry ? 1 : SAMP_MIN(*count, SAMP_BLOCK_SAMPLES - t->samples.count);
 
     SAMP_TRY(append(r, t, tick, packed, taken, err));
     *count -= taken;
@@ -259,10 +259,10 @@ samp_status samp_recorder_change(samp_recorder *r, uint16_t thread, uint32_t tic
     return add_samples(r, t, tick, packed, &(size_t){1}, change, err);
 }
 
-static bool fits_scans(const struct thread *t, uint32_t tick, const samp_scan *scan)
+static bool can_add_scans(const struct thread *t, uint32_t tick, size_t count)
 {
-    return tick == t->next_tick && t->samples.count < MOST_SAMPLES &&
-           t->scans.bytes.count && samp_scans_fit(&t->scans, scan);
+    return tick == t->next_tick && t->samples.count + count <= SAMP_BLOCK_SAMPLES &&
+           t->scans.bytes.count;
 }
 
 samp_status samp_recorder_scan(samp_recorder *r, uint16_t thread, uint32_t tick,
@@ -274,10 +274,23 @@ samp_status samp_recorder_scan(samp_recorder *r, uint16_t thread, uint32_t tick,
 
     samp_store_address(packed, address, false);
     SAMP_TRY(find_thread(r, thread, &t, err));
-    if (!fits_scans(t, tick, scan))
+    if (!can_add_scans(t, tick, 1) || !samp_scans_fit(&t->scans, scan))
         SAMP_TRY(flush_thread(r, t, err));
     SAMP_TRY(append(r, t, tick, packed, 1, err));
     return samp_allocated(samp_scans_add(&t->scans, thread, scan), err);
+}
+
+samp_status samp_recorder_scans(samp_recorder *r, uint16_t thread, uint32_t tick,
+                                const uint8_t *packed,
+                                const struct samp_packed_scans *scans, samp_error *err)
+{
+    struct thread *t;
+
+    SAMP_TRY(find_thread(r, thread, &t, err));
+    if (!can_add_scans(t, tick, scans->count) || !samp_scans_fit_packed(&t->scans, scans))
+        SAMP_TRY(flush_thread(r, t, err));
+    SAMP_TRY(append(r, t, tick, packed, scans->count, err));
+    return samp_allocated(samp_scans_add_packed(&t->scans, thread, scans), err);
 }
 
 samp_status samp_recorder_packed(samp_recorder *r, uint16_t thread, uint32_t tick,

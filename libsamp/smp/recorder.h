@@ -16,6 +16,13 @@ samp_status samp_recorder_change(samp_recorder *recorder, uint16_t thread, uint3
 samp_status samp_recorder_packed(samp_recorder *recorder, uint16_t thread, uint32_t tick,
                                  const uint8_t *packed, size_t count, samp_error *err);
 
+struct samp_packed_scans;
+
+/* Packed samples with their candidates, no more than a block holds. */
+samp_status samp_recorder_scans(samp_recorder *recorder, uint16_t thread, uint32_t tick,
+                                const uint8_t *packed,
+                                const struct samp_packed_scans *scans, samp_error *err);
+
 /* A sample with candidates. The scan's `kept` refers to the thread's previous sample. */
 samp_status samp_recorder_scan(samp_recorder *recorder, uint16_t thread, uint32_t tick,
                                samp_address address, const samp_scan *scan,

@@ -3,6 +3,12 @@
 #include "base/array.h"
 #include "smp/block.h"
 
+/* What a block has that the earliest ones do not. */
+enum {
+    HAS_FRAME_POINTERS = 1,
+    HAS_PROGRAM_SEGMENT = 2
+};
+
 /* Returns the number of entries. */
 static unsigned take_fixed(struct samp_cursor *c, samp_scan *scan)
 {
@@ -11,11 +17,15 @@ static unsigned take_fixed(struct samp_cursor *c, samp_scan *scan)
     unsigned entries = samp_take_u16(c);
 
     *scan = (samp_scan){.word_size = samp_take_u8(c)};
-    scan->has_frame_pointers = samp_take_u8(c) & 1;
+
+    unsigned features = samp_take_u8(c);
+
+    scan->has_frame_pointers = features & HAS_FRAME_POINTERS;
     if (scan->word_size == 2) {
         scan->segment_shift = samp_take_u16(c);
         scan->code_paragraphs = samp_take_u16(c);
         scan->stack_top = scan->has_frame_pointers ? samp_take_u16(c) : 0;
+        scan->program_segment = features & HAS_PROGRAM_SEGMENT ? samp_take_u16(c) : 0;
     }
     return entries;
 }
@@ -60,11 +70,10 @@ size_t samp_scans_start(struct samp_scans *s, struct samp_cursor body)
 {
     s->rest = body;
     s->taken = s->changed_count = 0;
-
-    size_t entries = take_fixed(&s->rest, &s->scan);
-
-    s->stack_top = s->scan.stack_top;
-    return entries;
+    s->count = take_fixed(&s->rest, &s->form);
+    s->scan = s->form;
+    s->entries = samp_slice_from(&s->rest, s->rest.pos);
+    return s->count;
 }
 
 static void take_candidates(struct samp_scans *s)
@@ -103,17 +112,35 @@ const samp_scan *samp_scans_next(struct samp_scans *s)
     return &s->scan;
 }
 
+/* Whether `size` bytes of entries of this form can follow those in the body. */
+static bool can_follow(const struct samp_scans_body *body, const samp_scan *form,
+                       size_t size)
+{
+    return form->word_size == body->form.word_size &&
+           form->has_frame_pointers == body->form.has_frame_pointers &&
+           SAMP_PREFIX_SIZE + body->bytes.count + size <= SAMP_MAX_BLOCK;
+}
+
 /* No entry of words is longer than one with as many candidates. */
 bool samp_scans_fit(const struct samp_scans_body *body, const samp_scan *scan)
 {
     size_t most = head_size(true) + (scan->count - scan->kept) * SAMP_CANDIDATE_SIZE;
 
-    return scan->word_size == body->form.word_size &&
-           scan->has_frame_pointers == body->form.has_frame_pointers &&
-           (scan->stack_top == body->form.stack_top || scan->flags & SAMP_SCAN_CAPPED) &&
-           scan->segment_shift == body->form.segment_shift &&
-           scan->code_paragraphs == body->form.code_paragraphs &&
-           SAMP_PREFIX_SIZE + body->bytes.count + most <= SAMP_MAX_BLOCK;
+    return can_follow(body, scan, most) &&
+           (scan->word_size != 2 ||
+            (body->words &&
+             (scan->stack_top == body->form.stack_top ||
+              scan->flags & SAMP_SCAN_CAPPED) &&
+             scan->program_segment == body->form.program_segment &&
+             scan->segment_shift == body->form.segment_shift &&
+             scan->code_paragraphs == body->form.code_paragraphs));
+}
+
+/* Entries of words cannot follow others, as the first has a form of its own. */
+bool samp_scans_fit_packed(const struct samp_scans_body *body,
+                           const struct samp_packed_scans *packed)
+{
+    return packed->form.word_size != 2 && can_follow(body, &packed->form, packed->size);
 }
 
 static void put_fixed(struct samp_scans_body *body, uint16_t thread,
@@ -123,12 +150,17 @@ static void put_fixed(struct samp_scans_body *body, uint16_t thread,
     samp_buffer_uint(&body->bytes, thread, 2);
     samp_buffer_uint(&body->bytes, 0, 2);
     samp_buffer_uint(&body->bytes, scan->word_size, 1);
-    samp_buffer_uint(&body->bytes, scan->has_frame_pointers, 1);
+    samp_buffer_uint(&body->bytes,
+                     (scan->has_frame_pointers ? HAS_FRAME_POINTERS : 0) |
+                         (scan->program_segment ? HAS_PROGRAM_SEGMENT : 0),
+                     1);
     if (scan->word_size == 2) {
         samp_buffer_uint(&body->bytes, scan->segment_shift, 2);
         samp_buffer_uint(&body->bytes, scan->code_paragraphs, 2);
         if (scan->has_frame_pointers)
             samp_buffer_uint(&body->bytes, scan->stack_top, 2);
+        if (scan->program_segment)
+            samp_buffer_uint(&body->bytes, scan->program_segment, 2);
     }
 }
 
@@ -145,6 +177,17 @@ static void put_candidates(struct samp_buffer *bytes, size_t kept, const samp_sc
                          SAMP_CANDIDATE_SIZE);
 }
 
+static bool count_entries(struct samp_scans_body *body, size_t added)
+{
+    if (body->bytes.failed)
+        return false;
+
+    uint8_t *entries = (uint8_t *)body->bytes.at + 2;
+
+    samp_store_uint(entries, samp_load_u16(entries, false) + added, 2, false);
+    return true;
+}
+
 bool samp_scans_add(struct samp_scans_body *body, uint16_t thread, const samp_scan *scan)
 {
     bool is_first = !body->bytes.count;
@@ -158,13 +201,16 @@ bool samp_scans_add(struct samp_scans_body *body, uint16_t thread, const samp_sc
         samp_words_put(&body->bytes, is_first, body->words, scan);
     else
         put_candidates(&body->bytes, is_first ? 0 : scan->kept, scan);
-    if (body->bytes.failed)
-        return false;
+    return count_entries(body, 1);
+}
 
-    uint8_t *entries = (uint8_t *)body->bytes.at + 2;
-
-    samp_store_uint(entries, samp_load_u16(entries, false) + 1U, 2, false);
-    return true;
+bool samp_scans_add_packed(struct samp_scans_body *body, uint16_t thread,
+                           const struct samp_packed_scans *packed)
+{
+    if (!body->bytes.count)
+        put_fixed(body, thread, &packed->form);
+    samp_buffer_add(&body->bytes, packed->entries, packed->size);
+    return count_entries(body, packed->count);
 }
 
 void samp_scans_free(struct samp_scans_body *body)
@@ -184,18 +230,14 @@ static void swap_u32(uint8_t *p)
     samp_store_uint(p, samp_load_u32(p, true), 4, false);
 }
 
-void samp_scans_swap(uint8_t *body, size_t size)
+static void swap_entries(uint8_t *p, size_t size, uint8_t word_size,
+                         bool has_frame_pointers)
 {
-    bool has_frame_pointers = body[5] & 1;
+    const uint8_t *end = p + size;
 
-    swap_u16(body);
-    swap_u16(body + 2);
-    if (body[4] == 2) {
-        for (size_t i = SAMP_SCANS_FIXED_SIZE; i < size; i += 2)
-            swap_u16(body + i);
-        return;
-    }
-    for (uint8_t *p = body + SAMP_SCANS_FIXED_SIZE; p < body + size;) {
+    for (; word_size == 2 && p < end; p += 2)
+        swap_u16(p);
+    while (p < end) {
         unsigned count = p[2];
 
         swap_u32(p + 4);
@@ -208,4 +250,46 @@ void samp_scans_swap(uint8_t *body, size_t size)
             swap_u16(p + 6);
         }
     }
+}
+
+void samp_scans_swap(uint8_t *body, size_t size)
+{
+    swap_u16(body);
+    swap_u16(body + 2);
+    /* What 16-bit blocks have before their entries is all u16, as those are. */
+    swap_entries(body + SAMP_SCANS_FIXED_SIZE, size - SAMP_SCANS_FIXED_SIZE, body[4],
+                 body[5] & HAS_FRAME_POINTERS);
+}
+
+bool samp_scans_pack(const struct samp_scans *s, struct samp_packed_scans *packed)
+{
+    if (s->entries.size > sizeof packed->entries || s->count > SAMP_BLOCK_SAMPLES)
+        return false;
+    packed->form = s->form;
+    packed->count = s->count;
+    packed->size = s->entries.size;
+    memcpy(packed->entries, s->entries.data, packed->size);
+    if (s->entries.big_endian)
+        swap_entries(packed->entries, packed->size, s->form.word_size,
+                     s->form.has_frame_pointers);
+    return true;
+}
+
+size_t samp_scans_find_addresses(struct samp_packed_scans *packed, uint8_t **addresses)
+{
+    bool has_frame_pointers = packed->form.has_frame_pointers;
+    const uint8_t *end =
+        packed->entries + (packed->form.word_size == 2 ? 0 : packed->size);
+    size_t found = 0;
+
+    for (uint8_t *p = packed->entries; p < end;) {
+        unsigned count = p[2];
+
+        for (p += head_size(has_frame_pointers); count > 0;
+             count--, p += SAMP_CANDIDATE_SIZE) {
+            addresses[found] = p + 2;
+            found += !has_frame_pointers || samp_load_u16(p + 6, false);
+        }
+    }
+    return found;
 }

@@ -106,6 +106,15 @@ static inline samp_address samp_program_start(const struct samp_space *space)
                                                    : (samp_address){0, 0};
 }
 
+/* The same for the program whose 16-bit stack this is, of which a merge can have several.
+ */
+static inline samp_address samp_scanned_program(const struct samp_space *space,
+                                                const samp_scan *scan)
+{
+    return scan->program_segment ? (samp_address){0, scan->program_segment}
+                                 : samp_program_start(space);
+}
+
 /* Addresses of one segment, from the first offset to the last. */
 struct samp_extent {
     uint32_t first, last;

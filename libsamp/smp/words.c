@@ -105,7 +105,7 @@ void samp_words_take(struct samp_scans *s)
     if (scan->has_frame_pointers) {
         bool is_capped = scan->flags & SAMP_SCAN_CAPPED;
 
-        scan->stack_top = is_capped ? 0 : s->stack_top;
+        scan->stack_top = is_capped ? 0 : s->form.stack_top;
         scan->frame_pointer = is_capped ? 0 : samp_load_u16(head + HEAD_SIZE, big_endian);
     }
     if (!s->is_first) {

@@ -21,8 +21,8 @@ Sample = namedtuple("Sample", "thread tick address stack")
 # has the address (0, bytes up to the top). Without `frame_pointer`, it is the earlier form.
 Scan = namedtuple("Scan", "candidates depth flags frame_pointer", defaults=[(), 0, 0, None])
 # The same in 16-bit code, which has all words of the stack.
-Words = namedtuple("Words", "words flags shift paragraphs frame_pointer stack_top",
-                   defaults=[0, 0, 0, None, 0])
+Words = namedtuple("Words", "words flags shift paragraphs frame_pointer stack_top program",
+                   defaults=[0, 0, 0, None, 0, 0])
 Mark = namedtuple("Mark", "tick text")
 Image = namedtuple("Image", "path time_stamp pairs")
 
@@ -101,7 +101,7 @@ class Builder:
         body = self.pack("HHBBHH", thread, len(scans), 2, framed, *scans[0][2:4])
         body += self.pack("H", scans[0].stack_top) * framed
         known = None
-        for words, flags, _, _, frame_pointer, _ in scans:
+        for words, flags, _, _, frame_pointer, *_ in scans:
             by_height = dict(enumerate(reversed(words), 1))
             following = words if known is None else [
                 number for height, word in by_height.items()
@@ -218,8 +218,9 @@ class Recording:
 
     def replay_words(self, body):
         _, count, _, shift, paragraphs, *rest = self.unpack(f"{len(body) // 2}H", body)
-        numbers, known, framed = iter(rest), {}, body[5]
+        numbers, known, framed = iter(rest), {}, body[5] & 1
         top = next(numbers) if framed else 0
+        program = next(numbers) if body[5] & 2 else 0
         for entry in range(count):
             flags, depth = divmod(next(numbers), 1 << 12)
             length, frame_pointer = next(numbers), next(numbers) if framed else None
@@ -231,7 +232,7 @@ class Recording:
                 known.update(zip(range(height, height - size, -1), following))
                 del following[:size]
             words = tuple(known.get(height, 0) for height in range(depth, 0, -1))
-            yield Words(words, flags, shift, paragraphs, frame_pointer, top)
+            yield Words(words, flags, shift, paragraphs, frame_pointer, top, program)
         assert not list(numbers), "the entries fill the block"
 
     def replay_scans(self, body):

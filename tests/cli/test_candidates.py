@@ -300,6 +300,24 @@ class MergeTest(CandidatesTest):
             idle.samples([(0x2000, 1)] * 6000).words([Words(())] * 6000)
         self.assertEqual(self.merge(run, idle).scans(), scans + [Words(())] * 12000)
 
+    def test_the_words_of_two_programs_follow_their_own_through_two_merges(self):
+        def other(paragraph, **settings):
+            return real_run(paragraph, path="C:\\OTHER.EXE", **settings)
+
+        def of_other(shift, program):
+            return [scan._replace(program=program) for scan in real_scans(0x2000, shift)]
+
+        for rate in 1000, 999:  # Blocks are copied whole, or else entry by entry.
+            merged = self.merge(real_run(0x2000), other(0x2000, rate=rate))
+            (_, (moved, _)), = merged.images()[1].pairs
+            self.assertEqual(merged.scans(),
+                             real_scans(0x2000) + of_other(moved - 0x2000, moved))
+            both = (self.folder / "all.smp").read_bytes()
+            self.assertEqual(self.merge(real_run(0x3000), both).scans()[4:],
+                             real_scans(0x2000, 0x1000) + of_other(moved - 0x2000, moved))
+            self.assertEqual(self.merge(other(0x5000), both).scans()[4:],
+                             of_other(0, 0x2000) + real_scans(0x2000, 0x3000))
+
     def test_another_program_is_not_put_where_words_may_point(self):
         other = dos_run(0x2100, path="C:\\OTHER.EXE").samples([(0x2100, 1)])
         (_, (segment, _)), = self.merge(real_run(0x2000), other).images()[1].pairs

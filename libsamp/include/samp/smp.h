@@ -93,6 +93,9 @@ typedef struct samp_scan {
     uint16_t stack_top; /* in 16-bit code its offset, which turns a word into one */
     uint32_t
         frame_pointer; /* BP or EBP at the sample; 0 if unknown, or not on the stack */
+    /* In 16-bit code, the segment where the run's program starts, if a merge has made
+     * another one the file's main image. Otherwise 0. */
+    uint16_t program_segment;
 } samp_scan;
 
 /* The banner and the trailing header. */

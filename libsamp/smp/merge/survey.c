@@ -131,7 +131,7 @@ static void measure_address(struct samp_merge *m, const struct samp_run *run,
 static void measure_scan(struct samp_merge *m, const struct samp_run *run,
                          const struct samp_space *space, const samp_scan *scan)
 {
-    samp_address last = samp_program_start(space);
+    samp_address last = samp_scanned_program(space, scan);
 
     last.offset += scan->code_paragraphs * 16U - 1;
     if (scan->code_paragraphs)

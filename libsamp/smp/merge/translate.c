@@ -91,15 +91,38 @@ static void move_candidates(struct samp_translator *t, samp_scan *scan)
  */
 static void shift_words(struct samp_translator *t, samp_scan *scan)
 {
-    samp_address start = samp_program_start(t->own);
+    samp_address start = samp_scanned_program(t->own, scan);
+    uint16_t moved = samp_translate(t, start).segment;
+    const struct samp_loaded *image =
+        samp_space_locate(&t->merged, (samp_address){0, moved}).image;
 
-    scan->segment_shift = (uint16_t)(scan->segment_shift +
-                                     samp_translate(t, start).segment - start.segment);
+    scan->segment_shift = (uint16_t)(scan->segment_shift + moved - start.segment);
+    scan->program_segment = image && image->index != t->merge->main_image ? moved : 0;
 }
 
 void samp_translate_scan(struct samp_translator *t, samp_scan *scan)
 {
     (scan->words ? shift_words : move_candidates)(t, scan);
+}
+
+void samp_translate_packed_scans(struct samp_translator *t,
+                                 struct samp_packed_scans *scans)
+{
+    if (scans->form.word_size == 2)
+        shift_words(t, &scans->form);
+
+    size_t count = t->run->differs ? samp_scans_find_addresses(scans, t->addresses) : 0;
+    struct samp_translation same = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        uint64_t key = samp_packed_key(t->addresses[i], 0);
+
+        if (!covers(&same, key))
+            same = translation_of(t, key);
+        samp_store_address(t->addresses[i],
+                           (samp_address){(uint32_t)key + same.shift, same.segment},
+                           false);
+    }
 }
 
 size_t samp_translate_packed(struct samp_translator *t, const uint8_t *from, size_t count,

@@ -21,6 +21,7 @@ struct samp_translator {
     const struct samp_space *own;
     struct samp_translation latest[256];            /* by the low byte of the segment */
     samp_candidate candidates[SAMP_MAX_CANDIDATES]; /* the outermost is always the last */
+    uint8_t *addresses[SAMP_MAX_SCANS_SIZE / SAMP_CANDIDATE_SIZE];
 };
 
 /* For a run with this address space; again whenever that has changed. */
@@ -32,6 +33,10 @@ samp_address samp_translate(struct samp_translator *translator, samp_address add
 /* The same for a scan, which is then valid until the next call. Its `kept` must refer to
  * that of the call before. */
 void samp_translate_scan(struct samp_translator *translator, samp_scan *scan);
+
+/* The same, in place, for a block's scans. */
+void samp_translate_packed_scans(struct samp_translator *translator,
+                                 struct samp_packed_scans *scans);
 
 /* The same for a cue's samples. Returns how many had to become stand-ins. */
 size_t samp_translate_packed(struct samp_translator *translator, const uint8_t *from,

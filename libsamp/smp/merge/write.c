@@ -24,6 +24,8 @@ struct merge_writer {
     uint64_t displaced_samples;
     uint64_t lost_carry; /* microseconds that rounding has left over */
 
+    bool has_packed_scans; /* the cue's block goes to the recorder whole, in `scans` */
+    struct samp_packed_scans scans;
     uint8_t packed[SAMP_MAX_BLOCK];
     samp_address frames[SAMP_MAX_ADDRESSES];
     samp_remap remaps[SAMP_MAX_BLOCK / 4];
@@ -120,11 +122,12 @@ static samp_status write_with_scan(struct merge_writer *w, const struct samp_cue
     return SAMP_OK;
 }
 
-static samp_status write_samples(struct merge_writer *w, const struct samp_cue *cue,
-                                 samp_error *err)
+static samp_status record_samples(struct merge_writer *w, const struct samp_cue *cue,
+                                  samp_error *err)
 {
     const uint8_t *packed = translate_samples(w, cue);
-    bool one_by_one = cue->changes || cue->scans || w->run->rate != w->merge->rate;
+    bool one_by_one = !w->has_packed_scans &&
+                      (cue->changes || cue->scans || w->run->rate != w->merge->rate);
     uint32_t tick;
 
     /* So that only one thread's samples wait at a time. */
@@ -134,7 +137,10 @@ static samp_status write_samples(struct merge_writer *w, const struct samp_cue *
     SAMP_TRY(narrow(SAMP_MAX(merged_tick(w, cue->time),
                              samp_recorder_free_tick(w->recorder, cue->thread)),
                     &tick, err));
-    if (!one_by_one)
+    if (w->has_packed_scans)
+        SAMP_TRY(
+            samp_recorder_scans(w->recorder, cue->thread, tick, packed, &w->scans, err));
+    else if (!one_by_one)
         SAMP_TRY(samp_recorder_packed(w->recorder, cue->thread, tick, packed, cue->count,
                                       err));
     for (size_t i = 0; one_by_one && i < cue->count; i++) {
@@ -147,6 +153,27 @@ static samp_status write_samples(struct merge_writer *w, const struct samp_cue *
     w->end_tick =
         SAMP_MAX(w->end_tick, samp_recorder_free_tick(w->recorder, cue->thread));
     return SAMP_OK;
+}
+
+/* Scans that need not be repeated or split are copied undecoded, with their block's first
+ * cue. The recorder holds them back, so the marks among them still come before. */
+static samp_status write_samples(struct merge_writer *w, const struct samp_cue *cue,
+                                 samp_error *err)
+{
+    if (!cue->first_scan)
+        w->has_packed_scans = cue->scans && cue->is_gapless &&
+                              w->run->rate == w->merge->rate &&
+                              samp_scans_pack(cue->scans, &w->scans);
+    if (!w->has_packed_scans)
+        return record_samples(w, cue, err);
+    if (cue->first_scan)
+        return SAMP_OK;
+
+    struct samp_cue whole = *cue;
+
+    whole.count = w->scans.count;
+    samp_translate_packed_scans(&w->translator, &w->scans);
+    return record_samples(w, &whole, err);
 }
 
 static samp_status write_event(struct merge_writer *w, const struct samp_cue *cue,
