@@ -9,39 +9,67 @@ struct cands_entry {
 
 typedef struct smprec_candidate *cands_pointer;
 
+/* These run every period, so they take arguments in registers and save none. */
+#ifdef __WATCOMC__
+/* clang-format off */
+#pragma aux cands_add_saved parm [eax] modify [eax ecx edx];
+#pragma aux smprec_list_candidates modify [eax ebx ecx edx esi edi];
+#pragma aux cands_learn parm [eax] modify [eax ebx ecx edx esi edi];
+#pragma aux smprec_add_sample parm [eax] modify [eax ebx ecx edx esi edi];
+/* clang-format on */
+#endif
+
 /* Prologues push EBP within this many words below their return address. */
 #define CANDS_SAVED_WORDS 7
 
-static void smprec_list_candidates(const struct smprec_scanned *scanned)
+/* Being static, these leave the processor's few registers to the loops. */
+static cands_pointer cands_found;
+static unsigned cands_room;
+
+/* Adds a word that points into the stack, if it points higher up and there is room. */
+static void cands_add_saved(const unsigned *word)
 {
-    const struct smprec_candidate *next = scanned->returns;
-    const struct smprec_candidate *end = next + scanned->count;
-    cands_pointer found = smprec_sample.found;
-    unsigned room = SMPREC_MAX_CANDIDATES - smprec_sample.unchanged - scanned->count;
-    unsigned depth = smprec_sample.depth, i = 0;
+    unsigned height = smprec_sample.depth - (unsigned)(word - smprec_scanned.words);
+    unsigned bytes = smprec_scanned.top - *word;
 
-    for (; next < end + scanned->has_outer; next++) {
-        unsigned position = (smprec_u16)(depth - next->height);
-        unsigned stop = position < scanned->fresh_words ? position : scanned->fresh_words;
-
-        if (position > i + CANDS_SAVED_WORDS)
-            i = position - CANDS_SAVED_WORDS;
-        for (; i < stop; i++) {
-            unsigned bytes = scanned->top - scanned->words[i];
-
-            if (bytes < (depth - i) * 4 && bytes > 0 && room > 0) {
-                found->height = (smprec_u16)(depth - i);
-                found->offset = bytes;
-                found->segment = 0;
-                found++;
-                room--;
-            }
-        }
-        if (next < end)
-            *found++ = *next;
-        i++;
+    if (bytes < height * 4 && cands_room > 0) {
+        cands_found->height = (smprec_u16)height;
+        cands_found->offset = bytes;
+        cands_found->segment = 0;
+        cands_found++;
+        cands_room--;
     }
-    smprec_sample.count = (unsigned)(found - smprec_sample.found);
+}
+
+static void smprec_list_candidates(void)
+{
+    const struct smprec_candidate *next = smprec_scanned.returns;
+    const struct smprec_candidate *end = next + smprec_scanned.count;
+    unsigned low = smprec_scanned.top - smprec_sample.depth * 4;
+    const unsigned *word = smprec_scanned.words;
+
+    cands_found = smprec_sample.found;
+    cands_room = SMPREC_MAX_CANDIDATES - smprec_sample.unchanged - smprec_scanned.count;
+    while (next != end || smprec_scanned.has_outer) {
+        unsigned position = (smprec_u16)(smprec_sample.depth - next->height);
+        const unsigned *stop = smprec_scanned.words + position;
+
+        if (word + CANDS_SAVED_WORDS < stop)
+            word = stop - CANDS_SAVED_WORDS;
+        if (position > smprec_scanned.fresh_words)
+            stop = smprec_scanned.words + smprec_scanned.fresh_words;
+        if (word < stop) {
+            do {
+                if (*word >= low && *word < smprec_scanned.top)
+                    cands_add_saved(word);
+            } while (++word < stop);
+        }
+        if (next == end)
+            break;
+        *cands_found++ = *next++;
+        word++;
+    }
+    smprec_sample.count = (unsigned)(cands_found - smprec_sample.found);
 }
 
 /* Makes the sample's candidates the track's known ones. Returns how many are new. */

@@ -132,7 +132,7 @@ static void smprec_add_mapping(unsigned map_segment, unsigned segment, smprec_u3
 
 #ifdef SMPREC_MAX_CANDIDATES
 /* A target's copy or view of a stack, and the return addresses that it found there. */
-struct smprec_scanned {
+static struct {
     const unsigned *words; /* from the stack pointer on */
     unsigned top;          /* the address of the stack's end */
     unsigned fresh_words;  /* how many of them to search for frame pointers */
@@ -141,11 +141,12 @@ struct smprec_scanned {
     struct smprec_candidate returns[SMPREC_MAX_CANDIDATES + 1];
     unsigned count; /* without that unchanged one */
     int has_outer;
-};
+} smprec_scanned;
 
 /* Sets the `found` and `count` of smprec_sample, whose `depth` and `unchanged` must be
- * set: the return addresses, and as many saved frame pointers as there is room for. */
-static void smprec_list_candidates(const struct smprec_scanned *scanned);
+ * set: the return addresses of smprec_scanned, and as many saved frame pointers as there
+ * is room for. */
+static void smprec_list_candidates(void);
 
 /* Locked. Records smprec_sample as taken at smprec_now. */
 static void smprec_add_sample(struct smprec_track *track);

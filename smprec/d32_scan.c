@@ -14,24 +14,23 @@ static struct {
     unsigned allowance;
     unsigned copied; /* the outermost words, which have the track's known candidates */
     unsigned copy[SCAN_MOST_WORDS];
-    struct smprec_scanned scanned;
 } scan;
 
 /* Where return addresses can point, and the bits that no offset into that has. */
 static unsigned scan_code_start, scan_code_size, scan_code_mask;
-/* The values, besides code addresses, at which scan_compare() stops. */
-static unsigned scan_watched_start, scan_watched_size;
+/* A range that holds both the code and the stack. */
+static unsigned scan_pointer_start, scan_pointer_size;
 
 #define SCAN_IS_CODE(word) ((word)-scan_code_start < scan_code_size)
 #define SCAN_IS_ON_STACK(pointer) ((pointer) >= scan.bottom && (pointer) <= scan.top)
 
 /* The inner loops, which must be fast whatever the program's options. */
 
-/* Goes down from `word` and `copy`, bringing the copy up to date, until a code address
- * or a watched value has come or gone. Returns how many of `count`, at least 1, are left,
- * with that one, whose copy stays as it was. */
+/* Goes down from `word` and `copy`, bringing the copy up to date, until a value in the
+ * range has come or gone. Returns how many of `count`, at least 1, are left, with that
+ * one, whose copy stays as it was. */
 unsigned scan_compare(const unsigned *word, unsigned *copy, unsigned count,
-                      unsigned code_start, unsigned code_size);
+                      unsigned range_start, unsigned range_size);
 /* Stores the candidates among `count` words, from `found` up to `full` at most: the words
  * that point behind what may be a near call or an INT. `height` is that of the last word.
  * Returns the end of what it stored. */
@@ -52,19 +51,11 @@ void scan_copy(unsigned *to, const unsigned *from, unsigned count);
     "sub eax,edx" \
     "cmp eax,ebx" \
     "jb differs" \
-    "mov eax,[edi+4]" \
-    "sub eax,scan_watched_start" \
-    "cmp eax,scan_watched_size" \
-    "jb differs" \
     "mov eax,[esi+4]" \
     "sub eax,edx" \
     "cmp eax,ebx" \
     "jb differs" \
-    "mov eax,[esi+4]" \
-    "sub eax,scan_watched_start" \
-    "cmp eax,scan_watched_size" \
-    "jb differs" \
-    "mov eax,[esi+4]" \
+    "add eax,edx" \
     "mov [edi+4],eax" \
     "test ecx,ecx" \
     "jmp again" \
@@ -108,7 +99,7 @@ void scan_copy(unsigned *to, const unsigned *from, unsigned count);
 #pragma aux scan_copy = "rep movsd" parm [edi] [esi] [ecx] modify exact [esi edi ecx];
 /* clang-format on */
 
-#define SCAN_RETURNS (scan.scanned.returns)
+#define SCAN_RETURNS (smprec_scanned.returns)
 #define SCAN_FULL (SCAN_RETURNS + SMPREC_MAX_CANDIDATES)
 
 /* Takes the innermost words of a stack that is too deep, or for which there is no time.
@@ -120,19 +111,20 @@ static void scan_capped(void)
 
     scan.copied = smprec_sample.unchanged = 0;
     smprec_sample.flags |= SMPREC_CAPPED;
-    scan.scanned.count = scan_collect(scan.scanned.words, count, depth - count + 1,
-                                      SCAN_RETURNS, SCAN_FULL) -
-                         SCAN_RETURNS;
-    scan.scanned.fresh_words = count;
-    scan.scanned.has_outer = 0;
-    smprec_list_candidates(&scan.scanned);
+    smprec_scanned.count = scan_collect(smprec_scanned.words, count, depth - count + 1,
+                                        SCAN_RETURNS, SCAN_FULL) -
+                           SCAN_RETURNS;
+    smprec_scanned.fresh_words = count;
+    smprec_scanned.has_outer = 0;
+    smprec_list_candidates();
 }
 
-/* Of the outermost `count` words, of which `same` are known to match, how many do. */
-#define SCAN_SAME(same, count)                                                           \
+/* How many of the outermost `count` words have no change of a value in the range. The
+ * first `same` are known not to. */
+#define SCAN_SAME(same, count, start, size)                                              \
     ((count)-scan_compare(scan.top - 1 - (same),                                         \
                           scan.copy + SCAN_MOST_WORDS - 1 - (same), (count) - (same),    \
-                          scan_code_start, scan_code_size))
+                          start, size))
 
 /* Completes the sample, whose new return addresses end at `next`. The track's known ones
  * hold up to the height `same`, and its saved frame pointers up to `stable`. Returns 0 if
@@ -146,11 +138,11 @@ static int scan_join_known(const struct smprec_track *track,
     while (known < end && known->height > same)
         known++;
     smprec_sample.unchanged = end - known;
-    scan.scanned.fresh_words = smprec_sample.depth - stable;
+    smprec_scanned.fresh_words = smprec_sample.depth - stable;
     /* If the list is full, the known frame pointers give up their room. */
     if (next + smprec_sample.unchanged >= SCAN_FULL) {
         stable = 0;
-        scan.scanned.fresh_words = smprec_sample.depth - same;
+        smprec_scanned.fresh_words = smprec_sample.depth - same;
     }
     for (; known < end && known->height > stable && next < SCAN_FULL; known++)
         if (known->segment)
@@ -158,13 +150,13 @@ static int scan_join_known(const struct smprec_track *track,
     if (next == SCAN_FULL)
         return 0;
     smprec_sample.unchanged = end - known;
-    scan.scanned.count = next - SCAN_RETURNS;
+    smprec_scanned.count = next - SCAN_RETURNS;
     while (known < end && !known->segment)
         known++;
-    scan.scanned.has_outer = known < end;
+    smprec_scanned.has_outer = known < end;
     if (known < end)
         *next = *known;
-    smprec_list_candidates(&scan.scanned);
+    smprec_list_candidates();
     return 1;
 }
 
@@ -178,7 +170,7 @@ static void scan_stack(const struct smprec_track *track, const unsigned *pointer
     unsigned comparable = depth < scan.copied ? depth : scan.copied;
     unsigned stable = 0, same;
 
-    scan.scanned.words = pointer = scan.top - depth;
+    smprec_scanned.words = pointer = scan.top - depth;
     smprec_sample.depth = depth;
     smprec_sample.frame_pointer =
         SCAN_IS_ON_STACK((const unsigned *)ebp) ? (unsigned)scan.top - ebp : 0;
@@ -186,11 +178,11 @@ static void scan_stack(const struct smprec_track *track, const unsigned *pointer
         scan.allowance += SCAN_WORDS_PER_PERIOD;
     /* A pointer into the stack that has changed calls for no new search of the words
      * below it, only for a new look at those below the known return addresses. */
-    scan_watched_size = (unsigned)scan.top - scan_watched_start;
     if (comparable > 0)
-        stable = SCAN_SAME(0, comparable);
-    scan_watched_size = 0;
-    same = stable < comparable ? SCAN_SAME(stable, comparable) : stable;
+        stable = SCAN_SAME(0, comparable, scan_pointer_start, scan_pointer_size);
+    same = stable;
+    if (same < comparable && !SCAN_IS_CODE((scan.top - same)[-1]))
+        same = SCAN_SAME(same, comparable, scan_code_start, scan_code_size);
     if (depth > SCAN_MOST_WORDS || depth - same > scan.allowance) {
         scan_capped();
         return;
@@ -241,8 +233,10 @@ static void scan_prepare(unsigned selector, unsigned code_start, unsigned code_e
         scan_code_mask <<= 1;
     scan.bottom = (const unsigned *)_STACKLOW;
     scan.top = (const unsigned *)_STACKTOP;
-    scan.scanned.top = _STACKTOP;
-    scan_watched_start = _STACKLOW;
+    smprec_scanned.top = _STACKTOP;
+    scan_pointer_start = code_start < _STACKLOW ? code_start : _STACKLOW;
+    scan_pointer_size =
+        (code_end > _STACKTOP ? code_end : _STACKTOP) - scan_pointer_start;
     scan.allowance = SCAN_MOST_WORDS;
     for (i = 0; i < SMPREC_MAX_CANDIDATES; i++)
         SCAN_RETURNS[i].segment = (smprec_u16)selector;

@@ -19,8 +19,9 @@ extern char dos32_entry;
 /* clang-format off */
 #pragma aux gate_handle modify [eax ebx ecx edx esi edi];
 #pragma aux ticks_on_clock modify [eax ebx ecx edx esi edi];
-#pragma aux ticks_add_inside modify [eax ebx ecx edx esi edi];
-#pragma aux scan_stack modify [eax ebx ecx edx esi edi];
+#pragma aux ticks_add_inside parm [eax] modify [eax ebx ecx edx esi edi];
+#pragma aux scan_stack parm [eax] [edx] [ebx] modify [eax ebx ecx edx esi edi];
+#pragma aux scan_join_known parm [eax] [edx] [ebx] [ecx] modify [eax ebx ecx edx esi edi];
 /* clang-format on */
 
 /* Each of these uses only those above it. */

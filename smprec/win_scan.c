@@ -61,13 +61,13 @@ static int win_may_be_return_address(DWORD address)
 /* `words` are the innermost `count` of smprec_sample.depth, which end at `top`. */
 static void win_scan(const unsigned *words, unsigned count, unsigned top)
 {
-    static struct smprec_scanned scanned;
     unsigned i;
 
-    scanned.count = smprec_sample.unchanged = 0;
-    for (i = 0; i < count && scanned.count < SMPREC_MAX_CANDIDATES; i++) {
+    smprec_scanned.count = smprec_sample.unchanged = 0;
+    for (i = 0; i < count && smprec_scanned.count < SMPREC_MAX_CANDIDATES; i++) {
         if (win_may_be_return_address(words[i])) {
-            struct smprec_candidate *found = &scanned.returns[scanned.count++];
+            struct smprec_candidate *found =
+                &smprec_scanned.returns[smprec_scanned.count++];
 
             found->height = (smprec_u16)(smprec_sample.depth - i);
             found->offset = words[i];
@@ -76,8 +76,8 @@ static void win_scan(const unsigned *words, unsigned count, unsigned top)
     }
     if (i < smprec_sample.depth)
         smprec_sample.flags |= SMPREC_CAPPED;
-    scanned.words = words;
-    scanned.top = top;
-    scanned.fresh_words = i;
-    smprec_list_candidates(&scanned);
+    smprec_scanned.words = words;
+    smprec_scanned.top = top;
+    smprec_scanned.fresh_words = i;
+    smprec_list_candidates();
 }

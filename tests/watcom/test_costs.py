@@ -27,7 +27,7 @@ class Costs(RecordingTest):
             print(f"\n{target.name:16} {usual:+.1%} at 350 bytes of stack,"
                   f" {deep:+.1%} at 25,000", end="", flush=True)
             self.assertLessEqual(usual, 0.03)
-            self.assertLessEqual(deep, 0.09)
+            self.assertLessEqual(deep, 0.08)
         self.for_each([DOS16[0], DOS16[-1], DOS32[0]], check)
 
     def test_memory_in_real_mode(self):

@@ -238,26 +238,23 @@ static struct findings finish(void)
 }
 
 /* 20 words that all point 2 bytes below the top, with a return address at height 10. */
-static struct smprec_scanned *scanned_stack(unsigned *words, unsigned unchanged)
+static void scan(unsigned *words, unsigned unchanged)
 {
-    static struct smprec_scanned scanned;
-
     for (size_t i = 0; i < 20; i++)
         words[i] = 0x8000 - 2;
-    scanned = (struct smprec_scanned){.words = words,
-                                      .top = 0x8000,
-                                      .fresh_words = 20,
-                                      .returns = {{10, 0x1234, 0x170}},
-                                      .count = 1};
+    smprec_scanned.words = words;
+    smprec_scanned.top = 0x8000;
+    smprec_scanned.fresh_words = 20;
+    smprec_scanned.returns[0] = (struct smprec_candidate){10, 0x1234, 0x170};
+    smprec_scanned.count = 1;
+    smprec_scanned.has_outer = 0;
     smprec_sample.depth = 20;
     smprec_sample.unchanged = unchanged;
-    return &scanned;
 }
 
-static void assert_heights(const struct smprec_scanned *scanned, const unsigned *heights,
-                           unsigned count)
+static void assert_heights(const unsigned *heights, unsigned count)
 {
-    smprec_list_candidates(scanned);
+    smprec_list_candidates();
     assert_int_equal(smprec_sample.count, count);
     for (size_t i = 0; i < count; i++) {
         assert_int_equal(smprec_sample.found[i].height, heights[i]);
@@ -269,31 +266,31 @@ static void assert_heights(const struct smprec_scanned *scanned, const unsigned 
 TEST(saved_frame_pointers_lie_close_below_a_return_address_and_point_up)
 {
     unsigned words[20];
-    const struct smprec_scanned *scanned = scanned_stack(words, 0);
 
+    scan(words, 0);
     words[20 - 15] = 0x8000 - 15 * 4;
     words[20 - 14] = 0x8000;
     words[20 - 13] = 0x8004;
-    assert_heights(scanned, (unsigned[]){17, 16, 12, 11, 10}, 5);
+    assert_heights((unsigned[]){17, 16, 12, 11, 10}, 5);
 }
 
 TEST(saved_frame_pointers_are_found_below_an_unchanged_return_address)
 {
     unsigned words[20];
-    struct smprec_scanned *scanned = scanned_stack(words, 1);
 
-    scanned->count = 0;
-    scanned->has_outer = 1;
-    scanned->fresh_words = 5;
-    assert_heights(scanned, (unsigned[]){17, 16}, 2);
+    scan(words, 1);
+    smprec_scanned.count = 0;
+    smprec_scanned.has_outer = 1;
+    smprec_scanned.fresh_words = 5;
+    assert_heights((unsigned[]){17, 16}, 2);
 }
 
 TEST(saved_frame_pointers_leave_room_for_return_addresses)
 {
     unsigned words[20];
 
-    assert_heights(scanned_stack(words, SMPREC_MAX_CANDIDATES - 2), (unsigned[]){17, 10},
-                   2);
+    scan(words, SMPREC_MAX_CANDIDATES - 2);
+    assert_heights((unsigned[]){17, 10}, 2);
 }
 
 TEST(a_long_run_is_written_as_it_goes)
@@ -478,8 +475,10 @@ TEST(a_bad_setting_gets_one_line)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(saved_frame_pointers_lie_close_below_a_return_address_and_point_up),
-        cmocka_unit_test(saved_frame_pointers_are_found_below_an_unchanged_return_address),
+        cmocka_unit_test(
+            saved_frame_pointers_lie_close_below_a_return_address_and_point_up),
+        cmocka_unit_test(
+            saved_frame_pointers_are_found_below_an_unchanged_return_address),
         cmocka_unit_test(saved_frame_pointers_leave_room_for_return_addresses),
         cmocka_unit_test(a_long_run_is_written_as_it_goes),
         cmocka_unit_test(a_slow_rate_is_written_within_a_second),
