@@ -38,6 +38,17 @@ class FramePointers(RecordingTest):
             self.assert_saved_is_live(0, [0])
         self.for_each([DOS16[0], DOS16[-1], DOS32[0], WIN32[0]], check)
 
+    def test_saved_ones_do_not_take_the_room_of_return_addresses(self):
+        def check(target):
+            target.build(self.folder, ["steady.c", "clock.c"], ["-of+"],
+                         ["option", "stack=32k"])
+            target.run(self.folder, "200")
+            scans = self.sound_recording(self.output).scans()
+            whole = [scan for scan in scans if not scan.flags
+                     and sum(segment != 0 for _, (segment, _) in scan.candidates) > 200]
+            self.assertGreater(len(whole), 0.95 * len(scans))
+        self.for_each(DOS32[:1], check)
+
     def test_a_call_to_dos_has_that_of_its_caller(self):
         def check(target):
             target.build(self.folder, ["pointers.c"])
