@@ -40,7 +40,7 @@ class FramePointers(RecordingTest):
 
     def test_saved_ones_do_not_take_the_room_of_return_addresses(self):
         def check(target):
-            target.build(self.folder, ["steady.c", "clock.c"], ["-of+"],
+            target.build(self.folder, ["steady.c", "clock.c"], ["-oneatx", "-of+"],
                          ["option", "stack=32k"])
             target.run(self.folder, "200")
             scans = self.sound_recording(self.output).scans()
