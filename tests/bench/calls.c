@@ -226,7 +226,6 @@ static void record(uint32_t samples)
     for (uint32_t tick = 0; tick < samples; tick += PER_BLOCK)
         record_block(blocks, tick,
                      samples - tick < PER_BLOCK ? samples - tick : PER_BLOCK, samples);
-    fprintf(answers, "start 0 0 %u\n", samples);
     for (uint32_t i = 0; i < FUNCTIONS; i++)
         fprintf(answers, "function_%u %u %u %u\n", i, functions[i].self,
                 functions[i].middle, functions[i].total);
