@@ -247,7 +247,9 @@ samp_status samp_pieces_survey(struct samp_pieces *pieces, struct samp_code *cod
     samp_status status = SAMP_OK;
     bool has_doubt = false;
 
-    SAMP_TRY(samp_allocated(SAMP_EXTEND(&pieces->list, functions->count + 1), err));
+    SAMP_TRY(samp_allocated(SAMP_EXTEND(&pieces->list, functions->count + 1) &&
+                                SAMP_RESERVE(&pieces->references, 1),
+                            err));
     name_pieces(&s, symbols);
     for (uint32_t end = 0; status == SAMP_OK && s.from < functions->count; s.from++) {
         if (s.from == end)

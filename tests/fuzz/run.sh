@@ -53,7 +53,7 @@ prf) seed testdata/prf/*.prf ;;
 pprof | folded) seed_converted "$target" ;;
 counts) seed testdata/cases/address-counts*/counts.txt ;;
 igprof) seed_converted igprof && seed testdata/igprof/heap*.igprof ;;
-dwarf) seed testdata/smp/dos16-callgraph/game.sym testdata/smp/dos4g*/game.sym testdata/smp/linux/game testdata/smp/win32-threads/util.sym ;;
+dwarf) seed testdata/code/labels/dwarf.exe testdata/smp/dos16-callgraph/game.sym testdata/smp/dos4g*/game.sym testdata/smp/linux/game testdata/smp/win32-threads/util.sym ;;
 native) seed testdata/smp/dos16/game.sym testdata/smp/dos16-overlay-*/game.sym testdata/smp/*/game-watcom.sym ;;
 codeview) seed testdata/smp/dos4g/game-codeview.sym ;;
 exports) seed testdata/symbols/*.dll ;;
@@ -64,7 +64,10 @@ nm) seed testdata/kprf/basic64.nm testdata/kprf/basic32-align8.nm ;;
 symtab) seed testdata/symbols/spin*.elf ;;
 coff) seed testdata/symbols/spin*.exe ;;
 demangle) seed_names ;;
-code) seed testdata/code/*/tiles.exe testdata/code/com/tiles.com testdata/code/elf/tiles ;;
+code)
+    seed testdata/code/*/tiles.exe testdata/code/com/tiles.com testdata/code/elf/tiles
+    seed testdata/code/labels/coff.exe testdata/code/labels/real.com
+    ;;
 com) seed testdata/code/com/tiles.com ;;
 mz) seed testdata/code/mz/tiles.exe testdata/code/overlays/*.exe ;;
 ne) seed testdata/code/ne/tiles.exe testdata/code/imports/ne.exe ;;
