@@ -4,6 +4,9 @@
 #define OPCODE_CALL 0xE8
 #define OPCODE_INT 0xCD
 #define OPCODE_IRET 0xCF
+#define OPCODE_MOV 0x88 /* and the three after it */
+#define OPCODE_RET 0xC3
+#define FAR_BIT 8
 
 /* Where DOS keeps the stack pointer of a process's latest call. */
 #define DOS_CALLING_STACK(process) DOS_LONG(process, 0x2E)
@@ -154,6 +157,13 @@ static void ticks_add(unsigned cs, unsigned ip, unsigned segment, unsigned point
     }
 }
 
+/* What lies past a RET is another function. The same byte also ends "mov bx,ax". */
+static int ticks_is_return(unsigned cs, unsigned ip)
+{
+    return (DOS_BYTE(cs, ip) & ~FAR_BIT) == OPCODE_RET &&
+           (DOS_BYTE(cs, ip - 1) & ~3) != OPCODE_MOV;
+}
+
 /* A tick that falls due at the end of a call to DOS, which under DOSBox is where all of
  * its time goes, arrives a few instructions later. If this is one, it is added as DOS's.
  */
@@ -166,7 +176,7 @@ static int ticks_add_late(const struct ticks_frame __far *frame)
     if (!stack_is_code(cs) || !ticks_is_on_stack(FP_SEG(frame), pointer))
         return 0;
     while (DOS_BYTE(cs, ip - 2) != OPCODE_INT || DOS_BYTE(cs, ip - 1) != DOS_VECTOR)
-        if (frame->ip - --ip > LATE_CODE_BYTES)
+        if (frame->ip - --ip > LATE_CODE_BYTES || ticks_is_return(cs, ip))
             return 0;
     /* What the program has popped since the call may be BP. */
     if (FP_OFF(frame) != pointer)

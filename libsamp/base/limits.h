@@ -26,6 +26,8 @@
 #define SAMP_MAX_DEPTH 10000U
 /* Frames in the deepest stacks of all threads together, or open in a data set. */
 #define SAMP_MAX_OPEN_FRAMES 1000000U
+/* Slots that unwinding smprec's stacks may read, on top of a few for each sample. */
+#define SAMP_MAX_UNWINDING 64000000U
 /* Images in a recording, and ADDR_MAP pairs in it. */
 #define SAMP_MAX_MAPPINGS 32768U
 #define SAMP_MAX_MARKS 5000000U

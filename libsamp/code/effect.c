@@ -1,4 +1,4 @@
-/* What an instruction does to the stack pointer. */
+/* What an instruction does to the stack pointer and to the frame pointer. */
 #include "code/effect.h"
 
 #include "code/zydis.h"
@@ -7,6 +7,7 @@
 
 enum {
     ALL_REGISTERS = 8,
+    BP_AMONG_ALL = 6, /* pusha pushes it sixth */
     INTERRUPT_WORDS = 3,
     LARGEST_FRAME = 1 << 24
 };
@@ -21,18 +22,20 @@ static bool is_frame_pointer(ZydisRegister r)
     return r == ZYDIS_REGISTER_BP || r == ZYDIS_REGISTER_EBP;
 }
 
-static bool writes_stack_pointer(const ZydisDecodedOperand *operand)
+/* The register that an operand writes, if any. */
+static ZydisRegister written(const ZydisDecodedOperand *operand)
 {
     return operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-           is_stack_pointer(operand->reg.value) &&
-           operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
+                   operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE
+               ? operand->reg.value
+               : ZYDIS_REGISTER_NONE;
 }
 
 static struct samp_effect move(int64_t pushed)
 {
     return pushed > LARGEST_FRAME || pushed < -LARGEST_FRAME
-               ? (struct samp_effect){SAMP_LOSES_STACK, 0}
-               : (struct samp_effect){SAMP_MOVES_STACK, (int32_t)pushed};
+               ? (struct samp_effect){.kind = SAMP_LOSES_STACK}
+               : (struct samp_effect){.pushed = (int32_t)pushed};
 }
 
 /* Of an instruction that names the stack pointer as its destination. */
@@ -47,14 +50,16 @@ static struct samp_effect assign(const struct samp_decoded *decoded)
         return move(source->imm.value.s);
     if (source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && mnemonic == ZYDIS_MNEMONIC_ADD)
         return move(-source->imm.value.s);
+    if (mnemonic == ZYDIS_MNEMONIC_SUB || mnemonic == ZYDIS_MNEMONIC_AND)
+        return (struct samp_effect){.kind = SAMP_GROWS_STACK};
     if (mnemonic == ZYDIS_MNEMONIC_LEA && is_stack_pointer(source->mem.base) &&
         source->mem.index == ZYDIS_REGISTER_NONE)
         return move(-source->mem.disp.value);
     if ((mnemonic == ZYDIS_MNEMONIC_LEA && is_frame_pointer(source->mem.base)) ||
         (mnemonic == ZYDIS_MNEMONIC_MOV && source->type == ZYDIS_OPERAND_TYPE_REGISTER &&
          is_frame_pointer(source->reg.value)))
-        return (struct samp_effect){SAMP_RESTORES_STACK, 0};
-    return (struct samp_effect){SAMP_LOSES_STACK, 0};
+        return (struct samp_effect){.kind = SAMP_RESTORES_STACK};
+    return (struct samp_effect){.kind = SAMP_LOSES_STACK};
 }
 
 static struct samp_effect imply(const ZydisDecodedInstruction *is)
@@ -81,20 +86,80 @@ static struct samp_effect imply(const ZydisDecodedInstruction *is)
         return move((uint16_t)is->raw.imm[0].value.u +
                     word * (1 + (uint8_t)is->raw.imm[1].value.u));
     case ZYDIS_MNEMONIC_LEAVE:
-        return (struct samp_effect){SAMP_RESTORES_STACK, 0};
+        return (struct samp_effect){.kind = SAMP_RESTORES_STACK};
     case ZYDIS_MNEMONIC_CALL:
         return move(address);
     case ZYDIS_MNEMONIC_RET:
         return move(-address - (uint16_t)is->raw.imm[0].value.u);
     case ZYDIS_MNEMONIC_INT:
-        return (struct samp_effect){SAMP_INTERRUPTS,
-                                    is->stack_width / 8 * INTERRUPT_WORDS};
+        return (struct samp_effect){.kind = SAMP_INTERRUPTS,
+                                    .pushed = is->stack_width / 8 * INTERRUPT_WORDS};
     case ZYDIS_MNEMONIC_IRET:
     case ZYDIS_MNEMONIC_IRETD:
-        return (struct samp_effect){SAMP_ENDS_INTERRUPT,
-                                    (int32_t)-word * INTERRUPT_WORDS};
+        return (struct samp_effect){.kind = SAMP_ENDS_INTERRUPT,
+                                    .pushed = (int32_t)-word * INTERRUPT_WORDS};
     default:
         return move(0);
+    }
+}
+
+struct bp_change {
+    enum samp_bp_effect effect;
+    int64_t offset;
+};
+
+/* Of an instruction that names the frame pointer as its destination. */
+static struct bp_change assign_bp(const struct samp_decoded *decoded)
+{
+    const ZydisDecodedOperand *source = &decoded->operands[1];
+    ZydisMnemonic mnemonic = decoded->is.mnemonic;
+
+    if (mnemonic == ZYDIS_MNEMONIC_POP)
+        return (struct bp_change){SAMP_POPS_BP, 0};
+    /* A far function of 16-bit code marks the BP that it saves by making it odd. */
+    if (decoded->is.operand_width == 16 &&
+        (mnemonic == ZYDIS_MNEMONIC_INC || mnemonic == ZYDIS_MNEMONIC_DEC))
+        return (struct bp_change){SAMP_MOVES_BP, mnemonic == ZYDIS_MNEMONIC_INC ? 1 : -1};
+    if (source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && mnemonic == ZYDIS_MNEMONIC_ADD)
+        return (struct bp_change){SAMP_MOVES_BP, source->imm.value.s};
+    if (source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && mnemonic == ZYDIS_MNEMONIC_SUB)
+        return (struct bp_change){SAMP_MOVES_BP, -source->imm.value.s};
+    if (mnemonic == ZYDIS_MNEMONIC_MOV && source->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+        is_stack_pointer(source->reg.value))
+        return (struct bp_change){SAMP_SETS_BP, 0};
+    if (mnemonic == ZYDIS_MNEMONIC_LEA && is_stack_pointer(source->mem.base) &&
+        source->mem.index == ZYDIS_REGISTER_NONE)
+        return (struct bp_change){SAMP_SETS_BP, source->mem.disp.value};
+    return (struct bp_change){SAMP_CLOBBERS_BP, 0};
+}
+
+static struct bp_change change_of_bp(const struct samp_decoded *decoded)
+{
+    const ZydisDecodedOperand *first = &decoded->operands[0];
+    int64_t word = decoded->is.operand_width / 8;
+
+    if (is_frame_pointer(written(&decoded->operands[1])))
+        return (struct bp_change){SAMP_CLOBBERS_BP, 0};
+    if (is_frame_pointer(written(first)))
+        return assign_bp(decoded);
+    switch (decoded->is.mnemonic) {
+    case ZYDIS_MNEMONIC_PUSH:
+        return first->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+                       is_frame_pointer(first->reg.value)
+                   ? (struct bp_change){SAMP_PUSHES_BP, word}
+                   : (struct bp_change){SAMP_KEEPS_BP, 0};
+    case ZYDIS_MNEMONIC_PUSHA:
+    case ZYDIS_MNEMONIC_PUSHAD:
+        return (struct bp_change){SAMP_PUSHES_BP, word * BP_AMONG_ALL};
+    case ZYDIS_MNEMONIC_POPA:
+    case ZYDIS_MNEMONIC_POPAD:
+        return (struct bp_change){SAMP_POPS_BP, word * (ALL_REGISTERS - BP_AMONG_ALL)};
+    case ZYDIS_MNEMONIC_ENTER:
+        return (struct bp_change){SAMP_ENTERS, word};
+    case ZYDIS_MNEMONIC_LEAVE:
+        return (struct bp_change){SAMP_LEAVES, 0};
+    default:
+        return (struct bp_change){SAMP_KEEPS_BP, 0};
     }
 }
 
@@ -103,10 +168,18 @@ struct samp_effect samp_effect_at(const struct samp_code *code, uint64_t key)
     struct samp_decoded decoded;
 
     if (!samp_decode_operands(code, key, &decoded) ||
-        writes_stack_pointer(&decoded.operands[1]))
-        return (struct samp_effect){SAMP_LOSES_STACK, 0};
-    return writes_stack_pointer(&decoded.operands[0]) ? assign(&decoded)
-                                                      : imply(&decoded.is);
+        is_stack_pointer(written(&decoded.operands[1])))
+        return (struct samp_effect){.kind = SAMP_LOSES_STACK, .bp = SAMP_CLOBBERS_BP};
+
+    struct samp_effect effect = is_stack_pointer(written(&decoded.operands[0]))
+                                    ? assign(&decoded)
+                                    : imply(&decoded.is);
+    struct bp_change change = change_of_bp(&decoded);
+    bool is_sane = change.offset <= LARGEST_FRAME && change.offset >= -LARGEST_FRAME;
+
+    effect.bp = is_sane ? change.effect : SAMP_CLOBBERS_BP;
+    effect.offset = is_sane ? (int32_t)change.offset : 0;
+    return effect;
 }
 
 #else
@@ -114,7 +187,7 @@ struct samp_effect samp_effect_at(const struct samp_code *code, uint64_t key)
 struct samp_effect samp_effect_at(const struct samp_code *code, uint64_t key)
 {
     (void)code, (void)key;
-    return (struct samp_effect){SAMP_LOSES_STACK, 0};
+    return (struct samp_effect){.kind = SAMP_LOSES_STACK};
 }
 
 #endif

@@ -16,6 +16,7 @@
 #include "smp/seam.h"
 #include "symbols/symbols.h"
 #include "symbols/table.h"
+#include "unwind/stack_end.h"
 
 #include <samp/kprf.h>
 #include <samp/profile.h>
@@ -115,8 +116,9 @@ struct samp_profile {
     int decimals; /* without a rate, weights are the source's counts times 10^this */
     const char *counter; /* what the source calls its weights */
     uint64_t total;
-    uint64_t lost;         /* samples that the recorder had to drop, in the whole run */
-    uint64_t filtered_out; /* measured inclusive times still cover this too */
+    uint64_t lost; /* samples that the recorder had to drop, in the whole run */
+    uint64_t stack_ends[SAMP_STACK_ENDS]; /* of those that were unwound, likewise */
+    uint64_t filtered_out;    /* measured inclusive times still cover this too */
     uint64_t start, duration; /* in units of weight, both from time 0; 0 if unknown */
 
     unsigned lacks;    /* the SAMP_NEED_ flags that it was read without, to its cost */

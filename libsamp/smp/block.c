@@ -12,18 +12,6 @@ const char *samp_kind_name(unsigned kind)
     return kind < SAMP_KINDS ? names[kind] : NULL;
 }
 
-struct samp_raw_block samp_block_at(const struct samp_cursor *bytes, size_t offset)
-{
-    struct samp_cursor c = samp_slice_from(bytes, offset);
-    struct samp_raw_block raw;
-
-    raw.tick = samp_take_u32(&c);
-    raw.length = samp_take_u16(&c);
-    raw.kind = samp_take_u16(&c);
-    raw.body = samp_take_slice(&c, raw.length < SAMP_PREFIX_SIZE ? 0U : raw.length - 8U);
-    return raw;
-}
-
 static bool has_text_after(struct samp_cursor body, size_t fixed)
 {
     samp_take(&body, fixed);

@@ -52,8 +52,20 @@ static inline bool samp_kind_has_stacks(unsigned kind)
     return kind == SAMP_CALLGRAPH || kind == SAMP_CANDIDATES;
 }
 
-/* The block that starts at `offset` in `bytes`. */
-struct samp_raw_block samp_block_at(const struct samp_cursor *bytes, size_t offset);
+/* The block that starts at `offset` in `bytes`. Inlined, it decodes only the fields that
+ * its caller uses. */
+__attribute__((always_inline)) static inline struct samp_raw_block
+samp_block_at(const struct samp_cursor *bytes, size_t offset)
+{
+    struct samp_cursor c = samp_slice_from(bytes, offset);
+    struct samp_raw_block raw;
+
+    raw.tick = samp_take_u32(&c);
+    raw.length = samp_take_u16(&c);
+    raw.kind = samp_take_u16(&c);
+    raw.body = samp_take_slice(&c, raw.length < SAMP_PREFIX_SIZE ? 0U : raw.length - 8U);
+    return raw;
+}
 
 /* What is wrong with a whole block after INFO, taken by itself; NULL if nothing is. */
 const char *samp_block_fault(const struct samp_raw_block *raw);

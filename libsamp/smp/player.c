@@ -69,8 +69,8 @@ static samp_status hold(struct samp_player *p, struct samp_event_queue *queue,
     return samp_allocated(!queue->bytes.failed && p->event_space, err);
 }
 
-static struct samp_raw_block first_of(const struct samp_player *p,
-                                      const struct samp_event_queue *queue)
+static inline struct samp_raw_block first_of(const struct samp_player *p,
+                                             const struct samp_event_queue *queue)
 {
     struct samp_cursor bytes = samp_cursor_over(queue->bytes.at, queue->bytes.count);
 

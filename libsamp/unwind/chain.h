@@ -1,44 +1,39 @@
-/* Choosing, among the candidates of one sample, those that are its return addresses. */
+/* The chain of frames from a sample out to main, kept from one sample to the next. */
 #ifndef SAMP_UNWIND_CHAIN_H
 #define SAMP_UNWIND_CHAIN_H
 
-#include "smp/scans.h"
-#include "unwind/sites.h"
+#include "unwind/search_cache.h"
+#include "unwind/unwind.h"
 
-/* A stack with more return addresses is cut. */
-#define SAMP_MOST_LINKS SAMP_MAX_CANDIDATES
-
-/* Each of those may bring two routes and a library, and then there is [cut]. */
-#define SAMP_LONGEST_CHAIN ((SAMP_MOST_LINKS + 1) * (2 * SAMP_LONGEST_ROUTE + 2) + 1)
-
-/* Where a stack goes on from one frame. */
+/* A frame other than the sample's, as far as it is needed to know it again. */
 struct samp_chain_link {
-    struct samp_site site;
-    samp_address address;
-    samp_address library; /* the frame in between, if `is_called_back` */
-    uint16_t next;        /* the caller's candidate, counted from the outermost */
-    uint8_t reach;        /* how far the stack gets from here */
-    uint8_t role;         /* of the site; 0 if the link is unused */
-    bool has_next, is_called_back;
+    uint64_t address; /* its key */
+    /* The routine that its call was last seen to go straight to, or NULL. */
+    const struct samp_routine *callee;
+    uint32_t slot, bp;
+    uint16_t frame_count; /* from this one outwards, with tail calls and [cut] */
+    bool rests_on_search; /* or one of the frames further out does */
 };
 
-/* Zero one, and set `sites.locator`. */
+/* Zero one, and set `context.sites.locator`. */
 struct samp_chain {
-    samp_address
-        frames[SAMP_LONGEST_CHAIN]; /* innermost first, as a CALLGRAPH has them */
-    size_t count;
+    /* Of the latest sample */
+    struct samp_chain_link links[SAMP_MAX_WORDS + 1]; /* outermost first */
+    size_t link_count;
+    enum samp_stack_end end;
+    uint8_t scan_flags;
 
-    struct samp_sites sites;
-    const struct samp_unwind_image *program; /* set by the caller; usable */
-    /* From the outermost. They hold for as long as the samples keep their candidates. */
-    struct samp_chain_link links[SAMP_MAX_WORDS];
-    uint8_t flags;
-    uint32_t era;
+    struct samp_chain_link fresh[SAMP_MAX_WORDS + 1]; /* innermost first */
+    struct samp_search_cache search;
+    struct samp_unwind_context context;
 };
 
-/* Sets `frames`, the first of which stands for the sample. `continues` says that the last
- * call was for the entry before this scan. */
-samp_status samp_chain_find(struct samp_chain *chain, samp_address sample,
-                            const samp_scan *scan, bool continues, samp_error *err);
+/* Does what samp_unwind() says. */
+enum samp_stack_end samp_chain_follow(struct samp_chain *chain, samp_address sample,
+                                      const struct samp_scans *scans,
+                                      samp_address *frames, samp_stack_change *change);
+
+/* Makes the next sample keep nothing of the latest. */
+void samp_chain_forget(struct samp_chain *chain);
 
 #endif

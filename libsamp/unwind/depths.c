@@ -1,32 +1,51 @@
-/* The depth is 0 at the entry and at each return, and most instructions fix how it
- * differs from their successors'. Solving these equations works from both ends at once,
- * and so gets past a frame pointer, or a callee that pops who knows what. Where they
- * contradict each other, nothing is known. */
+/* The depth is 0 at a function's entry and at each return, and most instructions fix how
+ * it differs from their successors'. Those equations are solved first, with a union-find
+ * structure, which works from both ends of the function at once.
+ *
+ * A call through a pointer gives no equation, since its callee may pop any number of
+ * arguments. It gives two inequalities: the depth does not rise across it, and does not
+ * fall below the function's local variables. They bound the depths that the equations
+ * leave open, and usually the two bounds meet. */
 #include "unwind/depths.h"
 
-#include "code/effect.h"
 #include "code/returns.h"
 
 enum {
-    DEEPEST = 1 << 28
+    /* A smaller subtraction from the stack pointer may make room for an argument. */
+    SMALLEST_LOCALS = 16,
+    /* Bounds that have not settled by then are still true, only wider. */
+    MOST_ROUNDS = 8
+};
+
+/* What may have happened to the stack pointer on the way to an instruction. */
+enum history {
+    WAS_GROWN = 1,
+    WAS_LOST = 2
 };
 
 /* An instruction, in a set of those whose depths are tied to each other. */
 struct node {
-    int64_t above; /* its depth less its parent's */
     uint32_t parent;
+    int64_t above;       /* its depth less its parent's */
+    int64_t least, most; /* of a set's root: the bounds of its depth */
     uint32_t block;
-    struct samp_effect effect; /* of a call, once that has returned */
-    bool is_guess;             /* that its callee pops no arguments */
-    bool is_lost;
+    int32_t pushed; /* for a call, what is left once it has returned */
+    bool has_unknown_callee;
+    uint8_t history;
 };
 
 struct solver {
     const struct samp_flow *flow;
+    const struct samp_effect *effects;
     const struct samp_surroundings *around;
     struct node *nodes;
-    uint32_t zero; /* one more node, for the depth 0 */
-    bool may_guess, has_end, contradicts;
+    uint32_t count; /* of instructions; one more node stands for the depth 0 */
+    /* The instruction that makes room for the local variables, and the depth after it. */
+    uint32_t locals_made_at;
+    int64_t locals_depth;
+    bool sets_stack_pointer; /* from the frame pointer, or from anything else */
+    bool moves_at_run_time, misaligns_stack;
+    bool is_contradictory;
 };
 
 static uint32_t successor_count(const struct solver *s, uint32_t i)
@@ -46,32 +65,47 @@ static uint32_t successor(const struct solver *s, uint32_t i, uint32_t number)
                : flow->blocks.at[flow->edges.at[block->first_edge + number]].first;
 }
 
-static void describe(struct solver *s, const struct samp_code *code, uint32_t i)
+/* A call of the very next instruction only pushes its address. */
+static bool is_call(const struct solver *s, uint32_t i)
 {
     const struct samp_instruction *at = &s->flow->instructions.at[i];
-    struct node *node = &s->nodes[i];
 
-    node->effect = samp_effect_at(code, at->key);
-    if (node->effect.kind == SAMP_INTERRUPTS)
-        node->effect = (struct samp_effect){SAMP_MOVES_STACK, 0};
-    if (at->step == SAMP_CALLS && at->target != samp_end_of(at)) {
-        int32_t popped = s->around->popped_by(s->around->context, at->target);
-
-        node->is_guess = popped == SAMP_NO_DEPTH;
-        node->effect.pushed = node->is_guess ? 0 : node->effect.pushed - popped;
-    }
-    /* That would hide a wrong guess. */
-    s->may_guess &= node->effect.kind != SAMP_RESTORES_STACK;
+    return at->step == SAMP_CALLS && at->target != samp_end_of(at);
 }
 
-/* Marks what runs between a loss of the stack pointer and its restoring. */
-static bool spread_losses(struct solver *s)
+static bool sets_stack_pointer(const struct samp_effect *effect)
+{
+    return effect->kind == SAMP_RESTORES_STACK || effect->kind == SAMP_LOSES_STACK;
+}
+
+static void describe(struct solver *s, uint32_t i)
+{
+    const struct samp_effect *effect = &s->effects[i];
+    struct node *node = &s->nodes[i];
+
+    node->pushed = effect->kind == SAMP_INTERRUPTS ? 0 : effect->pushed;
+    if (is_call(s, i)) {
+        int32_t popped =
+            s->around->popped_by(s->around->context, s->flow->instructions.at[i].target);
+
+        node->has_unknown_callee = popped == SAMP_NO_DEPTH;
+        node->pushed = node->has_unknown_callee ? 0 : effect->pushed - popped;
+    }
+    s->sets_stack_pointer |= sets_stack_pointer(effect);
+    s->moves_at_run_time |=
+        effect->kind == SAMP_GROWS_STACK || effect->kind == SAMP_LOSES_STACK;
+    s->misaligns_stack |= effect->pushed % s->around->word_size != 0;
+}
+
+/* Marks what can run after an instruction of this kind, up to and including the next one
+ * that sets the stack pointer. */
+static bool spread_history(struct solver *s, enum samp_effect_kind kind, uint8_t history)
 {
     samp_indexes waiting = {0};
     bool ok = true;
 
-    for (uint32_t i = 0; ok && i < s->zero; i++)
-        if (s->nodes[i].effect.kind == SAMP_LOSES_STACK)
+    for (uint32_t i = 0; ok && i < s->count; i++)
+        if (s->effects[i].kind == kind)
             ok = SAMP_PUSH(&waiting, i);
     while (ok && waiting.count) {
         uint32_t i = waiting.at[--waiting.count];
@@ -79,18 +113,26 @@ static bool spread_losses(struct solver *s)
         for (uint32_t k = 0; ok && k < successor_count(s, i); k++) {
             uint32_t next = successor(s, i, k);
 
-            if (!s->nodes[next].is_lost &&
-                s->nodes[next].effect.kind != SAMP_RESTORES_STACK)
+            if (!(s->nodes[next].history & history) &&
+                !sets_stack_pointer(&s->effects[next]))
                 ok = SAMP_PUSH(&waiting, next);
-            s->nodes[next].is_lost = true;
+            s->nodes[next].history |= history;
         }
     }
     free(waiting.at);
     return ok;
 }
 
-/* Adds to `above` how much deeper the node is than the root of its set. */
-static uint32_t find_root(struct node *nodes, uint32_t i, int64_t *above)
+/* After alloca, the depth at one instruction differs from run to run. But a function that
+ * never sets the stack pointer has to take back a known amount, as after gcc's probe of
+ * a large frame, and there the equations hold. */
+static bool has_variable_depth(const struct solver *s, uint32_t i)
+{
+    return s->nodes[i].history & WAS_GROWN && s->sets_stack_pointer;
+}
+
+/* The root of a node's set. Adds to `above` how much deeper the node is. */
+static struct node *find_root(struct node *nodes, uint32_t i, int64_t *above)
 {
     while (nodes[i].parent != i) {
         const struct node *parent = &nodes[nodes[i].parent];
@@ -100,107 +142,255 @@ static uint32_t find_root(struct node *nodes, uint32_t i, int64_t *above)
         *above += nodes[i].above;
         i = nodes[i].parent;
     }
-    return i;
+    return &nodes[i];
 }
 
-/* Says that the depth at `to` is that at `from` and `more`. */
-static void tie(struct solver *s, uint32_t from, uint32_t to, int64_t more)
+/* Says that the depth at `to` is that at `from` plus `more`. False if it is known not to
+ * be. */
+static bool tie(struct solver *s, uint32_t from, uint32_t to, int64_t more)
 {
     int64_t to_above = 0;
-    uint32_t from_root = find_root(s->nodes, from, &more);
-    uint32_t to_root = find_root(s->nodes, to, &to_above);
+    struct node *from_root = find_root(s->nodes, from, &more);
+    struct node *to_root = find_root(s->nodes, to, &to_above);
 
-    if (from_root == to_root) {
-        s->contradicts |= more != to_above;
-    } else {
-        s->nodes[to_root].parent = from_root;
-        s->nodes[to_root].above = more - to_above;
+    if (from_root == to_root)
+        return more == to_above;
+    to_root->parent = from_root->parent;
+    to_root->above = more - to_above;
+    return true;
+}
+
+static bool moves_by_known_amount(const struct solver *s, uint32_t i)
+{
+    enum samp_effect_kind kind = s->effects[i].kind;
+
+    return (kind == SAMP_MOVES_STACK || kind == SAMP_INTERRUPTS) &&
+           !s->nodes[i].has_unknown_callee && !has_variable_depth(s, i);
+}
+
+/* A call that never returns, unknown to us, seems to fall into whatever follows it. That
+ * code is then reached by a jump. */
+static bool may_not_return(const struct solver *s, uint32_t i)
+{
+    return is_call(s, i) && successor_count(s, i) &&
+           s->nodes[successor(s, i, 0)].block != s->nodes[i].block;
+}
+
+static void tie_successors(struct solver *s, uint32_t i)
+{
+    for (uint32_t k = 0; moves_by_known_amount(s, i) && k < successor_count(s, i); k++)
+        if (!has_variable_depth(s, successor(s, i, k)) &&
+            !tie(s, i, successor(s, i, k), s->nodes[i].pushed) && !may_not_return(s, i))
+            s->is_contradictory = true;
+}
+
+/* Watcom also jumps to functions that never return, such as longjmp, and does so from any
+ * depth. So an exit gives way to the other equations. */
+static void tie_exit(struct solver *s, const struct samp_flow_exit *exit)
+{
+    const struct samp_surroundings *around = s->around;
+    uint32_t i = samp_flow_instruction_at(s->flow, exit->from);
+    int32_t depth = around->depth_at(around->context, exit->to);
+
+    if (i != SAMP_NONE && depth != SAMP_NO_DEPTH && !is_call(s, i) &&
+        moves_by_known_amount(s, i) &&
+        around->popped_by(around->context, exit->to) != SAMP_NO_DEPTH)
+        tie(s, s->count, i, depth - s->nodes[i].pushed);
+}
+
+/* Unties everything but the entry. */
+static void start_equations(struct solver *s)
+{
+    for (uint32_t i = 0; i <= s->count; i++) {
+        s->nodes[i].parent = i;
+        s->nodes[i].above = 0;
+    }
+    if (s->around->is_called && !s->nodes[0].history)
+        tie(s, s->count, 0, 0);
+}
+
+static void solve_equations(struct solver *s)
+{
+    start_equations(s);
+    for (uint32_t i = 0; i < s->count; i++) {
+        if (s->flow->instructions.at[i].step == SAMP_RETURNS && !has_variable_depth(s, i))
+            s->is_contradictory |= !tie(s, s->count, i, 0);
+        if (!may_not_return(s, i))
+            tie_successors(s, i);
+    }
+    /* The doubtful equations come last, so that they give way to the others. */
+    for (size_t i = 0; i < s->flow->exits.count; i++)
+        tie_exit(s, &s->flow->exits.at[i]);
+    for (uint32_t i = 0; i < s->count; i++)
+        if (may_not_return(s, i))
+            tie_successors(s, i);
+    if (s->around->may_be_called && !s->nodes[0].history)
+        tie(s, s->count, 0, 0);
+}
+
+/* Where the equations contradict each other, as in a loop that pushes, the prologue can
+ * still be trusted. It may set up a frame pointer. */
+static void solve_prologue(struct solver *s)
+{
+    const struct samp_flow_block *first = &s->flow->blocks.at[0];
+
+    start_equations(s);
+    if (first->is_jumped_to)
+        s->nodes[0].parent = 0;
+    else if (s->around->may_be_called)
+        tie(s, s->count, 0, 0);
+    for (uint32_t i = 0; i + 1 < first->count; i++)
+        tie_successors(s, i);
+}
+
+struct bounds {
+    int64_t least, most;
+};
+
+static struct bounds bounds_of(struct solver *s, uint32_t i)
+{
+    int64_t above = 0;
+    const struct node *root = find_root(s->nodes, i, &above);
+
+    return (struct bounds){root->least + above, root->most + above};
+}
+
+/* Returns whether the bounds got narrower. */
+static bool narrow(struct solver *s, uint32_t i, int64_t least, int64_t most)
+{
+    int64_t above = 0;
+    struct node *root = find_root(s->nodes, i, &above);
+    bool narrows = least - above > root->least || most - above < root->most;
+
+    root->least = SAMP_MAX(root->least, least - above);
+    root->most = SAMP_MIN(root->most, most - above);
+    return narrows;
+}
+
+/* A callee pops no fewer than no arguments. */
+static bool narrow_across_call(struct solver *s, uint32_t i)
+{
+    if (!s->nodes[i].has_unknown_callee || s->nodes[i].history ||
+        !successor_count(s, i) || s->nodes[successor(s, i, 0)].history)
+        return false;
+
+    uint32_t next = successor(s, i, 0);
+    bool narrows_next = narrow(s, next, 0, bounds_of(s, i).most);
+
+    return narrow(s, i, bounds_of(s, next).least, SAMP_ANY_DEPTH) || narrows_next;
+}
+
+static void find_locals(struct solver *s)
+{
+    for (uint32_t i = 0; i < s->flow->blocks.at[0].count; i++) {
+        struct bounds bounds = bounds_of(s, i);
+
+        if (s->nodes[i].pushed >= SMALLEST_LOCALS && bounds.least == bounds.most) {
+            s->locals_made_at = i;
+            s->locals_depth = bounds.least + s->nodes[i].pushed;
+            return;
+        }
     }
 }
 
-static void tie_exit(struct solver *s, uint32_t i, uint64_t exit)
+static void start_bounds(struct solver *s)
 {
-    size_t rank = SAMP_RANK(&s->flow->exits, exit);
-    int32_t depth = rank && s->flow->exits.at[rank - 1].to == exit
-                        ? s->around->depth_at(s->around->context, exit)
-                        : SAMP_NO_DEPTH;
-
-    if (depth != SAMP_NO_DEPTH)
-        tie(s, s->zero, i, depth - s->nodes[i].effect.pushed);
-    s->has_end |= depth != SAMP_NO_DEPTH;
+    for (uint32_t i = 0; i <= s->count; i++) {
+        s->nodes[i].least = INT32_MIN;
+        s->nodes[i].most = INT32_MAX;
+    }
+    narrow(s, s->count, 0, 0);
+    for (uint32_t i = 0; i < s->count; i++)
+        if (bounds_of(s, i).least != bounds_of(s, i).most)
+            narrow(s, i, 0, SAMP_ANY_DEPTH);
 }
 
-static void tie_instruction(struct solver *s, uint32_t i)
+/* False if the inequalities cannot all hold. */
+static bool solve_inequalities(struct solver *s)
 {
-    const struct samp_instruction *at = &s->flow->instructions.at[i];
-    const struct node *node = &s->nodes[i];
+    bool has_narrowed = true;
 
-    if (at->step == SAMP_RETURNS) {
-        tie(s, s->zero, i, 0);
-        s->has_end = true;
+    for (uint32_t i = s->locals_made_at; i < s->count; i++)
+        if (s->nodes[i].has_unknown_callee && successor_count(s, i))
+            narrow(s, successor(s, i, 0), s->locals_depth, SAMP_ANY_DEPTH);
+    for (unsigned round = 0; has_narrowed && round < MOST_ROUNDS; round++) {
+        has_narrowed = false;
+        for (uint32_t i = 0; i < s->count; i++)
+            has_narrowed |= narrow_across_call(s, i);
+        for (uint32_t i = s->count; i-- > 0;)
+            has_narrowed |= narrow_across_call(s, i);
     }
-    if (node->effect.kind != SAMP_MOVES_STACK || (node->is_guess && !s->may_guess))
-        return;
-    for (uint32_t k = 0; k < successor_count(s, i); k++)
-        tie(s, i, successor(s, i, k), node->effect.pushed);
-    /* A call that ends a function never returns into the next. */
-    if (at->step != SAMP_CALLS && samp_goes_on(at))
-        tie_exit(s, i, samp_end_of(at));
-    if (at->step == SAMP_JUMPS || at->step == SAMP_BRANCHES)
-        tie_exit(s, i, at->target);
+    for (uint32_t i = 0; i < s->count; i++)
+        if (bounds_of(s, i).least > bounds_of(s, i).most)
+            return false;
+    return true;
 }
 
 static void solve(struct solver *s)
 {
-    s->has_end = s->contradicts = false;
-    for (uint32_t i = 0; i <= s->zero; i++) {
-        s->nodes[i].parent = i;
-        s->nodes[i].above = 0;
-    }
-    if (s->around->is_entered && s->zero && !s->nodes[0].is_lost)
-        tie(s, s->zero, 0, 0);
-    for (uint32_t i = 0; i < s->zero; i++)
-        if (!s->nodes[i].is_lost)
-            tie_instruction(s, i);
+    solve_equations(s);
+    if (s->is_contradictory)
+        solve_prologue(s);
+    start_bounds(s);
+    find_locals(s);
+    if (s->is_contradictory || solve_inequalities(s))
+        return;
+    /* What was taken for local variables must have been arguments. */
+    s->locals_depth = 0;
+    start_bounds(s);
+    /* Then one of the calls does not return, and only the equations hold. */
+    if (!solve_inequalities(s))
+        start_bounds(s);
 }
 
-static int32_t depth_of(struct solver *s, uint32_t i)
+/* Assembly code may count with the stack pointer, or point it at pixels. */
+static bool may_misuse_stack_pointer(const struct solver *s, uint32_t i)
 {
-    int64_t above = 0;
-    int64_t zero = 0;
-
-    if (s->contradicts || s->nodes[i].is_lost ||
-        find_root(s->nodes, i, &above) != find_root(s->nodes, s->zero, &zero))
-        return SAMP_NO_DEPTH;
-    return above >= zero && above - zero < DEEPEST ? (int32_t)(above - zero)
-                                                   : SAMP_NO_DEPTH;
+    return s->misaligns_stack || s->nodes[i].history & WAS_LOST ||
+           (s->is_contradictory && s->moves_at_run_time && !has_variable_depth(s, i));
 }
 
-bool samp_find_depths(const struct samp_code *code, const struct samp_flow *flow,
-                      const struct samp_surroundings *around, int32_t *depths)
+static void set_depths(struct solver *s, uint32_t i, struct samp_frame_rule *rule)
 {
-    struct solver s = {flow, around,
-                       samp_zeroed(flow->instructions.count + 1, sizeof *s.nodes),
-                       (uint32_t)flow->instructions.count, .may_guess = true};
+    struct bounds bounds = bounds_of(s, i);
+
+    if (has_variable_depth(s, i))
+        bounds = (struct bounds){s->locals_depth, SAMP_ANY_DEPTH};
+    if (bounds.least < 0 || bounds.least >= SAMP_ANY_DEPTH ||
+        bounds.least > bounds.most ||
+        (bounds.least != bounds.most && may_misuse_stack_pointer(s, i)))
+        bounds = (struct bounds){SAMP_NO_DEPTH, SAMP_NO_DEPTH};
+    rule->least_depth = (int32_t)bounds.least;
+    rule->most_depth = (int32_t)SAMP_MIN(bounds.most, SAMP_ANY_DEPTH);
+}
+
+bool samp_find_depths(const struct samp_flow *flow, const struct samp_effect *effects,
+                      const struct samp_surroundings *around,
+                      struct samp_frame_rule *rules)
+{
+    struct solver s = {.flow = flow,
+                       .effects = effects,
+                       .around = around,
+                       .nodes =
+                           samp_zeroed(flow->instructions.count + 1, sizeof *s.nodes),
+                       .count = (uint32_t)flow->instructions.count};
 
     if (!s.nodes)
         return false;
-    for (uint32_t b = 0, i = 0; i < s.zero; i++) {
-        b += i == flow->blocks.at[b].first + flow->blocks.at[b].count;
-        s.nodes[i].block = b;
-        describe(&s, code, i);
+    for (uint32_t block = 0, i = 0; i < s.count; i++) {
+        if (i == flow->blocks.at[block].first + flow->blocks.at[block].count)
+            block++;
+        s.nodes[i].block = block;
+        describe(&s, i);
     }
 
-    bool ok = spread_losses(&s);
+    bool ok = spread_history(&s, SAMP_GROWS_STACK, WAS_GROWN) &&
+              spread_history(&s, SAMP_LOSES_STACK, WAS_LOST);
 
-    solve(&s);
-    /* Guesses stand only if the way from the entry to an end bears them out. */
-    if (s.may_guess && (s.contradicts || !s.has_end || !around->is_entered)) {
-        s.may_guess = false;
+    if (ok && s.count)
         solve(&s);
-    }
-    for (uint32_t i = 0; i < s.zero; i++)
-        depths[i] = depth_of(&s, i);
+    for (uint32_t i = 0; ok && i < s.count; i++)
+        set_depths(&s, i, &rules[i]);
     free(s.nodes);
     return ok;
 }

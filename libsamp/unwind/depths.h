@@ -3,23 +3,26 @@
 #ifndef SAMP_UNWIND_DEPTHS_H
 #define SAMP_UNWIND_DEPTHS_H
 
+#include "code/effect.h"
 #include "code/flow.h"
-
-#define SAMP_NO_DEPTH (-1)
+#include "unwind/frame_rule.h"
 
 /* What has to be known of other functions. Both may answer SAMP_NO_DEPTH. */
 struct samp_surroundings {
     /* The bytes that a call's target pops, its return address included. */
     int32_t (*popped_by)(void *context, uint64_t target);
-    /* The depth at one of the flow's exits. */
-    int32_t (*depth_at)(void *context, uint64_t exit);
+    /* The depth where one of the flow's exits leads. */
+    int32_t (*depth_at)(void *context, uint64_t key);
     void *context;
-    bool is_entered; /* by calls, so the depth at its start is 0 */
+    bool is_called;     /* or looks so, and the depth at its start is 0 */
+    bool may_be_called; /* through a pointer, which may as well serve a jump */
+    int32_t word_size;  /* of the stack */
 };
 
-/* Stores the depth before each instruction of a flow, or SAMP_NO_DEPTH. False when memory
- * runs out. */
-bool samp_find_depths(const struct samp_code *code, const struct samp_flow *flow,
-                      const struct samp_surroundings *around, int32_t *depths);
+/* Sets the two depths in each instruction's rule. `effects` and `rules` have an element
+ * for each of the flow's instructions. False when memory runs out. */
+bool samp_find_depths(const struct samp_flow *flow, const struct samp_effect *effects,
+                      const struct samp_surroundings *around,
+                      struct samp_frame_rule *rules);
 
 #endif

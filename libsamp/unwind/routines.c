@@ -3,13 +3,13 @@
 
 #include "base/error.h"
 #include "code/effect.h"
-#include "code/returns.h"
 #include "code/segments.h"
 
 enum {
-    WIDEST_SEARCH = 48, /* routines on the way to another */
-    MOST_TAILS = 64,    /* of one routine */
+    MOST_JUMPS = 64, /* out of one routine, to different functions or labels */
     MOVE_TO_MEMORY = 0xC7,
+    FAR_RETURN = 0xCB,
+    FAR_RETURN_AND_POP = 0xCA,
     PUSH_NUMBER = 0x68
 };
 
@@ -51,48 +51,91 @@ samp_status samp_routine_flow(const struct samp_routines *r, uint32_t index,
     return samp_flow_make(flow, r->code, &bounds, err);
 }
 
-static bool add_tail(struct samp_routines *r, uint32_t index, uint64_t from, uint64_t to)
+/* Whether a jump is known that leads to the same routine in the same way: both to its
+ * start, or both into it. The flow's exits are sorted, so that would be the latest. */
+static bool repeats_jump(const struct samp_routines *r,
+                         const struct samp_routine *routine,
+                         const struct samp_jump_out *jump)
 {
-    struct samp_routine *routine = &r->all.at[index];
-    struct samp_tail tail = {from, to, samp_routine_at(r, to)};
+    const struct samp_jump_out *latest =
+        routine->jump_count ? &r->jumps.at[r->jumps.count - 1] : NULL;
+    uint64_t start = r->all.at[jump->routine].start;
 
-    if (tail.routine == SAMP_NONE || tail.routine == index ||
-        routine->tail_count == MOST_TAILS)
-        return true;
-    for (uint32_t i = 0; i < routine->tail_count; i++)
-        if (r->tails.at[routine->first_tail + i].to == to)
-            return true;
-    r->all.at[tail.routine].is_jumped_to |= to == r->all.at[tail.routine].start;
-    routine->tail_count++;
-    return SAMP_PUSH(&r->tails, tail);
+    return latest && latest->routine == jump->routine &&
+           (latest->to == start) == (jump->to == start);
 }
 
-/* Of the last instruction of a block. */
-static bool note_end(struct samp_routines *r, uint32_t index,
-                     const struct samp_flow_block *block,
-                     const struct samp_instruction *at)
+static bool add_jump(struct samp_routines *r, uint32_t index,
+                     const struct samp_flow *flow, const struct samp_flow_exit *exit)
+{
+    struct samp_routine *routine = &r->all.at[index];
+    struct samp_jump_out jump = {exit->from, exit->to, samp_routine_at(r, exit->to),
+                                 SAMP_NONE};
+    uint32_t from = samp_flow_instruction_at(flow, exit->from);
+
+    /* A call that ends a function never returns into the next one. */
+    if (jump.routine == SAMP_NONE || from == SAMP_NONE ||
+        flow->instructions.at[from].step == SAMP_CALLS ||
+        routine->jump_count == MOST_JUMPS || repeats_jump(r, routine, &jump))
+        return true;
+
+    struct samp_routine *target = &r->all.at[jump.routine];
+
+    if (jump.to == target->start) {
+        jump.next_to_start = target->first_jump_to_start;
+        target->first_jump_to_start = (uint32_t)r->jumps.count;
+    }
+    routine->jump_count++;
+    return SAMP_PUSH(&r->jumps, jump);
+}
+
+/* Pushing an address and returning to it is a jump through a pointer. */
+static bool pushes_before_return(const struct samp_code *code,
+                                 const struct samp_flow_block *block,
+                                 const struct samp_instruction *last)
+{
+    int64_t pushed = 0;
+
+    for (const struct samp_instruction *at = last + 1 - block->count; at < last; at++)
+        if (at->step == SAMP_CALLS)
+            return false;
+    for (const struct samp_instruction *at = last + 1 - block->count; at < last; at++) {
+        struct samp_effect effect = samp_effect_at(code, at->key);
+
+        if (effect.kind != SAMP_MOVES_STACK && effect.kind != SAMP_INTERRUPTS)
+            return false;
+        pushed += effect.kind == SAMP_MOVES_STACK ? effect.pushed : 0;
+    }
+    return pushed > 0;
+}
+
+static void note_block_end(struct samp_routines *r, uint32_t index,
+                           const struct samp_flow_block *block,
+                           const struct samp_instruction *last)
 {
     struct samp_routine *routine = &r->all.at[index];
 
-    if (at->step == SAMP_RETURNS) {
-        struct samp_effect effect = samp_effect_at(r->code, at->key);
+    if (last->step == SAMP_RETURNS && pushes_before_return(r->code, block, last)) {
+        routine->indirect_jump = last->key;
+    } else if (last->step == SAMP_RETURNS) {
+        struct samp_effect effect = samp_effect_at(r->code, last->key);
+        struct samp_cursor bytes = samp_exe_bytes(r->code->exe, last->key);
+        uint8_t opcode = samp_take_u8(&bytes);
 
         routine->popped = -effect.pushed;
+        routine->returns_far = opcode == FAR_RETURN || opcode == FAR_RETURN_AND_POP;
+        routine->returns_near = effect.kind == SAMP_MOVES_STACK && !routine->returns_far;
         routine->is_handler |= effect.kind == SAMP_ENDS_INTERRUPT;
     }
-    if (at->step == SAMP_JUMPS && at->is_indirect && !block->edge_count)
-        routine->open_jump = at->key;
-    if (at->step != SAMP_CALLS && samp_goes_on(at) &&
-        !add_tail(r, index, at->key, samp_end_of(at)))
-        return false;
-    return at->step == SAMP_CALLS || add_tail(r, index, at->key, at->target);
+    if (last->step == SAMP_JUMPS && last->is_indirect && !block->edge_count)
+        routine->indirect_jump = last->key;
 }
 
 static samp_status survey(struct samp_routines *r, uint32_t index, struct samp_flow *flow,
                           struct numbers *numbers, samp_error *err)
 {
     SAMP_TRY(samp_routine_flow(r, index, flow, err));
-    r->all.at[index].first_tail = (uint32_t)r->tails.count;
+    r->all.at[index].first_jump = (uint32_t)r->jumps.count;
     for (size_t i = 0; i < flow->instructions.count; i++) {
         const struct samp_instruction *at = &flow->instructions.at[i];
         uint32_t callee =
@@ -108,12 +151,14 @@ static samp_status survey(struct samp_routines *r, uint32_t index, struct samp_f
         const struct samp_instruction *last =
             &flow->instructions.at[block->first + block->count - 1];
 
-        SAMP_TRY(samp_allocated(note_end(r, index, block, last), err));
+        note_block_end(r, index, block, last);
     }
+    for (size_t i = 0; i < flow->exits.count; i++)
+        SAMP_TRY(samp_allocated(add_jump(r, index, flow, &flow->exits.at[i]), err));
     return SAMP_OK;
 }
 
-static void mark_near_pointees(struct samp_routines *r, struct numbers *numbers)
+static void mark_near_pointer_targets(struct samp_routines *r, struct numbers *numbers)
 {
     struct samp_cursor data = samp_exe_bytes(r->code->exe, r->code->data);
 
@@ -124,7 +169,7 @@ static void mark_near_pointees(struct samp_routines *r, struct numbers *numbers)
         uint16_t offset = (uint16_t)(start - samp_code_offset(r->code, start, 0));
 
         if (numbers->bits[offset / 8] & 1U << offset % 8)
-            r->all.at[i].pointee = i;
+            r->all.at[i].pointer_target = i;
     }
 }
 
@@ -148,33 +193,46 @@ static void mark_entries(struct samp_routines *r)
     uint32_t index = samp_routine_at(r, exe->entry);
 
     if (index != SAMP_NONE)
-        r->all.at[index].is_entry = true;
+        r->all.at[index].is_start = true;
     for (size_t i = 0; i < exe->other_entries.count; i++)
         if ((index = samp_routine_at(r, exe->other_entries.at[i])) != SAMP_NONE)
-            r->all.at[index].pointee = index;
+            r->all.at[index].pointer_target = index;
     for (uint32_t i = 0; i < r->all.count; i++) {
         struct samp_routine *routine = &r->all.at[i];
 
-        if (!routine->is_called && !routine->is_jumped_to)
-            routine->pointee = i;
+        if (!routine->is_called && routine->first_jump_to_start == SAMP_NONE &&
+            routine->start == routine->entry)
+            routine->pointer_target = i;
         routine->is_handler |= starts_as_handler(exe, routine);
     }
 }
 
-/* A routine returns as the one does that it jumps to, and hands on how it is entered. */
-static void share_along_tails(struct samp_routines *r, struct samp_routine *from)
+static void share_pointer_target(struct samp_routines *r, const struct samp_routine *from,
+                                 uint32_t index)
 {
-    for (uint32_t i = 0; i < from->tail_count; i++) {
-        const struct samp_tail *tail = &r->tails.at[from->first_tail + i];
-        struct samp_routine *to = &r->all.at[tail->routine];
+    struct samp_routine *to = &r->all.at[index];
+
+    if (from->pointer_target == SAMP_NONE || to->pointer_target == index)
+        return;
+    to->pointer_target =
+        to->pointer_target == SAMP_NONE || to->pointer_target == from->pointer_target
+            ? from->pointer_target
+            : SAMP_SEVERAL_ROUTINES;
+}
+
+/* A routine returns as the one does that it jumps to, and hands on how it is entered. */
+static void share_along_jumps(struct samp_routines *r, struct samp_routine *from)
+{
+    for (uint32_t i = 0; i < from->jump_count; i++) {
+        const struct samp_jump_out *jump = &r->jumps.at[from->first_jump + i];
+        struct samp_routine *to = &r->all.at[jump->routine];
 
         if (from->popped == SAMP_NO_DEPTH) {
             from->popped = to->popped;
             from->is_handler |= to->is_handler;
         }
-        if (to->pointee == SAMP_NONE)
-            to->pointee = from->pointee;
-        to->is_entry |= from->is_entry && !to->is_called;
+        share_pointer_target(r, from, jump->routine);
+        to->is_start |= from->is_start && !to->is_called;
     }
 }
 
@@ -187,78 +245,31 @@ samp_status samp_routines_make(struct samp_routines *r, struct samp_code *code,
 
     r->code = code;
     for (uint32_t i = 0; status == SAMP_OK && i < found->count; i++)
-        r->all.at[r->all.count++] =
-            (struct samp_routine){.start = found->at[i].start,
-                                  .end = found->at[i].end,
-                                  .popped = SAMP_NO_DEPTH,
-                                  .pointee = found->at[i].is_pointed_at ? i : SAMP_NONE,
-                                  .open_jump = SAMP_NO_KEY};
+        r->all.at[r->all.count++] = (struct samp_routine){
+            .start = found->at[i].start,
+            .end = found->at[i].end,
+            .entry = found->at[i].entry,
+            .first_jump_to_start = SAMP_NONE,
+            .popped = SAMP_NO_DEPTH,
+            .pointer_target = found->at[i].is_pointed_at ? i : SAMP_NONE,
+            .indirect_jump = SAMP_NO_KEY};
     for (uint32_t i = 0; status == SAMP_OK && i < r->all.count; i++)
         status = survey(r, i, &flow, &numbers, err);
     samp_flow_free(&flow);
     SAMP_TRY(status);
     if (!code->exe->is_flat)
-        mark_near_pointees(r, &numbers);
+        mark_near_pointer_targets(r, &numbers);
     mark_entries(r);
-    for (unsigned round = 0; round < SAMP_LONGEST_ROUTE; round++)
+    for (unsigned round = 0; round < SAMP_MOST_TAIL_CALLS; round++)
         for (size_t i = 0; i < r->all.count; i++)
-            share_along_tails(r, &r->all.at[i]);
+            share_along_jumps(r, &r->all.at[i]);
     return SAMP_OK;
 }
 
 void samp_routines_free(struct samp_routines *r)
 {
     free(r->all.at);
-    free(r->tails.at);
-    free(r->steps.at);
+    free(r->jumps.at);
+    free(r->rules.at);
     *r = (struct samp_routines){0};
-}
-
-/* The routines that have been reached, breadth first. */
-struct reached {
-    struct {
-        const struct samp_tail *tail; /* that led to it */
-        uint32_t routine, previous, distance;
-    } at[WIDEST_SEARCH];
-    uint32_t count;
-};
-
-static void widen(const struct samp_routines *r, struct reached *reached, uint32_t index)
-{
-    const struct samp_routine *routine = &r->all.at[reached->at[index].routine];
-
-    for (uint32_t i = 0; i < routine->tail_count && reached->count < WIDEST_SEARCH; i++) {
-        const struct samp_tail *tail = &r->tails.at[routine->first_tail + i];
-
-        reached->at[reached->count].tail = tail;
-        reached->at[reached->count].routine = tail->routine;
-        reached->at[reached->count].previous = index;
-        reached->at[reached->count++].distance = reached->at[index].distance + 1;
-    }
-}
-
-bool samp_find_route(const struct samp_routines *r, uint32_t from, uint32_t to,
-                     struct samp_route *route)
-{
-    struct reached reached;
-
-    reached.count = 1;
-    reached.at[0].routine = from;
-    reached.at[0].distance = route->count = 0;
-    for (uint32_t i = 0; i < reached.count && reached.at[i].distance < SAMP_LONGEST_ROUTE;
-         i++) {
-        uint64_t open_jump = r->all.at[reached.at[i].routine].open_jump;
-
-        if (to == SAMP_NONE ? open_jump == SAMP_NO_KEY : reached.at[i].routine != to) {
-            widen(r, &reached, i);
-            continue;
-        }
-        if (to == SAMP_NONE)
-            route->tails[route->count++] =
-                (struct samp_tail){open_jump, SAMP_NO_KEY, SAMP_NONE};
-        for (; i > 0; i = reached.at[i].previous)
-            route->tails[route->count++] = *reached.at[i].tail;
-        return true;
-    }
-    return false;
 }

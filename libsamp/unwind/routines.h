@@ -1,38 +1,53 @@
 /* The functions of an executable as call stacks see them: how each is entered and left.
- */
+ * A routine is one of the function finder's pieces, and so nearly always a function. */
 #ifndef SAMP_UNWIND_ROUTINES_H
 #define SAMP_UNWIND_ROUTINES_H
 
 #include "code/find.h"
-#include "unwind/depths.h"
+#include "code/flow.h"
+#include "unwind/frame_rule.h"
 
-/* Tail calls in a row. Longer routes are not found. */
-#define SAMP_LONGEST_ROUTE 8
+/* Tail calls in a row. Longer chains are not found. */
+#define SAMP_MOST_TAIL_CALLS 8
+
+/* As a routine's `pointer_target`: pointers lead to several routines that jump to it. */
+#define SAMP_SEVERAL_ROUTINES (SAMP_NONE - 1)
 
 /* A tail call, or a jump or fall into code that functions share. */
-struct samp_tail {
+struct samp_jump_out {
     uint64_t from, to;
-    uint32_t routine; /* that holds `to` */
+    uint32_t routine;       /* that holds `to` */
+    uint32_t next_to_start; /* another jump to that routine's start, or SAMP_NONE */
+};
+
+enum samp_rules_state {
+    SAMP_RULES_UNMADE,
+    SAMP_RULES_IN_MAKING,
+    SAMP_RULES_DRAFTED, /* made while a routine that it jumps to had none yet */
+    SAMP_RULES_MADE
 };
 
 struct samp_routine {
     uint64_t start, end;
-    uint32_t first_tail, tail_count;
-    uint32_t first_step, step_count; /* see points.h */
+    uint64_t entry; /* of its function */
+    uint32_t first_jump, jump_count;
+    uint32_t first_jump_to_start;    /* of this routine, from another; or SAMP_NONE */
+    uint32_t first_rule, rule_count; /* see rules.h */
     int32_t popped; /* as it returns, with the address; or SAMP_NO_DEPTH */
-    /* Where a pointer leads that ends up here: to itself if possible, or else to a
-     * routine that jumps here. SAMP_NONE if none is seen to. */
-    uint32_t pointee;
-    uint64_t open_jump; /* one that may lead to any pointee, or SAMP_NO_KEY */
-    bool is_called, is_jumped_to;
-    bool is_handler; /* of an interrupt */
-    bool is_entry;   /* the executable starts here, or jumps here from there */
-    bool is_measured;
+    /* Where a call through a pointer goes that ends up here: to this routine if it can,
+     * or else to one that jumps here. SAMP_NONE if no pointer is seen to. */
+    uint32_t pointer_target;
+    uint64_t indirect_jump; /* one that may go wherever a pointer does, or SAMP_NO_KEY */
+    bool is_called;
+    bool returns_near, returns_far; /* by an instruction of its own */
+    bool is_handler;                /* of an interrupt */
+    bool is_start; /* the executable starts here, or jumps here from there */
+    uint8_t rules_state;
 };
 
-struct samp_step_depth {
+struct samp_instruction_rule {
     uint64_t key;
-    int32_t depth;
+    struct samp_frame_rule rule;
     uint8_t size;
 };
 
@@ -40,8 +55,8 @@ struct samp_step_depth {
 struct samp_routines {
     struct samp_code *code;
     SAMP_ARRAY(struct samp_routine) all; /* by address */
-    SAMP_ARRAY(struct samp_tail) tails;
-    SAMP_ARRAY(struct samp_step_depth) steps;
+    SAMP_ARRAY(struct samp_jump_out) jumps;
+    SAMP_ARRAY(struct samp_instruction_rule) rules;
 };
 
 /* Borrows `code`. The routines must be freed whatever happens. */
@@ -54,16 +69,5 @@ uint32_t samp_routine_at(const struct samp_routines *routines, uint64_t key);
 
 samp_status samp_routine_flow(const struct samp_routines *routines, uint32_t index,
                               struct samp_flow *flow, samp_error *err);
-
-/* The jumps by which one routine hands over to another, the last one first. */
-struct samp_route {
-    struct samp_tail tails[SAMP_LONGEST_ROUTE];
-    unsigned count;
-};
-
-/* Finds the shortest. With SAMP_NONE for `to`, it is one that ends in an open jump, whose
- * `routine` is SAMP_NONE too. */
-bool samp_find_route(const struct samp_routines *routines, uint32_t from, uint32_t to,
-                     struct samp_route *route);
 
 #endif

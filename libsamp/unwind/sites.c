@@ -1,133 +1,161 @@
 /* An image's code is surveyed when the first address in it is asked about. */
 #include "unwind/sites.h"
 
+#include "base/path.h"
 #include "symbols/names.h"
+#include "unwind/rules.h"
 
 enum {
-    CACHE_SIZE = 1 << 16
+    MOST_CACHED_SITES = SAMP_SITE_SLOTS / 2 /* then the cache starts afresh */
 };
 
-struct samp_known_site {
-    uint64_t tag; /* the role and address; 0 if unused */
-    uint32_t era;
-    struct samp_site site;
-};
+static const struct samp_site nowhere = {.rule = SAMP_UNKNOWN_FRAME,
+                                         .routine = SAMP_NONE};
 
-static samp_status open_image(struct samp_sites *s, uint32_t index, samp_error *err)
+bool samp_is_program(const struct samp_located_image *image)
 {
-    samp_error fault = {0};
+    return image->is_main ||
+           samp_span_ends_nocase(samp_image_path(image->loaded->image.path), ".exe");
+}
 
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): the array does hold pointers
-    SAMP_TRY(samp_allocated(SAMP_EXTEND(&s->images, index + (size_t)1), err));
-    if (s->images.at[index])
-        return SAMP_OK;
-    SAMP_TRY(samp_locator_load(s->locator, index, err));
-
-    const struct samp_located_image *located = &s->locator->images.at[index];
-    struct samp_unwind_image *image = s->images.at[index] = calloc(1, sizeof *image);
-
-    if (!image)
-        return samp_no_memory(err);
+static samp_status survey(struct samp_unwind_image *image,
+                          const struct samp_located_image *located, samp_error *err)
+{
     struct samp_image_code *code = located->symbols.code;
 
     image->code = code;
-    image->is_program = located->is_main;
+    image->is_program = samp_is_program(located);
     /* Which overlay a return address means is not recorded. */
     if (!samp_image_code_is_decodable(code) || code->exe.overlay_table)
         return SAMP_OK;
     SAMP_TRY(samp_image_code_find_functions(&located->symbols, err));
 
     samp_status status =
-        samp_routines_make(&image->routines, &code->code, &code->functions, &fault);
+        samp_routines_make(&image->routines, &code->code, &code->functions, NULL);
 
     image->is_surveyed = status == SAMP_OK && code->search_fault.status == SAMP_OK;
     return samp_allocated(status != SAMP_E_MEMORY, err);
 }
 
-samp_status samp_program_code(struct samp_sites *s, const struct samp_unwind_image **code,
-                              samp_error *err)
+static samp_status open_image(struct samp_sites *s, uint32_t index, samp_error *err)
 {
-    const struct samp_loaded *program = s->locator->space->main;
-
-    *code = NULL;
-    if (!program)
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the array does hold pointers
+    SAMP_TRY(samp_allocated(SAMP_EXTEND(&s->images, index + (size_t)1), err));
+    if (s->images.at[index])
         return SAMP_OK;
-
-    uint32_t index = s->locator->image_of_load.at[program->index];
-
-    SAMP_TRY(open_image(s, index, err));
-    *code = s->images.at[index];
-    return SAMP_OK;
+    SAMP_TRY(samp_locator_load(s->locator, index, err));
+    if (!(s->images.at[index] = calloc(1, sizeof *s->images.at[index])))
+        return samp_no_memory(err);
+    return survey(s->images.at[index], &s->locator->images.at[index], err);
 }
 
-static void judge_root(const struct samp_symbols *symbols, struct samp_site *site)
+struct samp_unwind_image *samp_sites_image(struct samp_sites *s, uint32_t index)
 {
-    const struct samp_routine *routine =
-        &site->image->routines.all.at[site->point.routine];
-    struct samp_answer answer = samp_symbols_look_up(symbols, routine->start);
-    bool is_named_main =
-        answer.name && answer.start == routine->start && samp_is_main(answer.name);
-
-    site->point.calls_main &= site->image->is_program && !is_named_main;
-    site->is_root = site->image->is_program &&
-                    (is_named_main || routine->is_entry || site->point.calls_main);
+    return s->error.status == SAMP_OK && open_image(s, index, &s->error) == SAMP_OK
+               ? s->images.at[index]
+               : NULL;
 }
 
-static samp_status describe(struct samp_sites *s, samp_address address,
-                            enum samp_site_role role, struct samp_site *site,
-                            samp_error *err)
+/* The 8087's emulator runs with its return address inside an instruction. */
+static void describe_running(const struct samp_routines *routines, struct samp_site *site)
+{
+    const struct samp_instruction_rule *known =
+        samp_rule_around(routines, site->routine, site->key);
+
+    if (known)
+        site->rule = known->rule;
+}
+
+static void describe_return(const struct samp_routines *routines, struct samp_site *site)
+{
+    site->call = samp_call_before(routines, site->routine, site->key);
+    if (site->call.kind == SAMP_NO_CALL) {
+        site->routine = SAMP_NONE;
+        return;
+    }
+    site->rule = samp_rule_at(routines, site->routine, site->key - site->call.size);
+    if (site->rule.least_depth != SAMP_NO_DEPTH) {
+        site->rule.least_depth += site->call.pushed;
+        site->rule.most_depth += site->call.pushed;
+    }
+}
+
+static void find_root(const struct samp_symbols *symbols, struct samp_site *site)
+{
+    const struct samp_routine *routine = samp_site_routine(site);
+    struct samp_answer answer = samp_symbols_look_up(symbols, routine->entry);
+    bool is_main =
+        answer.name && answer.start == routine->entry && samp_is_main(answer.name);
+
+    site->call.calls_main &= site->image->is_program && !is_main;
+    site->is_start = site->image->is_program && routine->is_start;
+    site->is_root =
+        site->is_start || site->call.calls_main || (site->image->is_program && is_main);
+}
+
+static void describe(struct samp_sites *s, samp_address address, enum samp_site_role role,
+                     struct samp_site *site)
 {
     struct samp_spot spot = samp_space_locate(s->locator->space, address);
 
-    *site = (struct samp_site){.point = {SAMP_NONE, SAMP_NO_DEPTH, SAMP_NONE, 0, false}};
+    site->zone = (uint8_t)spot.zone;
     if (!spot.image)
-        return SAMP_OK;
+        return;
 
     uint32_t index = s->locator->image_of_load.at[spot.image->index];
-
-    SAMP_TRY(open_image(s, index, err));
-
+    struct samp_unwind_image *image = samp_sites_image(s, index);
     const struct samp_symbols *symbols = &s->locator->images.at[index].symbols;
-    struct samp_unwind_image *image = s->images.at[index];
 
     site->key = samp_symbols_key(symbols, 0, spot.link);
-    if (!samp_can_unwind(image) || !samp_exe_section(&image->code->exe, site->key))
-        return SAMP_OK;
+    if (!image || !samp_can_unwind(image) ||
+        !samp_exe_section(&image->code->exe, site->key))
+        return;
+
+    uint32_t routine =
+        samp_routine_at(&image->routines, site->key - (role == SAMP_AS_RETURN ? 1 : 0));
+
     site->image = image;
-    SAMP_TRY((role == SAMP_AS_RETURN ? samp_point_returned_to : samp_point_running)(
-        &image->routines, site->key, &site->point, err));
-    if (site->point.routine != SAMP_NONE)
-        judge_root(symbols, site);
-    return SAMP_OK;
+    if (routine == SAMP_NONE ||
+        samp_make_rules(&image->routines, routine, &s->error) != SAMP_OK)
+        return;
+    site->routine = routine;
+    (role == SAMP_AS_RETURN ? describe_return : describe_running)(&image->routines, site);
+    if (site->routine != SAMP_NONE)
+        find_root(symbols, site);
 }
 
-samp_status samp_find_site(struct samp_sites *s, samp_address address,
-                           enum samp_site_role role, struct samp_site *site,
-                           samp_error *err)
+const struct samp_site *samp_add_site(struct samp_sites *s, uint64_t key, size_t slot)
 {
-    uint64_t tag = (uint64_t)role << 48 | samp_address_key(address);
-
-    if (!s->cache && !(s->cache = calloc(CACHE_SIZE, sizeof *s->cache)))
-        return samp_no_memory(err);
-
-    struct samp_known_site *known = &s->cache[samp_hash_mix(tag) % CACHE_SIZE];
-
-    if (known->tag != tag || known->era != s->era) {
-        SAMP_TRY(describe(s, address, role, site, err));
-        *known = (struct samp_known_site){tag, s->era, *site};
+    if (s->cache.count == MOST_CACHED_SITES) {
+        samp_sites_forget(s);
+        slot = samp_hash_mix(key) % SAMP_SITE_SLOTS;
     }
-    *site = known->site;
-    return SAMP_OK;
+    if (!SAMP_PUSH(&s->cache, ((struct samp_cached_site){key, nowhere}))) {
+        (void)samp_no_memory(&s->error);
+        return &nowhere;
+    }
+
+    struct samp_site *site = &s->cache.at[s->cache.count - 1].site;
+
+    s->slots[slot] = (uint32_t)s->cache.count;
+    describe(s, samp_key_address(key), (enum samp_site_role)(key >> 48), site);
+    return site;
+}
+
+void samp_sites_forget(struct samp_sites *s)
+{
+    if (s->cache.count)
+        memset(s->slots, 0, sizeof s->slots);
+    s->cache.count = 0;
 }
 
 void samp_sites_free(struct samp_sites *s)
 {
     for (size_t i = 0; i < s->images.count; i++) {
-        if (!s->images.at[i])
-            continue;
-        samp_routines_free(&s->images.at[i]->routines);
+        if (s->images.at[i])
+            samp_routines_free(&s->images.at[i]->routines);
         free(s->images.at[i]);
     }
     free(s->images.at);
-    free(s->cache);
+    free(s->cache.at);
 }

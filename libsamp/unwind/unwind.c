@@ -1,15 +1,27 @@
-/* Whether stacks can be checked at all, and how each differs from the one before. */
+/* Whether stacks can be unwound at all, and how much work that may take. */
 #include "unwind/unwind.h"
 
+#include "base/limits.h"
 #include "base/path.h"
 #include "unwind/chain.h"
 
+enum {
+    /* Slots that may be read. A real sample takes one or two, and one more for each word
+     * that has changed. */
+    SLOTS_PER_SAMPLE = 16,
+    SLOTS_PER_CHANGE = 4
+};
+
+_Static_assert(SAMP_MAX_UNWINDING > SAMP_ALLOWANCE_KEPT, "searches get a part");
+
 struct samp_unwinder {
-    struct samp_chain chain;
-    samp_address previous[SAMP_LONGEST_CHAIN]; /* outermost first */
-    size_t previous_count;
     const char *source;
-    bool has_given_up;
+    bool has_new_loads, can_unwind;
+    /* As last seen: the addresses that have gone into verdicts, and the images that
+     * they have shown to be of another build. */
+    size_t judged, other_builds;
+    uint64_t ends[SAMP_STACK_ENDS];
+    struct samp_chain chain;
 };
 
 struct samp_unwinder *samp_unwinder_new(struct samp_locator *locator, const char *source)
@@ -17,22 +29,24 @@ struct samp_unwinder *samp_unwinder_new(struct samp_locator *locator, const char
     struct samp_unwinder *u = calloc(1, sizeof *u);
 
     if (u) {
-        u->chain.sites.locator = locator;
         u->source = source;
+        u->chain.context.sites.locator = locator;
+        u->chain.context.allowance = SAMP_MAX_UNWINDING;
     }
     return u;
 }
 
 void samp_unwinder_free(struct samp_unwinder *u)
 {
-    if (u)
-        samp_sites_free(&u->chain.sites);
+    if (!u)
+        return;
+    samp_sites_free(&u->chain.context.sites);
     free(u);
 }
 
 void samp_unwinder_follow_loads(struct samp_unwinder *u)
 {
-    samp_sites_forget(&u->chain.sites);
+    u->has_new_loads = true;
 }
 
 static const char *obstacle(const struct samp_unwind_image *program)
@@ -47,41 +61,96 @@ static const char *obstacle(const struct samp_unwind_image *program)
                : "the program's code cannot be followed";
 }
 
+static samp_status pass_on_failure(const struct samp_sites *sites, samp_error *err)
+{
+    if (err && sites->error.status != SAMP_OK)
+        *err = sites->error;
+    return sites->error.status;
+}
+
+static void check_programs(struct samp_unwinder *u)
+{
+    struct samp_sites *sites = &u->chain.context.sites;
+    const struct samp_locator *locator = sites->locator;
+
+    samp_sites_forget(sites);
+    samp_chain_forget(&u->chain);
+    u->can_unwind = false;
+    for (uint32_t i = 0; i < locator->images.count; i++) {
+        struct samp_unwind_image *program =
+            samp_is_program(&locator->images.at[i]) ? samp_sites_image(sites, i) : NULL;
+
+        if (!program)
+            continue;
+        u->can_unwind |= samp_can_unwind(program);
+        if (!samp_can_unwind(program) && !program->was_refused)
+            samp_note(locator->search.options, u->source,
+                      "the call stacks of %.*s cannot be checked, and are not used: %s",
+                      SAMP_SPAN_ARGS(samp_base_name(
+                          samp_image_path(locator->images.at[i].loaded->image.path))),
+                      obstacle(program));
+        program->was_refused |= !samp_can_unwind(program);
+    }
+}
+
+static size_t count_other_builds(const struct samp_locator *locator)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < locator->images.count; i++) {
+        const struct samp_image_code *code = locator->images.at[i].symbols.code;
+
+        count += code && code->verdict == SAMP_OTHER_BUILD;
+    }
+    return count;
+}
+
 samp_status samp_unwinder_prepare(struct samp_unwinder *u, bool *can, samp_error *err)
 {
-    struct samp_chain *c = &u->chain;
-    const samp_options *options = c->sites.locator->search.options;
+    const struct samp_locator *locator = u->chain.context.sites.locator;
+    size_t other_builds = u->judged == locator->judged_addresses.count
+                              ? u->other_builds
+                              : count_other_builds(locator);
 
-    *can = false;
-    if (u->has_given_up || options->no_symbols)
-        return SAMP_OK;
-    SAMP_TRY(samp_program_code(&c->sites, &c->program, err));
-    u->previous_count = 0;
-    *can = c->program && samp_can_unwind(c->program);
-    u->has_given_up = !*can && c->program;
-    if (u->has_given_up)
-        samp_note(options, u->source,
-                  "its call stacks cannot be checked, and are not used: %s",
-                  obstacle(c->program));
-    return SAMP_OK;
+    if ((u->has_new_loads || other_builds != u->other_builds) &&
+        !locator->search.options->no_symbols)
+        check_programs(u);
+    u->has_new_loads = false;
+    u->judged = locator->judged_addresses.count;
+    u->other_builds = other_builds;
+    *can = u->can_unwind;
+    return pass_on_failure(&u->chain.context.sites, err);
 }
 
 samp_status samp_unwind(struct samp_unwinder *u, samp_address sample,
-                        const samp_scan *scan, samp_stack_change *change, samp_error *err)
+                        const struct samp_scans *scans, samp_address *frames,
+                        samp_stack_change *change, samp_error *err)
 {
-    const struct samp_chain *c = &u->chain;
-    size_t kept = 0;
+    struct samp_unwind_context *c = &u->chain.context;
+    const samp_scan *scan = &scans->scan;
+    size_t changes =
+        scan->words && !scans->is_first ? scans->changed_count : scan->count - scan->kept;
 
-    SAMP_TRY(samp_chain_find(&u->chain, sample, scan, u->previous_count > 0, err));
-    /* The innermost frame is no return address, so it never counts as one that stays. */
-    while (kept + 1 < SAMP_MIN(c->count, u->previous_count) &&
-           samp_address_key(u->previous[kept]) ==
-               samp_address_key(c->frames[c->count - 1 - kept]))
-        kept++;
-    for (size_t i = kept; i < c->count; i++)
-        u->previous[i] = c->frames[c->count - 1 - i];
-    u->previous_count = c->count;
-    *change =
-        (samp_stack_change){0, (uint16_t)(c->count - kept), (uint16_t)kept, c->frames};
-    return SAMP_OK;
+    c->allowance += SLOTS_PER_SAMPLE + SLOTS_PER_CHANGE * (int64_t)changes;
+    u->ends[samp_chain_follow(&u->chain, sample, scans, frames, change)]++;
+    if (c->allowance < 0)
+        return samp_fail(err, SAMP_E_LIMIT,
+                         "its call stacks take more steps to check than the limit of %u, "
+                         "beyond those that their size accounts for",
+                         SAMP_MAX_UNWINDING);
+    return pass_on_failure(&c->sites, err);
+}
+
+void samp_unwind_nothing(struct samp_unwinder *u, samp_address sample,
+                         samp_address *frames, samp_stack_change *change)
+{
+    frames[0] = sample;
+    frames[1] = samp_cut_frame();
+    *change = (samp_stack_change){.push = 2, .frames = frames};
+    u->ends[SAMP_CUT_NOT_RECORDED]++;
+}
+
+const uint64_t *samp_unwinder_ends(const struct samp_unwinder *u)
+{
+    return u->ends;
 }

@@ -1,8 +1,14 @@
-/* From smprec's candidates to call stacks, in the form that a CALLGRAPH block has. */
+/* From smprec's candidates to call stacks, in the form that a CALLGRAPH block has. Every
+ * caller in them is proved by the program's code; where none is, the stack is cut. */
 #ifndef SAMP_UNWIND_UNWIND_H
 #define SAMP_UNWIND_UNWIND_H
 
+#include "smp/scans.h"
 #include "symbols/locator.h"
+#include "unwind/stack_end.h"
+
+/* The most frames in a stack, with tail calls and [cut]. */
+#define SAMP_LONGEST_STACK 4096
 
 struct samp_unwinder;
 
@@ -14,15 +20,23 @@ void samp_unwinder_free(struct samp_unwinder *unwinder);
 /* After each change of the space, once the locator has followed it. */
 void samp_unwinder_follow_loads(struct samp_unwinder *unwinder);
 
-/* Before each run of one thread's samples, once the locator has judged them. Tells
- * whether their candidates can be checked, and says once why not. */
+/* Before each run of samples, once the locator has judged them. Tells whether any
+ * program's code is fit for unwinding, and says once of each why it is not. */
 samp_status samp_unwinder_prepare(struct samp_unwinder *unwinder, bool *can,
                                   samp_error *err);
 
-/* The next sample's stack, valid until the next call. It has no `pop`, and the first of a
- * run keeps nothing. */
+/* Unwinds a sample, whose entry `scans` has just taken. Each of a block's samples must be
+ * given in turn. The change has no `pop`, and that of a block's first keeps nothing. Its
+ * frames go into `frames`, which has room for SAMP_LONGEST_STACK. */
 samp_status samp_unwind(struct samp_unwinder *unwinder, samp_address sample,
-                        const samp_scan *scan, samp_stack_change *change,
-                        samp_error *err);
+                        const struct samp_scans *scans, samp_address *frames,
+                        samp_stack_change *change, samp_error *err);
+
+/* The same for a sample whose candidates are lost, which has only [cut] for a caller. */
+void samp_unwind_nothing(struct samp_unwinder *unwinder, samp_address sample,
+                         samp_address *frames, samp_stack_change *change);
+
+/* How many stacks have ended in each way so far, by enum samp_stack_end. */
+const uint64_t *samp_unwinder_ends(const struct samp_unwinder *unwinder);
 
 #endif

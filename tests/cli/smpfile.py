@@ -301,7 +301,8 @@ def wprof_faults(recording):
         yield "big endian"
     if recording.minor > 2:
         yield "version above 2.2"
-    for block, following in zip(recording.blocks, recording.blocks[1:]):
+    read = [block for block in recording.blocks if block.kind != CHECKSUM]  # it skips those
+    for block, following in zip(read, read[1:]):
         if 8 + len(block.body) > MAX_BLOCK:
             yield "block too long"
         if block.kind in (MAIN_LOAD, CODE_LOAD) and following.kind != ADDR_MAP:

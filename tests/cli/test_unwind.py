@@ -1,4 +1,7 @@
 """smprec's candidates against a stripped program that is known by heart."""
+import gzip
+import itertools
+import json
 import random
 import re
 import struct
@@ -6,7 +9,7 @@ import struct
 import smpfile
 import truth
 from smpfile import CALLED_OUT, CANDIDATES, CAPPED, NO_STACK, OTHER_STACK, Scan, Words
-from support import HAS_DECODER, ToolTest, dos_run, needs_decoder
+from support import HAS_DECODER, ROOT, ToolTest, dos_run, needs_decoder
 
 # It means the same in 16- and 32-bit code. Labels with a dot are no functions. "W" is the
 # size of a word, "@label" the distance to a label, and "&label" its address.
@@ -14,7 +17,8 @@ SOURCE = """
 start:    e8 @main .main: b4 4c cd 21 0f 0b
 main:     53 e8 @roomy .roomy: e8 @detour .detour: e8 @advance .advance:
           e8 @descend .descend: b8 &pointee ff d0 .pointer: e8 @grow .grow:
-          50 e8 @popper .popper: e8 @ask .ask: e8 @sharer .sharer: .work: 5b c3
+          50 e8 @popper .popper: e8 @ask .ask: e8 @sharer .sharer:
+          e8 @method .method: e8 @quit .quit: b8 &grow .work: 5b c3
 detour:   53 e8 @roomy .again: 5b c3
 roomy:    53 83 ec 8W e8 @leaf .leaf: 83 c4 8W 5b c3
 leaf:     53 .busy: 40 .shared: e8 @finish .finish: 5b c3
@@ -22,10 +26,19 @@ advance:  40 e9 @finish
 descend:  51 51 48 0f 84 @.bottom e8 @descend .deeper: .bottom: 59 59 c3
 finish:   40 c3
 pointee:  40 c3
-grow:     55 89 e5 29 c4 e8 @leaf .grown: 89 ec 5d c3
+grow:     55 89 e5 29 c4 e8 @leaf .grown: e8 @saver .saved: e8 @relay .relayed:
+          e8 @counter .counted: 89 ec 5d c3
 popper:   40 c2 W 00
 ask:      53 cd 21 .asked: 5b c3
 sharer:   53 e9 @.shared
+method:   55 89 e5 83 ec 16W 50 ff d0 .virtual: 50 e8 @popper2 ff d3 .burn: 89 ec 5d c3
+popper2:  c2 2W 00
+saver:    55 31 ed .saving: 5d c3
+counter:  53 89 e3 29 c4 .counting: 44 39 dc 72 fb 5b c3
+quit:     53 0f 84 @give_up 5b c3
+give_up:  51 .giving_up: eb fe
+giver:    e8 @give_up
+relay:    50 c3
 chain:    89 ec 07 1f 61 cb
 handler:  50 .handling: 58 cf
 chainer:  60 1e 06 e8 @leaf .chaining: e9 @chain
@@ -79,12 +92,17 @@ class StackTest(ToolTest):
     def address(self, label):
         return self.system if label == "DOS" else (self.segment, self.labels[label])
 
-    def entry(self, stack, flags=0):
-        """An address is far if "+" follows it, and the next word is then its segment."""
+    def entry(self, stack, flags=0, bp=None):
+        """An address is far if "+" follows it, and the next word is then its segment.
+        "^4" is a saved frame pointer, to the fourth word from the top; `bp` likewise."""
         words = stack.split()
-        return Words(tuple(self.segment if "+" in former
-                           else self.labels.get(word.rstrip("+"), 0)
-                           for former, word in zip(["", *words], words)), flags)
+        values = tuple(self.segment if "+" in former
+                       else 0x8000 - 2 * int(word[1:]) if word[0] == "^"
+                       else self.labels.get(word.rstrip("+"), 0)
+                       for former, word in zip(["", *words], words))
+        if bp is None:
+            return Words(values, flags)
+        return Words(values, flags, frame_pointer=2 * bp, stack_top=0x8000)
 
     def add(self, builder, samples):
         """Each is a label and its entry."""
@@ -103,8 +121,8 @@ class StackTest(ToolTest):
         text = self.smpconv("--to-folded", "-o", "-", path).text
         return truth.read_folded(self.named(text))
 
-    def check(self, label, stack, expected, flags=0):
-        path = self.record((label, self.entry(stack, flags)))
+    def check(self, label, stack, expected, flags=0, bp=None):
+        path = self.record((label, self.entry(stack, flags, bp)))
         self.assertEqual(self.folded(path), {expected: 1})
 
 
@@ -136,9 +154,40 @@ class RealMode(StackTest):
     def test_arguments_that_the_callee_pops(self):
         self.check("popper", ".popper - - .main", "main;popper")
 
-    def test_past_alloca_the_search_goes_on_until_a_stack_is_whole(self):
+    def test_past_alloca_stale_addresses_are_refuted(self):
         self.check(".busy", "- .grown .grow - - .roomy - - .grow - .main",
                    "main;grow;leaf")
+
+    # Each could be the other with a larger or smaller buffer: main has called grow
+    # through a pointer, or has called method, which has.
+    EITHER = ".burn " + "- " * 17 + ".method - .main"
+    TWO_READINGS = "- - " + EITHER.replace(".method", ".pointer")
+
+    def test_two_readings_are_cut(self):
+        self.build(SOURCE.replace(".work:", "b8 &method .work:"))
+        self.check(".busy", "- .grown " + self.TWO_READINGS, "[cut];grow;leaf")
+
+    def test_the_frame_pointer_chooses_between_them(self):
+        self.build(SOURCE.replace(".work:", "b8 &method .work:"))
+        for bp, expected in (22, "main;method;grow"), (4, "main;grow"):
+            self.check(".grown", self.TWO_READINGS, expected, bp=bp)
+            self.check(".busy", "- .grown " + self.TWO_READINGS, expected + ";leaf", bp=bp)
+            self.check(".saving", f"^{bp} .saved " + self.TWO_READINGS,
+                       expected + ";saver", bp=0)
+
+    def test_a_virtual_call_among_stack_arguments_hides_no_slot(self):
+        self.build(SOURCE.replace(".work:", "b8 &method .work:"))
+        stale = ".burn .pointer - .main " + "- " * 14 + ".method - .main"
+        self.check("pointee", stale, "main;method;pointee")
+
+    def test_code_that_counts_with_the_stack_pointer_is_cut(self):
+        self.check(".counting", "- .counted - .grow - .main", "[cut];counter")
+
+    def test_a_function_that_never_returns_may_be_jumped_to_from_any_depth(self):
+        self.check(".giving_up", "- - .quit - .main", "main;quit;give_up")
+
+    def test_a_return_to_a_pushed_address_is_a_jump(self):
+        self.check("pointee", ".relayed - .grow - .main", "main;grow;relay;pointee")
 
     def test_a_stack_that_cannot_be_completed_is_cut(self):
         self.check(".busy", "- .leaf - -", "[cut];roomy;leaf", CAPPED)
@@ -147,15 +196,16 @@ class RealMode(StackTest):
 
     def test_the_system_is_under_its_caller(self):
         self.check("DOS", ".asked+ - - - .ask - .main", "main;ask;[DOS]", CALLED_OUT)
-        self.check("DOS", ".leaf - - - .ask - .main", "main;ask;[DOS]", CALLED_OUT)
+        self.check("DOS", "- - .asked+ - - - .ask - .main", "main;ask;[DOS]", CALLED_OUT)
+        self.check("DOS", ".leaf - - - .ask - .main", "[cut];[DOS]", CALLED_OUT)
 
     def test_a_handler_is_under_what_it_interrupted(self):
         self.check(".handling", "- .busy+ - - " + self.ROOMY, "main;roomy;leaf;handler")
-        self.check(".handling", "- - - - " + self.ROOMY, "main;roomy;leaf;handler")
+        self.check(".handling", "- - - - " + self.ROOMY, "handler")
         self.check(".handling", "-", "handler", OTHER_STACK)
 
     def test_a_handler_that_chains_to_the_old_one(self):
-        self.check(".busy", "- .chaining " + "- " * 13 + self.ROOMY,
+        self.check(".busy", "- .chaining " + "- " * 10 + ".busy+ - - " + self.ROOMY,
                    "main;roomy;leaf;chainer;leaf")
 
     def mixture(self):
@@ -199,6 +249,36 @@ class RealMode(StackTest):
         self.assertEqual(self.folded("copy.smp"), self.folded("game.smp"))
         self.assertEqual(self.folded("copy.smp")["main" + ";descend" * 201], 101)
 
+    def test_the_summary_and_a_warning_tell_the_share_of_cut_stacks(self):
+        whole, capped = self.mixture()[0], self.mixture()[-1]
+        path = self.record(*[whole] * 9, capped)
+        self.assertRegex(self.smpdump(path, "--summary").text,
+                         r"Stacks +90.0% are whole, and 10.0% start at \[cut\], "
+                         "mostly as smprec stopped scanning")
+        self.smpconv("--to-pprof", path, "-o", "game.pb.gz")
+        for arguments, percent in ([path], 10), ([path, "--from=8ms"], 50), (["game.pb.gz"], 10):
+            summary = json.loads(self.smpdump("--summary", "--json", *arguments).text)
+            self.assertEqual(summary["summary"][0]["cut_percent"], percent)
+        for report in "--top", "--tree", "--callers=[cut]":
+            self.assertIn("totals are too low", self.smpdump(report, path).errors)
+        self.assertIn("10.0% start at [cut]", self.smpconv("--to-html", path, "-o", "-").text)
+        path = self.record(*[whole] * 19, capped)
+        self.assertNotIn("too low", self.smpdump("--top", path).errors)
+        self.assertIn("all are whole", self.smpdump(self.record(whole), "--summary").text)
+
+    def test_samples_that_have_lost_their_candidates_are_cut(self):
+        for lost in range(3):
+            builder = self.start()
+            for block in range(3):
+                self.add(builder, self.mixture()[:2])
+                if block == lost:
+                    builder.blocks.pop()
+            path = self.write("game.smp", builder)
+            self.assertEqual(self.folded(path), {"main;roomy;leaf": 4, "[cut];leaf": 2})
+            for options in [], ["--from=0"]:
+                totals = {row["function"]: row["total"] for row in self.top(path, *options)}
+                self.assertEqual(totals["[cut]"], "2")
+
     def test_another_build_gives_no_stacks(self):
         path = self.record(*((label, self.entry(self.ROOMY)) for label in self.labels))
         self.build("start: " + "b8 90 90 90 90 " * 60 + "c3")
@@ -233,11 +313,19 @@ class Flat(RealMode):
     def start(self):
         return smpfile.Builder().image("/game", ((1, 0), (1, 0)))
 
-    def entry(self, stack, flags=0):
+    def entry(self, stack, flags=0, bp=None):
         words = stack.replace("+", "").split()
-        return Scan(tuple((len(words) - i, self.address(word))
+        return Scan(tuple((len(words) - i,
+                           (0, 4 * int(word[1:])) if word[0] == "^" else self.address(word))
                           for i, word in enumerate(words) if word != "-"),
-                    len(words), flags)
+                    len(words), flags, None if bp is None else 4 * bp)
+
+    def test_a_handler_is_under_what_it_interrupted(self):
+        """Unless that is no candidate, as here."""
+        self.check(".handling", "- - - - " + self.ROOMY, "handler")
+
+    def test_a_handler_that_chains_to_the_old_one(self):
+        self.check(".busy", "- .chaining " + "- " * 13 + self.ROOMY, "chainer;leaf")
 
     def test_a_pointer_leads_nowhere_else(self):
         self.check(".bottom", "- - .pointer - .main", "[cut];descend")
@@ -258,13 +346,47 @@ class Far(StackTest):
         self.smpmerge("a.smp", "b.smp", "-o", "all.smp")
         self.assertEqual(self.folded("all.smp"), {"main;far;near": 2})
 
-    def test_more_return_addresses_than_the_limit_are_cut(self):
-        def deep(count):
-            return ".bottom", self.entry("- - .deeper " * count + "- - .descend - .main")
-        self.check(".bottom", "- - .deeper " * 600 + "- - .descend - .main",
-                   "[cut]" + ";descend" * 256)
-        self.assertEqual(self.folded(self.record(deep(200), deep(400))),
-                         {"main" + ";descend" * 201: 1, "[cut]" + ";descend" * 256: 1})
+    def test_a_near_call_has_no_far_return_address(self):
+        for name in "ok.smp", "bad.smp":
+            path = ROOT / "testdata" / "smprec" / "near-as-far" / name
+            self.assertEqual([*self.folded(path)], ["main;right;leaf"])
+
+    def test_the_deepest_stack_is_whole(self):
+        self.check(".bottom", "- - .deeper " * 680 + "- - .descend - .main",
+                   "main" + ";descend" * 681)
+
+    def test_stacks_that_are_made_to_waste_time_are_refused(self):
+        deep = "- - .deeper " * 680 + "- - %s - .main"
+        builder = self.add(self.start(), [(".bottom", self.entry(deep % outermost))
+                                          for outermost in [".descend", "-"] * 1000])
+        data = builder.to_bytes()
+        first = data.index(builder.blocks[-2].body) - 8
+        self.write("bomb.smp", gzip.compress(data[:first])
+                   + gzip.compress(data[first:-16]) * 1000)
+        self.assertIn("more steps to check than the limit",
+                      self.smpdump("--top", "bomb.smp", status=1).errors)
+
+
+@needs_decoder
+class TwoPrograms(ToolTest):
+    def test_a_merge_keeps_the_stacks_of_both(self):
+        def stacks(path):
+            return truth.read_folded(self.smpconv("--to-folded", "-o", "-", path).text)
+
+        for names in [*itertools.permutations(["stacks-small", "stacks-large"]),
+                      *itertools.permutations(["stacks-flat", "game"])]:
+            with self.subTest(names):
+                self.setUp()
+                for letter, name in zip("AB", names):
+                    folder = ROOT / "testdata" / "smprec" / name
+                    for ending in "exe", "sym":
+                        self.copy(folder / f"game.{ending}", f"{letter}AME.{ending}")
+                    self.write(f"{letter}.smp", (folder / "game.smp").read_bytes().replace(
+                        b"GAME.EXE", f"{letter}AME.EXE".encode()))
+                self.smpmerge("A.smp", "B.smp", "-o", "all.smp")
+                whole = sum(count for stack, count in stacks("all.smp").items()
+                            if stack.startswith("main"))
+                self.assertGreater(whole, 0.99 * sum(stacks("all.smp").values()))
 
 
 class Unchecked(StackTest):

@@ -5,7 +5,8 @@
 #include "code/format.h"
 #include "code/labels.h"
 #include "code/loops.h"
-#include "unwind/points.h"
+#include "unwind/call_sites.h"
+#include "unwind/rules.h"
 
 enum {
     STARTS = 6,
@@ -71,13 +72,16 @@ static void measure_depths(struct samp_code *code, const samp_found_functions *f
 {
     struct samp_routines routines = {0};
     bool ok = samp_routines_make(&routines, code, found, NULL) == SAMP_OK;
-    struct samp_point point;
 
-    for (size_t i = 0; ok && i < found->count; i++) {
-        ok = samp_point_returned_to(&routines, found->at[i].end, &point, NULL) ==
-                 SAMP_OK &&
-             samp_point_running(&routines, found->at[i].start, &point, NULL) == SAMP_OK;
-        REQUIRE(!ok || (point.routine == i && point.depth >= SAMP_NO_DEPTH));
+    for (uint32_t i = 0; ok && i < found->count; i++) {
+        ok = samp_make_rules(&routines, i, NULL) == SAMP_OK;
+        samp_call_before(&routines, i, found->at[i].end);
+    }
+    for (size_t i = 0; i < routines.rules.count; i++) {
+        const struct samp_frame_rule *rule = &routines.rules.at[i].rule;
+
+        REQUIRE(SAMP_NO_DEPTH <= rule->least_depth &&
+                rule->least_depth <= rule->most_depth);
     }
     samp_routines_free(&routines);
 }

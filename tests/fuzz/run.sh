@@ -68,6 +68,7 @@ code)
     seed testdata/code/*/tiles.exe testdata/code/com/tiles.com testdata/code/elf/tiles
     seed testdata/code/labels/coff.exe testdata/code/labels/real.com
     ;;
+unwind) PYTHONPATH=tests/cli python3 -B tests/fuzz/unwind_seeds.py "$corpus/seed-" ;;
 com) seed testdata/code/com/tiles.com ;;
 mz) seed testdata/code/mz/tiles.exe testdata/code/overlays/*.exe ;;
 ne) seed testdata/code/ne/tiles.exe testdata/code/imports/ne.exe ;;

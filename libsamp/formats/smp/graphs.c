@@ -27,6 +27,8 @@ struct grapher {
     samp_address addresses[SAMP_MAX_ADDRESSES];
     uint8_t packed[SAMP_MAX_BLOCK + 2];
 
+    samp_address unwound[SAMP_LONGEST_STACK];
+
     /* The part that is being made */
     samp_stack_change changes[SAMP_MAX_BLOCK / CHANGE_SIZE];
     samp_address frames[SAMP_MAX_ADDRESSES];
@@ -72,12 +74,11 @@ static void add_change(struct grapher *g, uint16_t thread, samp_stack_change cha
 static samp_status write_graph(struct grapher *g, samp_reader *reader,
                                samp_writer *writer, samp_error *err)
 {
-    const samp_scan *scan;
-
-    for (size_t i = 0; (scan = samp_reader_next_scan(reader)); i++) {
+    for (size_t i = 0; samp_reader_next_scan(reader); i++) {
         samp_stack_change change;
 
-        SAMP_TRY(samp_unwind(g->unwinder, g->addresses[i], scan, &change, err));
+        SAMP_TRY(samp_unwind(g->unwinder, g->addresses[i], &reader->scans, g->unwound,
+                             &change, err));
         if ((g->change_count + 1) * CHANGE_SIZE +
                 (g->frame_count + change.push) * SAMP_ADDRESS_SIZE >
             ROOM)

@@ -3,6 +3,7 @@
 #include "formats/format.h"
 #include "formats/smp/stacks.h"
 #include "profile/calls.h"
+#include "profile/root_caller.h"
 #include "smp/player.h"
 #include "smp/seam.h"
 #include "unwind/unwind.h"
@@ -32,6 +33,9 @@ struct importer {
      */
     struct samp_unwinder *unwinder;
     struct samp_stack_follower unwound;
+    bool has_unwound;
+    samp_stack_change changes[BATCH_SIZE];
+    samp_address frames[2 * SAMP_LONGEST_STACK];
     struct samp_call_tracker *calls; /* NULL unless needed */
 
     uint32_t locations[BATCH_SIZE], nodes[BATCH_SIZE];
@@ -98,22 +102,67 @@ static samp_status add_stacks(struct importer *im, struct samp_stack_follower *f
     return SAMP_OK;
 }
 
+/* Unwinds as many of the cue's *count samples from `first` on as there is room for. */
+static samp_status unwind_some(struct importer *im, const struct samp_cue *cue,
+                               size_t first, size_t *count, samp_error *err)
+{
+    size_t used = 0;
+    size_t i = 0;
+
+    for (; i < *count && used + SAMP_LONGEST_STACK <= SAMP_COUNT(im->frames); i++) {
+        samp_address sample = samp_key_address(samp_packed_key(cue->packed, first + i));
+
+        if (cue->scans) {
+            samp_cue_scan(cue, first + i);
+            SAMP_TRY(samp_unwind(im->unwinder, sample, cue->scans, &im->frames[used],
+                                 &im->changes[i], err));
+        } else {
+            samp_unwind_nothing(im->unwinder, sample, &im->frames[used], &im->changes[i]);
+        }
+        used += im->changes[i].push;
+    }
+    *count = i;
+    return SAMP_OK;
+}
+
 static samp_status add_candidates(struct importer *im, const struct samp_cue *cue,
                                   size_t done, struct samp_stacked_samples batch,
                                   samp_error *err)
 {
-    for (size_t i = 0; i < batch.count; i++) {
-        samp_address sample = samp_key_address(samp_packed_key(cue->packed, done + i));
-        samp_stack_change change;
-
-        SAMP_TRY(samp_unwind(im->unwinder, sample, samp_cue_scan(cue, done + i), &change,
-                             err));
-        SAMP_TRY(add_stacks(
-            im, &im->unwound,
-            (struct samp_stacked_samples){batch.thread, 1, &change, &batch.leaves[i]}, i,
-            err));
+    for (size_t i = 0, count; i < batch.count; i += count) {
+        count = batch.count - i;
+        SAMP_TRY(unwind_some(im, cue, done + i, &count, err));
+        SAMP_TRY(add_stacks(im, &im->unwound,
+                            (struct samp_stacked_samples){batch.thread, count,
+                                                          im->changes, &batch.leaves[i]},
+                            i, err));
     }
     return SAMP_OK;
+}
+
+static void settle_all(struct importer *im)
+{
+    for (size_t i = 0; i < im->used_count; i++) {
+        settle(im, &im->tallies[im->used[i]]);
+        im->tallies[im->used[i]].key = 0;
+    }
+    im->used_count = 0;
+}
+
+/* Only now is it known that the samples so far should have had stacks. */
+static samp_status start_unwinding(struct importer *im, samp_error *err)
+{
+    samp_profile *p = im->profile;
+    uint32_t cut;
+
+    im->has_unwound = true;
+    if (!p->total || p->has_stacks)
+        return SAMP_OK;
+    settle_all(im);
+    p->stack_ends[SAMP_CUT_NOT_RECORDED] = p->total;
+    SAMP_TRY(samp_resolve(&im->resolver,
+                          samp_address_key(samp_call_site(samp_cut_frame())), &cut, err));
+    return samp_profile_add_root_caller(p, cut, err);
 }
 
 /* For the cue's samples from `done` on, which have their locations. */
@@ -124,6 +173,10 @@ static samp_status add_batch(struct importer *im, const struct samp_cue *cue, si
 
     if (cue->scans)
         SAMP_TRY(samp_unwinder_prepare(im->unwinder, &can_check, err));
+    if (can_check && !im->has_unwound)
+        SAMP_TRY(start_unwinding(im, err));
+    /* Among smprec's stacks, a sample without one must not pass for a root. */
+    can_check |= im->has_unwound && !cue->changes && !cue->scans;
     if (can_check) {
         SAMP_TRY(add_candidates(im, cue, done, batch, err));
     } else if (cue->changes) {
@@ -246,8 +299,9 @@ static samp_status import(struct importer *im, samp_input *input, unsigned needs
         SAMP_TRY(samp_player_next(&im->player, &cue, err));
         SAMP_TRY(take_cue(im, &cue, err));
     } while (cue.kind != SAMP_CUE_END);
-    for (size_t i = 0; i < im->used_count; i++)
-        settle(im, &im->tallies[im->used[i]]);
+    settle_all(im);
+    for (size_t i = 0; i < SAMP_STACK_ENDS; i++)
+        p->stack_ends[i] += samp_unwinder_ends(im->unwinder)[i];
     p->unit_nanoseconds = im->player.rate * 1000.0;
     p->duration = cue.time;
     p->sampler =
@@ -268,6 +322,7 @@ samp_status samp_import_smp(samp_profile *profile, samp_input *input, unsigned n
         return samp_no_memory(err);
     im->profile = profile;
     im->follower.resolver = im->unwound.resolver = &im->resolver;
+    im->unwound.ends_in_sample = true;
 
     samp_status status = import(im, input, needs, options, err);
 

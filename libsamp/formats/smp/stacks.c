@@ -29,8 +29,8 @@ static size_t callers_kept(const struct samp_recorded_stack *stack,
                     change->kept - (size_t)(change->kept && !change->push));
 }
 
-static bool apply_change(struct samp_recorded_stack *stack,
-                         const samp_stack_change *change)
+static inline bool apply_change(struct samp_recorded_stack *stack,
+                                const samp_stack_change *change)
 {
     size_t depth = (size_t)change->kept + change->push;
 
@@ -46,13 +46,17 @@ static bool apply_change(struct samp_recorded_stack *stack,
 
 /* Stores the location of the innermost frame if that is a caller of `leaf`, else
  * SAMP_NONE. */
-static samp_status find_last_caller(struct samp_stack_follower *f,
-                                    const struct samp_recorded_stack *stack,
-                                    uint32_t leaf, uint32_t *caller, samp_error *err)
+static inline samp_status find_last_caller(struct samp_stack_follower *f,
+                                           const struct samp_recorded_stack *stack,
+                                           uint32_t leaf, uint32_t *caller,
+                                           samp_error *err)
 {
     samp_profile *p = f->resolver->profile;
 
     p->has_stacks = true;
+    *caller = SAMP_NONE;
+    if (f->ends_in_sample)
+        return SAMP_OK;
     SAMP_TRY(samp_resolve(
         f->resolver, samp_address_key(stack->frames.at[stack->frames.count - 1].address),
         caller, err));
@@ -183,7 +187,8 @@ static samp_status credit_callers(struct samp_stack_follower *f,
         enter(f, frame->resolved = p->function_of.at[location], clock);
     }
     SAMP_TRY(find_last_caller(f, stack, leaf, &location, err));
-    SAMP_TRY(samp_allocated(cover_functions(f), err));
+    if (!f->ends_in_sample)
+        SAMP_TRY(samp_allocated(cover_functions(f), err));
     if (location != SAMP_NONE)
         p->in_callees.at[p->function_of.at[location]] +=
             !f->as_caller.at[p->function_of.at[location]];
@@ -201,6 +206,7 @@ samp_status samp_follow_totals(struct samp_stack_follower *f,
     struct samp_recorded_stack *stack = &f->stacks.at[samples.thread];
     uint64_t clock = 0;
 
+    SAMP_TRY(samp_allocated(cover_functions(f), err));
     for (size_t k = 0; k < stack->resolved; k++)
         enter(f, stack->frames.at[k].resolved, clock);
     for (size_t i = 0; i < samples.count; i++) {

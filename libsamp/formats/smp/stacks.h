@@ -7,6 +7,7 @@
 /* Zero one, and set `resolver`. */
 struct samp_stack_follower {
     struct samp_resolver *resolver;
+    bool ends_in_sample; /* the innermost frame is always the sample itself */
     SAMP_ARRAY(struct samp_recorded_stack) stacks; /* by thread */
     samp_indexes callers;   /* the locations of the current stack, for the log */
     samp_indexes as_caller; /* by function: how often it is one in the current stack */

@@ -26,7 +26,11 @@ typedef struct samp_sample {
      * it. NULL if the address is outside every image. */
     const samp_image *image;
     samp_address link;
-    /* Run-time addresses, outermost first; NULL if the sample has no stack. */
+    /* Run-time addresses, outermost first; NULL if the file has no call graph for the
+     * sample. smprec's files have none, as their stacks must first be checked against the
+     * program. To get those, read the file with samp_profile_read() and use
+     * <samp/walk.h>, or replay a copy that samp_convert() has made in the format "smp".
+     */
     const samp_address *stack;
     size_t depth;
 } samp_sample;

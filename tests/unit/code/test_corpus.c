@@ -3,7 +3,7 @@
 
 #include "code/format.h"
 #include "code/loops.h"
-#include "unwind/points.h"
+#include "unwind/rules.h"
 
 #include <stdio.h>
 
@@ -175,14 +175,18 @@ static void check_depths(struct program *p)
     assert_ok(samp_routines_make(&routines, &p->code, &found, NULL));
     follow(p, "fill_rows", &flow);
     for (size_t i = 0; i < flow.instructions.count; i++) {
-        struct samp_point point;
+        uint64_t key = flow.instructions.at[i].key;
+        uint32_t routine = samp_routine_at(&routines, key);
 
-        assert_ok(
-            samp_point_running(&routines, flow.instructions.at[i].key, &point, NULL));
-        assert_int_not_equal(point.depth, SAMP_NO_DEPTH);
+        assert_ok(samp_make_rules(&routines, routine, NULL));
+
+        struct samp_frame_rule rule = samp_rule_at(&routines, routine, key);
+        int32_t depth = samp_exact_depth(&rule);
+
+        assert_int_not_equal(depth, SAMP_NO_DEPTH);
         if (i == 0 || flow.instructions.at[i].step == SAMP_RETURNS)
-            assert_int_equal(point.depth, 0);
-        deepest = SAMP_MAX(deepest, point.depth);
+            assert_int_equal(depth, 0);
+        deepest = SAMP_MAX(deepest, depth);
     }
     assert_true(deepest > 0);
     samp_flow_free(&flow);

@@ -1,0 +1,85 @@
+/* A 16-bit word is only an offset. After a near call, its segment is the callee's. After
+ * a far call the segment is the next word up, and after an interrupt the flags follow
+ * that. The callee's own way of returning says which of these to expect.
+ *
+ * A near call has a far return address only after a "push cs", which is how the linker
+ * shortens a far call within one segment. Then the callee returns far. */
+#include "unwind/return16.h"
+
+enum {
+    WORD = 2,
+    /* The bits of the flags that are the same whenever a device interrupts: the interrupt
+     * flag, the trap flag, and three that no program can change. */
+    FIXED_FLAGS = 0x032A,
+    FIXED_FLAGS_SET = 0x0202
+};
+
+static bool read_near(struct samp_unwind_context *c,
+                      const struct samp_stack_frame *callee, uint32_t slot,
+                      struct samp_stack_frame *caller)
+{
+    uint16_t offset;
+
+    return samp_stack_word(&c->stack, slot, &offset) &&
+           samp_make_stack_frame(c, (samp_address){offset, callee->address.segment},
+                                 SAMP_AS_RETURN, slot, caller) &&
+           caller->site.call.pushed == WORD;
+}
+
+static bool read_far(struct samp_unwind_context *c, uint32_t slot,
+                     enum samp_site_role role, struct samp_stack_frame *caller)
+{
+    uint16_t offset;
+    uint16_t segment;
+
+    return samp_stack_word(&c->stack, slot, &offset) &&
+           samp_stack_word(&c->stack, slot - WORD, &segment) &&
+           samp_make_stack_frame(
+               c,
+               (samp_address){offset, (uint16_t)(segment + c->stack.scan->segment_shift)},
+               role, slot, caller);
+}
+
+/* A device may interrupt at any instruction. */
+static bool read_interrupted(struct samp_unwind_context *c, uint32_t slot,
+                             struct samp_stack_frame *caller)
+{
+    if (slot < 3 * WORD || !read_far(c, slot, SAMP_AS_RUNNING, caller))
+        return false;
+    caller->height = slot - 3 * WORD;
+    return true;
+}
+
+static bool has_interrupt_flags(struct samp_unwind_context *c, uint32_t slot)
+{
+    uint16_t flags;
+
+    return samp_stack_word(&c->stack, slot - 2 * WORD, &flags) &&
+           (flags & FIXED_FLAGS) == FIXED_FLAGS_SET;
+}
+
+bool samp_read_return_16(struct samp_unwind_context *c,
+                         const struct samp_stack_frame *callee, uint32_t slot,
+                         bool is_slot_known, struct samp_stack_frame *caller,
+                         struct samp_call_path *path)
+{
+    const struct samp_routine *routine =
+        samp_is_foreign(callee) ? NULL : samp_site_routine(&callee->site);
+
+    path->after_pointer.count = path->after_call.count = 0;
+    if (routine && routine->is_handler)
+        return (read_far(c, slot, SAMP_AS_RETURN, caller) &&
+                caller->site.call.kind == SAMP_INTERRUPT_CALL) ||
+               read_interrupted(c, slot, caller);
+    if (!(routine && routine->returns_far) && read_near(c, callee, slot, caller) &&
+        samp_call_leads_to(&caller->site, callee, is_slot_known, path))
+        return true;
+    if (routine && routine->returns_near)
+        return false;
+    if (read_far(c, slot, SAMP_AS_RETURN, caller) &&
+        (caller->site.call.pushed > WORD || (routine && routine->returns_far)) &&
+        samp_call_leads_to(&caller->site, callee, is_slot_known, path))
+        return true;
+    path->after_pointer.count = path->after_call.count = 0;
+    return !routine && has_interrupt_flags(c, slot) && read_interrupted(c, slot, caller);
+}

@@ -1,0 +1,67 @@
+/* Telling how much of a stack has stayed, and reading frame pointers from it. */
+#include "unwind/scanned_stack.h"
+
+enum {
+    MOST_WORDS = 1 << 26 /* far more than any stack has, and heights cannot overflow */
+};
+
+/* The height up to which no 16-bit word has changed that the chain has read. */
+static uint32_t unchanged_for_chain(struct samp_scanned_stack *stack,
+                                    const struct samp_scans *scans)
+{
+    size_t words = scans->is_first ? 0 : scans->scan.count;
+
+    for (size_t i = 0; i < scans->changed_count; i++) {
+        size_t height = scans->changed[i];
+        size_t above =
+            stack->readers[height] & SAMP_READ_BY_CHAIN ? height - 1 : SIZE_MAX;
+
+        words = SAMP_MIN(words, above);
+    }
+    /* The frames beyond are gone, and what they read is of no more interest. */
+    for (; stack->deepest_read > words; stack->deepest_read--)
+        stack->readers[stack->deepest_read] &= SAMP_READ_BY_SEARCH;
+    return (uint32_t)words * 2;
+}
+
+void samp_stack_load(struct samp_scanned_stack *stack, const struct samp_scans *scans)
+{
+    const samp_scan *scan = stack->scan = &scans->scan;
+
+    stack->word = scan->word_size;
+    stack->height = SAMP_MIN(scan->depth, MOST_WORDS) * stack->word;
+    stack->cursor = 0;
+    stack->reader = SAMP_READ_BY_CHAIN;
+    if (scan->words) {
+        stack->unchanged = (uint32_t)scan->kept * 2;
+        stack->unchanged_for_chain = unchanged_for_chain(stack, scans);
+    } else {
+        stack->unchanged = stack->unchanged_for_chain =
+            scan->kept ? samp_candidate_height(stack, scan->count - scan->kept) : 0;
+    }
+}
+
+uint32_t samp_stack_frame_pointer(struct samp_scanned_stack *stack, uint32_t height)
+{
+    const samp_scan *scan = stack->scan;
+    uint16_t word;
+
+    if (!scan->words) {
+        const samp_candidate *saved = samp_stack_candidate(stack, height);
+
+        return saved && samp_is_saved_frame_pointer(scan, saved) ? saved->address.offset
+                                                                 : 0;
+    }
+    if (!scan->stack_top || !samp_stack_word(stack, height, &word))
+        return 0;
+    /* A far function makes the BP that it saves odd. */
+    word &= 0xFFFE;
+    return word < scan->stack_top ? (uint32_t)(scan->stack_top - word) : 0;
+}
+
+bool samp_stack_is_beyond_scan(struct samp_scanned_stack *stack, uint32_t height)
+{
+    /* A far address at the very end of a scan has lost its segment. */
+    return stack->scan->flags & SAMP_SCAN_CAPPED &&
+           (stack->scan->words ? height <= 2 : !samp_stack_seek(stack, height));
+}

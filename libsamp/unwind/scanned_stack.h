@@ -1,0 +1,89 @@
+/* What smprec saw of the stack at one sample: all the words of a 16-bit stack, and those
+ * of a 32-bit one that could be return addresses or saved frame pointers.
+ *
+ * A place on the stack is given by its height, the bytes from there up to the top. That
+ * stays the same while the stack grows and shrinks. The top word has the least. */
+#ifndef SAMP_UNWIND_SCANNED_STACK_H
+#define SAMP_UNWIND_SCANNED_STACK_H
+
+#include "base/array.h"
+#include "smp/scans.h"
+
+/* Who has relied on a 16-bit word. Most of the others are variables, whose changes cannot
+ * matter. */
+enum samp_word_reader {
+    SAMP_READ_BY_CHAIN = 1,
+    SAMP_READ_BY_SEARCH = 2
+};
+
+/* A zeroed one is empty. */
+struct samp_scanned_stack {
+    const samp_scan *scan;
+    uint32_t word;   /* its size */
+    uint32_t height; /* of the stack pointer */
+    /* Up to these heights, nothing has changed since the sample before: nothing at all,
+     * and nothing that the chain of frames has read. */
+    uint32_t unchanged, unchanged_for_chain;
+    size_t cursor; /* the 32-bit candidate that was looked at last */
+
+    uint8_t reader; /* who reads now: an enum samp_word_reader, or 0 */
+    uint8_t readers[SAMP_MAX_WORDS + 1]; /* by height in words */
+    size_t deepest_read;                 /* likewise */
+};
+
+/* Moves on to the entry that `scans` has just taken. */
+void samp_stack_load(struct samp_scanned_stack *stack, const struct samp_scans *scans);
+
+/* The 16-bit word at a height. False if the scan does not have it. */
+static inline bool samp_stack_word(struct samp_scanned_stack *stack, uint32_t height,
+                                   uint16_t *word)
+{
+    if (height - 1 >= stack->height || height % 2)
+        return false;
+    stack->readers[height / 2] |= stack->reader;
+    stack->deepest_read = SAMP_MAX(stack->deepest_read, height / 2);
+    *word = stack->scan->words[(stack->height - height) / 2];
+    return true;
+}
+
+static inline uint32_t samp_candidate_height(const struct samp_scanned_stack *stack,
+                                             size_t index)
+{
+    /* The file has only the low 16 bits. */
+    uint32_t above_pointer =
+        (uint16_t)(stack->scan->depth - stack->scan->candidates[index].height) * 4U;
+
+    return above_pointer < stack->height ? stack->height - above_pointer : 0;
+}
+
+/* The greatest height up to `height` at which the scan has anything; else 0. */
+static inline uint32_t samp_stack_seek(struct samp_scanned_stack *stack, uint32_t height)
+{
+    size_t i = stack->cursor;
+
+    if (stack->scan->words)
+        return SAMP_MIN(height, stack->height) & ~1U;
+    while (i > 0 && samp_candidate_height(stack, i - 1) <= height)
+        i--;
+    while (i < stack->scan->count && samp_candidate_height(stack, i) > height)
+        i++;
+    stack->cursor = i;
+    return i < stack->scan->count ? samp_candidate_height(stack, i) : 0;
+}
+
+/* The 32-bit candidate at a height, or NULL. */
+static inline const samp_candidate *samp_stack_candidate(struct samp_scanned_stack *stack,
+                                                         uint32_t height)
+{
+    return height && samp_stack_seek(stack, height) == height
+               ? &stack->scan->candidates[stack->cursor]
+               : NULL;
+}
+
+/* The height that the saved frame pointer at `height` points at; 0 if there is none. */
+uint32_t samp_stack_frame_pointer(struct samp_scanned_stack *stack, uint32_t height);
+
+/* Whether smprec may have stopped scanning before it came to this height. */
+bool samp_stack_is_beyond_scan(struct samp_scanned_stack *stack, uint32_t height);
+
+#endif
