@@ -24,6 +24,8 @@ static void print_overview(const samp_table *overview, const samp_profile_facts 
         add_text(&line, " at a rate of one per %g ms", facts->seconds_per_unit * 1e3);
     add_text(&line, ", %s call stacks", facts->has_stacks ? "with" : "without");
     print_line(strcmp(facts->unit, "samples") == 0 ? "Samples   " : "Total     ", &line);
+    add_cell(&line, "", overview, 0, "stacks_note", "");
+    print_line("Stacks    ", &line);
     if (count_at(overview, 0, "lost"))
         add_cell(&line, "", overview, 0, "lost",
                  " more had to be dropped while recording, and are in no figure");

@@ -41,6 +41,8 @@ static void adopt_properties(struct samp_sum *s, const samp_profile *p)
             ? SAMP_OWN_SAMPLER
             : SAMP_UNKNOWN_SAMPLER;
     sum->lost = SAMP_MIN(sum->lost + p->lost, SAMP_MAX_WEIGHT);
+    for (size_t i = 0; i < SAMP_STACK_ENDS; i++)
+        sum->stack_ends[i] += p->stack_ends[i];
     samp_run_count_add(&sum->summed_runs, samp_profile_runs(p));
     sum->has_unmarked_runs |= p->has_unmarked_runs;
     sum->lacks |= p->lacks;

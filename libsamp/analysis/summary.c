@@ -161,6 +161,7 @@ void samp_summary_make(const samp_profile *p, enum samp_sort_key sort,
                        struct samp_summary *summary, struct samp_pool *strings)
 {
     samp_thread_uses_make(p, sort, &summary->threads, strings);
+    strings->failed |= samp_cut_stacks_find(p, &summary->cuts, NULL) != SAMP_OK;
     if (strings->failed ||
         (strings->failed = !SAMP_EXTEND(&summary->images, p->images.count)))
         return;

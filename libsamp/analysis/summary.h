@@ -2,6 +2,7 @@
 #ifndef SAMP_ANALYSIS_SUMMARY_H
 #define SAMP_ANALYSIS_SUMMARY_H
 
+#include "analysis/cut_stacks.h"
 #include "analysis/ranking.h"
 
 struct samp_image_use {
@@ -17,6 +18,7 @@ struct samp_summary {
     SAMP_ARRAY(struct samp_image_use) images; /* heaviest first */
     SAMP_ARRAY(struct samp_advice) advice;
     struct samp_thread_uses threads;
+    struct samp_cut_stacks cuts;
 };
 
 /* Fills a zeroed summary; `sort` is for its threads. Its texts go into `strings`, which

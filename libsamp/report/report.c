@@ -1,4 +1,5 @@
 /* The life of a report. */
+#include "analysis/cut_stacks.h"
 #include "analysis/view.h"
 #include "code/decode.h"
 #include "report/sheet.h"
@@ -143,5 +144,8 @@ samp_status samp_report_make(const samp_profile *profile, samp_report_kind kind,
 
     samp_status status = start(*out, profile, kind, options, err);
 
+    /* A summary has a line of its own for this, and a timeline has no totals. */
+    if (status == SAMP_OK && kind != SAMP_REPORT_SUMMARY && kind != SAMP_REPORT_TIMELINE)
+        status = samp_warn_of_cut_stacks((*out)->profile, (*out)->options, err);
     return finish(out, status == SAMP_OK ? kinds[kind].make(*out, err) : status, err);
 }

@@ -10,13 +10,15 @@ enum {
     TOP_RANGES = 5
 };
 
-static void put_overview(samp_report *r, const struct samp_thread_uses *threads)
+static void put_overview(samp_report *r, const struct samp_summary *summary)
 {
+    const struct samp_thread_uses *threads = &summary->threads;
     const samp_profile *p = r->profile;
 
     samp_sheet_start(r, "summary",
                      "program,format,counter,unit,total,seconds,rate_seconds,"
-                     "duration_seconds,threads,marks,has_stacks,has_lines,lost,runs");
+                     "duration_seconds,threads,marks,has_stacks,has_lines,lost,runs,"
+                     "cut_percent,stacks_note");
     samp_put_text(r, p->program);
     samp_put_text(r, p->format);
     samp_put_text(r, p->counter);
@@ -31,6 +33,8 @@ static void put_overview(samp_report *r, const struct samp_thread_uses *threads)
     samp_put_flag(r, p->facts.has_lines);
     samp_put_count(r, p->lost);
     samp_put_count(r, samp_profile_runs(p).all);
+    samp_put_share(r, summary->cuts.weight, p->has_stacks ? p->total : 0);
+    samp_put_text(r, samp_intern_text(&r->strings, summary->cuts.text));
 }
 
 static void put_image(samp_report *r, const struct samp_profile_image *image,
@@ -118,7 +122,7 @@ samp_status samp_report_summary(samp_report *r, samp_error *err)
     struct samp_summary summary = {0};
 
     samp_summary_make(r->profile, r->options->sort, &summary, &r->strings);
-    put_overview(r, &summary.threads);
+    put_overview(r, &summary);
     samp_sheet_start(r, "images", "self,self_percent,image,path,symbols,searched");
     for (size_t i = 0; i < summary.images.count; i++)
         put_image(r, summary.images.at[i].image, summary.images.at[i].weight);

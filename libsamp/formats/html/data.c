@@ -26,14 +26,15 @@ static void put_facts(const struct samp_page *page)
     samp_page_flag(page->out, "is_data_set", samp_has_thread_figures(page->profile));
 }
 
-static void put_overview(struct samp_page *page, const struct samp_thread_uses *threads)
+static void put_overview(struct samp_page *page, const struct samp_summary *summary)
 {
+    const struct samp_thread_uses *threads = &summary->threads;
     const samp_profile *p = page->profile;
 
     samp_page_table(
         page, "summary",
         "program,format,counter,unit,total,threads,marks,has_stacks,has_lines,"
-        "is_filtered,is_salvaged,lost");
+        "is_filtered,is_salvaged,lost,stacks_note");
     samp_page_text(page, p->program);
     samp_page_text(page, p->format);
     samp_page_text(page, p->counter);
@@ -46,6 +47,7 @@ static void put_overview(struct samp_page *page, const struct samp_thread_uses *
     samp_page_count(page, p->filters.count > 0);
     samp_page_count(page, p->is_salvaged || (page->base && page->base->is_salvaged));
     samp_page_count(page, p->lost);
+    samp_page_text(page, summary->cuts.text);
     samp_page_end_table(page);
 }
 
@@ -71,7 +73,7 @@ static samp_status put_summary(struct samp_page *page, samp_error *err)
     struct samp_pool strings = {0};
 
     samp_summary_make(page->profile, SAMP_SORT_SELF, &summary, &strings);
-    put_overview(page, &summary.threads);
+    put_overview(page, &summary);
     samp_page_table(page, "advice", "topic,text");
     for (size_t i = 0; i < summary.advice.count; i++) {
         samp_page_text(page, summary.advice.at[i].topic);

@@ -21,6 +21,7 @@
  * @property {0 | 1} is_filtered
  * @property {0 | 1} is_salvaged
  * @property {number} lost Samples that the recorder dropped.
+ * @property {string} stacks_note How many of the stacks are whole; may be empty.
  */
 
 export const embedded = JSON.parse(document.getElementById("data")?.textContent ?? "");

@@ -108,6 +108,8 @@ export function showSummary() {
   byId("origin").textContent = [origin, profile.counter].filter(Boolean).join(" · ");
   showFigures();
   onSelection(showFigures);
+  byId("stacks").textContent =
+    profile.stacks_note && `Call stacks of the whole profile: ${profile.stacks_note}.`;
   byId("advice").append(...advice.map((text) => element("li", {}, text)));
   byId("advice").hidden = !advice.length;
   byId("absent").textContent = describeGaps();
