@@ -11,8 +11,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tests/cli"))
 
-import programs
-import smpfile
+import programs  # noqa: E402
+import smpfile  # noqa: E402
 
 SAMPLES = 3_700_000
 RECORDINGS = ROOT / "testdata/smprec"

@@ -17,11 +17,14 @@ UNKNOWN_STACK = 0xFFFF
 
 Block = namedtuple("Block", "kind tick body offset", defaults=[None])
 Sample = namedtuple("Sample", "thread tick address stack")
-# Each candidate is (height, address), and the innermost comes first. A saved frame pointer
-# has the address (0, bytes up to the top). Without `frame_pointer`, it is the earlier form.
-Scan = namedtuple("Scan", "candidates depth flags frame_pointer", defaults=[(), 0, 0, None])
+# Each candidate is (height, address), and the innermost comes first. A saved frame
+# pointer has the address (0, bytes up to the top). Without `frame_pointer`, it is the
+# earlier form.
+Scan = namedtuple("Scan", "candidates depth flags frame_pointer",
+                  defaults=[(), 0, 0, None])
 # The same in 16-bit code, which has all words of the stack.
-Words = namedtuple("Words", "words flags shift paragraphs frame_pointer stack_top program",
+Words = namedtuple("Words",
+                   "words flags shift paragraphs frame_pointer stack_top program",
                    defaults=[0, 0, 0, None, 0, 0])
 Mark = namedtuple("Mark", "tick text")
 Image = namedtuple("Image", "path time_stamp pairs")
@@ -301,7 +304,8 @@ def wprof_faults(recording):
         yield "big endian"
     if recording.minor > 2:
         yield "version above 2.2"
-    read = [block for block in recording.blocks if block.kind != CHECKSUM]  # it skips those
+    # It skips the kinds that it does not know.
+    read = [block for block in recording.blocks if block.kind != CHECKSUM]
     for block, following in zip(read, read[1:]):
         if 8 + len(block.body) > MAX_BLOCK:
             yield "block too long"

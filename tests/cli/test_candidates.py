@@ -157,8 +157,10 @@ LOST:  tick 4 length 12
                       "      height    15  points 42 bytes below the top\n",
                       self.smpdump(flat).text)
         self.assertIn("  stack top 3000\n", self.smpdump(real).text)
-        self.assertIn('{"height": 15, "frame_pointer": 42,', self.smpdump("--json", flat).text)
-        self.assertIn('"frame_pointer": 0, "stack_top": 0,', self.smpdump("--json", real).text)
+        self.assertIn('{"height": 15, "frame_pointer": 42,',
+                      self.smpdump("--json", flat).text)
+        self.assertIn('"frame_pointer": 0, "stack_top": 0,',
+                      self.smpdump("--json", real).text)
 
     def test_unchecked_candidates_are_no_call_stacks(self):
         row, = self.summary(self.write("a.smp", small_run()))

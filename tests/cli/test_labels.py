@@ -22,7 +22,8 @@ def owners(source):
 
 
 def offsets(name):
-    rows = re.findall(r"^000[01]:([0-9a-f]+)[ *+s] +(\S+)", (FOLDER / name).read_text(), re.M)
+    rows = re.findall(r"^000[01]:([0-9a-f]+)[ *+s] +(\S+)",
+                      (FOLDER / name).read_text(), re.M)
     return {label: int(offset, 16) for offset, label in rows}
 
 
@@ -34,7 +35,8 @@ class LabelTest(ToolTest):
     def symbols(self, files):
         """Options for these files, in a folder without the others."""
         folder = "-".join(files)
-        return [f"--symbols={self.copy(FOLDER / name, f'{folder}/{name}')}" for name in files]
+        return [f"--symbols={self.copy(FOLDER / name, f'{folder}/{name}')}"
+                for name in files]
 
     def counts(self, addresses):
         return self.write("counts", "".join(f"{at:#x} 1\n" for at in addresses))
@@ -65,7 +67,8 @@ class Labels(LabelTest):
     def test_16_bits(self):
         expected = owners("real.asm")
         self.assertEqual(
-            self.functions(["real.com", "real.map"], expected, offsets("real.map")), expected)
+            self.functions(["real.com", "real.map"], expected, offsets("real.map")),
+            expected)
 
     def test_stacks(self):
         stack = f"{OFFSETS['start_'] + 5:#x};{OFFSETS['again']:#x} 3\n"
@@ -107,7 +110,8 @@ class Labels(LabelTest):
                 self.assertEqual(sum(text.startswith(step) for text in texts), count)
 
     def test_a_label_at_the_start_does_not_rename_its_routine(self):
-        symbols = ["0001:00000000  copy", "0001:00000000s again", "0001:00000000s again.x",
+        symbols = ["0001:00000000  copy", "0001:00000000s again",
+                   "0001:00000000s again.x",
                    "0001:00000010s fill", "0001:00000010s fill.loop"]
         path = self.write("game.map", symfile.wlink_map(
             [("_TEXT", "CODE", "0001:00000000", 32)], ["Module: a.o(a.o)", *symbols]))
@@ -152,5 +156,6 @@ class Advice(LabelTest):
             self.assertRegex(errors, "no line numbers for span.*nasm -g -f obj")
 
     def test_labels_without_the_program(self):
-        errors = self.smpdump("--top", *self.symbols(["coff.map"]), self.counts([0])).errors
+        errors = self.smpdump("--top", *self.symbols(["coff.map"]),
+                              self.counts([0])).errors
         self.assertIn("count as functions", errors)

@@ -1,5 +1,5 @@
-"""Past a million call paths, reports keep stacks in a log and build only the heavy part of
-the call tree. They must print what they print with a whole tree."""
+"""Past a million call paths, reports keep stacks in a log and build only the heavy part
+of the call tree. They must print what they print with a whole tree."""
 import random
 
 import bombs
@@ -84,7 +84,8 @@ class StackLog(ToolTest):
                 self.assertEqual(*self.both(*command.split()))
 
     def test_trees_agree(self):
-        for options in "--top=0", "--top=1", "--top=12", "--top=200", "--focus=f3 --top=5":
+        for options in ("--top=0", "--top=1", "--top=12", "--top=200",
+                        "--focus=f3 --top=5"):
             for way in [], ["--invert"]:
                 with self.subTest(options, way=way):
                     texts = self.both("--tree", "--csv", *options.split(), *way)

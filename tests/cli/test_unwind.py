@@ -171,7 +171,8 @@ class RealMode(StackTest):
         self.build(SOURCE.replace(".work:", "b8 &method .work:"))
         for bp, expected in (22, "main;method;grow"), (4, "main;grow"):
             self.check(".grown", self.TWO_READINGS, expected, bp=bp)
-            self.check(".busy", "- .grown " + self.TWO_READINGS, expected + ";leaf", bp=bp)
+            self.check(".busy", "- .grown " + self.TWO_READINGS, expected + ";leaf",
+                       bp=bp)
             self.check(".saving", f"^{bp} .saved " + self.TWO_READINGS,
                        expected + ";saver", bp=0)
 
@@ -256,12 +257,14 @@ class RealMode(StackTest):
                          r"Stacks +90.0% are whole, and 10.0% start at \[cut\], "
                          "mostly as smprec stopped scanning")
         self.smpconv("--to-pprof", path, "-o", "game.pb.gz")
-        for arguments, percent in ([path], 10), ([path, "--from=8ms"], 50), (["game.pb.gz"], 10):
+        for arguments, percent in (([path], 10), ([path, "--from=8ms"], 50),
+                                   (["game.pb.gz"], 10)):
             summary = json.loads(self.smpdump("--summary", "--json", *arguments).text)
             self.assertEqual(summary["summary"][0]["cut_percent"], percent)
         for report in "--top", "--tree", "--callers=[cut]":
             self.assertIn("totals are too low", self.smpdump(report, path).errors)
-        self.assertIn("10.0% start at [cut]", self.smpconv("--to-html", path, "-o", "-").text)
+        self.assertIn("10.0% start at [cut]",
+                      self.smpconv("--to-html", path, "-o", "-").text)
         path = self.record(*[whole] * 19, capped)
         self.assertNotIn("too low", self.smpdump("--top", path).errors)
         self.assertIn("all are whole", self.smpdump(self.record(whole), "--summary").text)
@@ -276,7 +279,8 @@ class RealMode(StackTest):
             path = self.write("game.smp", builder)
             self.assertEqual(self.folded(path), {"main;roomy;leaf": 4, "[cut];leaf": 2})
             for options in [], ["--from=0"]:
-                totals = {row["function"]: row["total"] for row in self.top(path, *options)}
+                totals = {row["function"]: row["total"]
+                          for row in self.top(path, *options)}
                 self.assertEqual(totals["[cut]"], "2")
 
     def test_another_build_gives_no_stacks(self):
@@ -316,7 +320,8 @@ class Flat(RealMode):
     def entry(self, stack, flags=0, bp=None):
         words = stack.replace("+", "").split()
         return Scan(tuple((len(words) - i,
-                           (0, 4 * int(word[1:])) if word[0] == "^" else self.address(word))
+                           (0, 4 * int(word[1:])) if word[0] == "^"
+                           else self.address(word))
                           for i, word in enumerate(words) if word != "-"),
                     len(words), flags, None if bp is None else 4 * bp)
 
@@ -381,7 +386,8 @@ class TwoPrograms(ToolTest):
                     folder = ROOT / "testdata" / "smprec" / name
                     for ending in "exe", "sym":
                         self.copy(folder / f"game.{ending}", f"{letter}AME.{ending}")
-                    self.write(f"{letter}.smp", (folder / "game.smp").read_bytes().replace(
+                    data = (folder / "game.smp").read_bytes()
+                    self.write(f"{letter}.smp", data.replace(
                         b"GAME.EXE", f"{letter}AME.EXE".encode()))
                 self.smpmerge("A.smp", "B.smp", "-o", "all.smp")
                 whole = sum(count for stack, count in stacks("all.smp").items()

@@ -8,15 +8,17 @@ from targets import DOS16, DOS32, WIN32
 
 class FramePointers(RecordingTest):
     def pointers(self, flags):
-        """For each sample with these flags, its frame pointer and the innermost words that
-        could be saved ones, each as (words above the stack pointer, bytes up to the top)."""
+        """For each sample with these flags, its frame pointer and the innermost words
+        that could be saved ones, each as (words above the stack pointer, bytes up to the
+        top)."""
         stack = []
         for block in json.loads(self.smpdump("--json", self.output).text)["blocks"]:
             for scan in block.get("scans", ()):
                 kept = stack[len(stack) - scan["kept"]:]
                 if "words" in scan:
                     stack = scan["words"] + kept
-                    saved = [(i, scan["stack_top"] - word) for i, word in enumerate(stack)]
+                    saved = [(i, scan["stack_top"] - word)
+                             for i, word in enumerate(stack)]
                 else:
                     stack = scan["candidates"] + kept
                     saved = [(scan["depth"] - word["height"], word["frame_pointer"])
