@@ -1,45 +1,118 @@
 /* Telling a program's own functions from those of libraries and the system. */
 #include "analysis/library.h"
 
-/* Those of the C library in which time is spent, each between blanks. */
-static const char standard_names[] =
+/* Lists of names, each between blanks. These do the standard's job whoever wrote them. */
+static const char string_functions[] =
+    " fmemcpy fmemmove fmemset memchr memcmp memcpy memmove memset strcat strchr strcmp "
+    "strcpy strdup stricmp strlen strncmp strncpy strstr ";
+
+/* The others of the C library in which time is spent. */
+static const char standard_functions[] =
     " acos asin atan atan2 atof atoi atol bsearch calloc ceil clock close cos delay "
-    "div exp fabs fclose fflush fgetc fgets floor fmalloc fmemcpy fmemmove fmemset "
+    "div exp fabs fclose fflush fgetc fgets floor fmalloc "
     "fmod fopen fprintf fputc fputs fread free fscanf fseek ftell fwrite getc getch "
     "hypot inp int386 int386x int86 int86x kbhit ldiv lldiv log log10 lseek malloc "
-    "memchr memcmp memcpy memmove memset modf movedata nfree nmalloc open outp pow "
+    "modf movedata nfree nmalloc open outp pow "
     "printf putc puts qread qsort qwrite rand read realloc sin snprintf sprintf sqrt "
-    "sscanf strcat strchr strcmp strcpy strdup stricmp strlen strncmp strncpy strstr "
-    "strtod strtol tan time vfprintf vsnprintf vsprintf write ";
+    "sscanf strtod strtol tan time vfprintf vsnprintf vsprintf write ";
 
-static bool is_standard(struct samp_span name)
+/* Without the decoration, which the raw style of names keeps. */
+static struct samp_span plain_name(const struct samp_function *function)
+{
+    struct samp_span name = samp_span_of(function->name);
+
+    samp_span_skip(&name, "_");
+    name.size -= samp_span_ends_nocase(name, "_");
+    return name;
+}
+
+static bool is_listed(const char *list, struct samp_span name)
 {
     char word[16];
 
-    /* Without the decoration, which the raw style of names keeps. */
-    samp_span_skip(&name, "_");
-    name.size -= samp_span_ends_nocase(name, "_");
     if (name.size + 2 >= sizeof word)
         return false;
     snprintf(word, sizeof word, " %.*s ", SAMP_SPAN_ARGS(name));
-    return strstr(standard_names, word) != NULL;
+    return strstr(list, word) != NULL;
 }
 
-/* C reserves leading underscores for the library, and Watcom's inline maths has IF@. */
+/* The compilers' libraries have a stem, and then letters for the processor, memory model
+ * and calling convention, as in clib3r and math87l. A program's own mathlib is not one.
+ */
+static bool is_run_time_library(const char *library)
+{
+    static const char *const stems[] = {"clib",  "plib",  "plbx", "math",  "emu",
+                                        "noemu", "graph", "libc", "msvcrt"};
+    const struct samp_span name = samp_span_of(library);
+
+    for (size_t i = 0; i < SAMP_COUNT(stems); i++) {
+        const struct samp_span stem = samp_span_of(stems[i]);
+
+        if (samp_span_equal_nocase(samp_span_head(name, stem.size), stem) &&
+            strspn(library + stem.size, "3789cdhlmrstCDHLMRST") == name.size - stem.size)
+            return true;
+    }
+    return false;
+}
+
+/* As in struct samp_module: NULL unless a map lists the function that starts at `key`. */
+static const char *find_library(const struct samp_symbols *symbols, uint64_t key)
+{
+    for (size_t i = 0; i < symbols->tables.count; i++) {
+        const struct samp_symtab *table = &symbols->tables.at[i];
+        const struct samp_symbol *symbol = samp_symtab_find_function(table, key);
+
+        if (symbol && symbol->start == key && symbol->module != SAMP_NONE &&
+            table->modules.at[symbol->module].library)
+            return table->modules.at[symbol->module].library;
+    }
+    return NULL;
+}
+
+/* C reserves two leading underscores for the library, and Watcom's inline maths has IF@.
+ */
 static bool is_reserved(const struct samp_function *function)
 {
     struct samp_span name = samp_span_of(function->name);
 
     return samp_span_starts(name, "__") || samp_span_starts(name, "IF@") ||
-           (samp_span_starts(name, "_") && function->name != function->raw_name) ||
            samp_span_starts(name, "operator new") ||
            samp_span_starts(name, "operator delete");
 }
 
+/* The C library has no line numbers, and a module for each function, such as nmalloc for
+ * malloc. Its other functions start with an underscore. */
+static bool seems_standard(const struct samp_function *function, bool has_lines)
+{
+    const struct samp_span name = plain_name(function);
+    const struct samp_span module = samp_span_of(function->module);
+    char text[16];
+
+    if (has_lines)
+        return false;
+    if (function->name[0] == '_' && function->name != function->raw_name)
+        return true;
+    snprintf(text, sizeof text, "%.*s", SAMP_SPAN_ARGS(name));
+    return is_listed(standard_functions, name) && samp_span_has_nocase(module, text);
+}
+
 bool samp_is_library_function(const samp_profile *p, const struct samp_function *function)
 {
+    const struct samp_profile_image *image = &p->images.at[function->image];
+
     /* A program's own DLLs come with modules, and the system's at most with exports. */
-    if (p->images.at[function->image].zone || (function->image && !*function->module))
+    if (image->zone || (function->image && !*function->module))
         return true;
-    return is_reserved(function) || is_standard(samp_span_of(function->name));
+    if (is_reserved(function) || is_listed(string_functions, plain_name(function)))
+        return true;
+    if (!function->is_symbol)
+        return false;
+
+    const uint64_t key =
+        samp_link_key(p, (uint32_t)(function - p->functions.at), function->entry);
+    const char *library = find_library(&image->symbols, key);
+
+    return library ? is_run_time_library(library)
+                   : seems_standard(function,
+                                    samp_symbols_look_up(&image->symbols, key).line != 0);
 }

@@ -4,7 +4,8 @@
 
 #include "profile/profile.h"
 
-/* A guess from its name and image, since symbol files do not say. */
+/* By the library that a map says it was linked from. Without a map it is a guess, in
+ * which a name such as `read` or `delay` is not enough, as programs use those too. */
 bool samp_is_library_function(const samp_profile *profile,
                               const struct samp_function *function);
 

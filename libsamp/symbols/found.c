@@ -40,7 +40,7 @@ static uint32_t add_module(struct samp_symtab *table, const struct samp_symbols 
                            uint64_t start)
 {
     struct samp_answer below = samp_symbols_look_up(symbols, start);
-    struct samp_module module = {below.module, below.module_file};
+    struct samp_module module = {.name = below.module, .file = below.module_file};
 
     if (!below.name || !below.module)
         return SAMP_NONE;

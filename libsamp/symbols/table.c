@@ -108,10 +108,21 @@ uint32_t samp_symtab_module(struct samp_symtab *t, struct samp_span file)
     if (file.size > SAMP_MAX_NAME || !samp_symtab_admits(t, t->modules.count, "modules"))
         return SAMP_NONE;
     struct samp_module module = {samp_intern_escaped(t->strings, samp_stem(file)),
-                                 samp_intern_escaped(t->strings, file)};
+                                 samp_intern_escaped(t->strings, file), NULL};
 
     t->failed |= !SAMP_PUSH(&t->modules, module);
     return t->failed ? SAMP_NONE : (uint32_t)t->modules.count - 1;
+}
+
+uint32_t samp_symtab_linked_module(struct samp_symtab *t, struct samp_span file,
+                                   struct samp_span library)
+{
+    uint32_t module = samp_symtab_module(t, file);
+
+    if (module != SAMP_NONE)
+        t->modules.at[module].library = samp_intern_escaped(
+            t->strings, samp_span_head(samp_stem(library), SAMP_MAX_NAME));
+    return module;
 }
 
 /* Nothing runs on into the next segment. */

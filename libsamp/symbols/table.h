@@ -45,6 +45,9 @@ struct samp_target {
 struct samp_module {
     const char *name; /* "render" */
     const char *file; /* "C:\src\render.c", or whatever the source calls it */
+    /* The stem of the library that it was linked from: empty for an object file, and NULL
+     * unless the source is a map, which alone says. */
+    const char *library;
 };
 
 struct samp_symbol {
@@ -149,6 +152,9 @@ static inline uint64_t samp_flat_variable_key(uint32_t distance)
 
 /* Returns the module's index. Its name is the stem of `file`. */
 uint32_t samp_symtab_module(struct samp_symtab *table, struct samp_span file);
+/* The same for a map, which names the library. That is empty for an object file. */
+uint32_t samp_symtab_linked_module(struct samp_symtab *table, struct samp_span file,
+                                   struct samp_span library);
 /* A size of 0 means that it is not known. */
 void samp_symtab_symbol(struct samp_symtab *table, uint64_t start, uint64_t size,
                         uint32_t module, struct samp_span name,

@@ -17,11 +17,12 @@ static uint32_t find_module(struct msvc_reader *r, struct samp_span rest)
         rest = samp_span_trim(rest);
     size_t colon = samp_span_find_last(rest, ':');
     struct samp_span object = colon < rest.size ? samp_span_from(rest, colon + 1) : rest;
-    uint32_t id = samp_string_id(samp_intern(r->table->strings, object));
+    struct samp_span library = samp_span_head(rest, colon < rest.size ? colon : 0);
+    uint32_t id = samp_string_id(samp_intern(r->table->strings, rest));
     uint32_t module = samp_hash_get(&r->module_of, id);
 
     if (module == SAMP_NONE &&
-        (module = samp_symtab_module(r->table, object)) != SAMP_NONE)
+        (module = samp_symtab_linked_module(r->table, object, library)) != SAMP_NONE)
         r->table->failed |= !samp_hash_put(&r->module_of, id, module);
     return module;
 }

@@ -103,7 +103,8 @@ static void read_module(struct sidecar_reader *r, struct samp_span name)
     if (r->module == SAMP_NONE)
         return;
     struct samp_module *module = &table->modules.at[r->module];
-    *module = (struct samp_module){module->file, samp_intern_text(table->strings, "")};
+    *module = (struct samp_module){.name = module->file,
+                                   .file = samp_intern_text(table->strings, "")};
 }
 
 /* A line number, a function or a segment. */

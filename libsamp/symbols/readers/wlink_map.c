@@ -119,9 +119,13 @@ static void read_module(struct map_reader *r, struct samp_span line)
 
         depth += (c == ')') - (c == '(');
     }
+
+    struct samp_span file = samp_span_head(line, open);
+
     if (samp_span_char(line, open) == '(' && samp_span_ends_nocase(line, ")"))
         line = samp_span_from(samp_span_head(line, line.size - 1), open + 1);
-    r->module = samp_symtab_module(r->table, line);
+    r->module = samp_symtab_linked_module(
+        r->table, line, samp_span_ends_nocase(file, ".lib") ? file : samp_span_of(""));
 }
 
 static bool is_vector(struct samp_span name)
