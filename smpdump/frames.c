@@ -69,8 +69,10 @@ static void print_worst(const samp_table *worst)
 static void print_suspects(const samp_table *rows, const samp_table *figures)
 {
     static const struct column_view views[] = {
-        {"extra_seconds", "extra", 0, AS_CHANGE},
-        {"slow_seconds", "slow", 0, AS_VALUE},
+        {"slow_frames", "frames", 0, AS_NONZERO},
+        {"extra_each_seconds", "in each", 0, AS_CHANGE},
+        {"extra_seconds", "mean extra", 0, AS_CHANGE},
+        {"slow_seconds", "slow", 3, AS_VALUE},
         {"typical_seconds", "typical", 0, AS_VALUE},
         {"function", "function", 0, AS_VALUE},
         {"module", "module", 1, AS_VALUE},
@@ -84,9 +86,10 @@ static void print_suspects(const samp_table *rows, const samp_table *figures)
     else if (!rows->row_count)
         print_paragraph("", "There are no samples in these frames.");
     else if (slow == count_at(figures, 0, "frames"))
-        print_paragraph("", "Every frame is slow. What they do, per frame:");
+        print_paragraph("",
+                        "Every frame is slow. What they do, and in how many of them:");
     else
-        print_paragraph("", "What slow frames do differently, per frame:");
+        print_paragraph("", "What slow frames do differently, and in how many of them:");
     print_table_text(rows, 0, rows->row_count, views);
 }
 

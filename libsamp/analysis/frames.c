@@ -7,19 +7,28 @@
 /* Keeps a frame of exactly the given time from being slow by a rounding error. */
 #define ROUNDING_ROOM (1 + 1e-12)
 
-/* Of equally common ones, the earliest. Stays NULL without marks. */
-static bool find_commonest(const samp_profile *p, const char **text)
+/* The text of smprec_frame()'s mark, in any letter case. */
+static bool is_called_frame(const char *text)
+{
+    return samp_span_equal_nocase(samp_span_of(text), samp_span_of("frame"));
+}
+
+/* A mark called "frame" comes before all others, which may be set several times in each
+ * frame. Then the commonest does, and of equally common ones the earliest. */
+static bool choose_mark(const samp_profile *p, const char **text)
 {
     uint32_t *counts = samp_marks_count(p);
-    uint32_t most = 0;
+    uint64_t best = 0;
 
     if (!counts)
         return false;
     for (size_t i = 0; i < p->marks.count; i++) {
         const char *mark = p->marks.at[i].text;
+        uint64_t rank =
+            samp_pair_key(is_called_frame(mark), counts[samp_string_id(mark)]);
 
-        if (counts[samp_string_id(mark)] > most && !samp_is_seam(mark)) {
-            most = counts[samp_string_id(mark)];
+        if (rank > best && !samp_is_seam(mark)) {
+            best = rank;
             *text = mark;
         }
     }
@@ -101,7 +110,7 @@ samp_status samp_frames_find(const samp_profile *p, const samp_options *options,
     const char *text = o->frame_mark;
 
     if (!text && p->marks.count)
-        SAMP_TRY(samp_allocated(find_commonest(p, &text), err));
+        SAMP_TRY(samp_allocated(choose_mark(p, &text), err));
     if (text)
         SAMP_TRY(samp_allocated(list_frames(p, text, f), err));
     if (!f->list.count)
@@ -146,9 +155,13 @@ samp_status samp_frames_require(const samp_profile *p, const samp_options *optio
             err, SAMP_E_NO_DATA, "it has no time order, so there are no frames%s",
             p->lacks & SAMP_NEED_ORDER ? "; read it with \"keep-order\"" : "");
     SAMP_TRY(samp_frames_find(p, options, f, err));
-    return f->list.count
-               ? SAMP_OK
-               : fail_no_frames(p, samp_options_or_default(options)->frame_mark, err);
+    if (f->list.count)
+        return SAMP_OK;
+
+    bool is_named = samp_options_or_default(options)->frame_mark ||
+                    (f->mark && is_called_frame(f->mark));
+
+    return fail_no_frames(p, is_named ? f->mark : NULL, err);
 }
 
 void samp_frames_free(struct samp_frames *f)

@@ -7,7 +7,7 @@
 
 /* Of a thread's time, in one function. */
 #define IDLE_SHARE 0.9
-/* Of all the extra weight. Below it, a call's share may be chance. */
+/* Of a slow frame's extra time, or of the median frame if that is less. */
 #define NOTABLE_SHARE 0.1
 
 /* The weights of pairs of things, in order of arrival. A zeroed one is empty. */
@@ -229,6 +229,13 @@ static bool weigh_calls(struct inquiry *q, double *extra)
     return good && weigh_logged_calls(q);
 }
 
+/* Less than this much of `extra` may be chance. The median keeps one very long frame from
+ * raising the bar for everything else. */
+static double notable_part(const struct samp_frames *f, double extra)
+{
+    return NOTABLE_SHARE * SAMP_MIN(extra, f->median);
+}
+
 /* Whether this call is what slow frames add to a function that others call anyway. */
 static bool is_new_use(const struct inquiry *q, uint32_t caller, uint32_t callee,
                        double all_extra)
@@ -241,7 +248,7 @@ static bool is_new_use(const struct inquiry *q, uint32_t caller, uint32_t callee
     struct samp_contrast weight = q->calls.list.at[call].weight;
     return 2 * weight.typical < q->calls.list.at[all].weight.typical &&
            weight.slow > 2 * weight.typical &&
-           samp_extra(weight) >= NOTABLE_SHARE * all_extra;
+           samp_extra(weight) >= notable_part(q->frames, all_extra);
 }
 
 enum {
@@ -323,13 +330,126 @@ static bool charge_nodes(struct inquiry *q)
     return good;
 }
 
-static int greatest_extra_first(const void *left, const void *right)
+/* The function that a sample is charged to, or SAMP_NONE if it is left out. */
+static uint32_t charged_for(const struct inquiry *q, size_t sample)
+{
+    uint32_t node = samp_order_node(&q->profile->order, sample);
+
+    if (is_empty(q->weights[node]))
+        return SAMP_NONE;
+    return samp_is_logged(&q->profile->log, node) ? q->charged_samples[sample]
+                                                  : q->charged[node];
+}
+
+static int greatest_blame_first(const void *left, const void *right)
 {
     const struct samp_suspect *a = left;
     const struct samp_suspect *b = right;
-    int order = SAMP_ORDER(samp_extra(b->weight), samp_extra(a->weight));
+    int order = SAMP_ORDER(b->blame, a->blame);
 
     return order ? order : SAMP_ORDER(a->function, b->function);
+}
+
+/* The samples of slow frames, in the order of time, whichever thread they are of. */
+static bool gather_slow_samples(const struct inquiry *q, samp_passages *pieces)
+{
+    const samp_passages *all = &q->profile->order.passages;
+    uint32_t frame = SAMP_NONE;
+
+    for (size_t i = 0; i < all->count; i++) {
+        for (struct samp_passage rest = all->at[i]; rest.count;) {
+            struct samp_passage piece = samp_frames_cut(q->frames, &rest, &frame);
+
+            if (samp_frame_is_slow(q->frames, frame) && !SAMP_PUSH(pieces, piece))
+                return false;
+        }
+    }
+    SAMP_SORT(pieces, samp_by_key);
+    return true;
+}
+
+/* What each function weighs in one slow frame. */
+struct frame_weights {
+    uint64_t *by_function;
+    samp_indexes functions; /* those where that is not 0 */
+};
+
+static void weigh_piece(const struct inquiry *q, struct samp_passage piece,
+                        struct frame_weights *w)
+{
+    for (size_t k = piece.first; k < piece.first + piece.count; k++) {
+        uint32_t function = charged_for(q, k);
+
+        if (function == SAMP_NONE)
+            continue;
+        if (!w->by_function[function])
+            w->functions.at[w->functions.count++] = function;
+        w->by_function[function] += piece.weight;
+    }
+}
+
+/* Empties `w`, for a frame that takes `frame_extra` longer than a typical one. A count of
+ * n samples scatters with a variance of n, and twice its root is taken for chance, as is
+ * a single sample. */
+static void blame_for_frame(const struct samp_frames *f, double frame_extra,
+                            struct frame_weights *w, struct samp_suspect *by_function)
+{
+    while (w->functions.count) {
+        uint32_t function = w->functions.at[--w->functions.count];
+        struct samp_suspect *s = &by_function[function];
+        double weight = (double)w->by_function[function];
+        double extra = weight - s->weight.typical;
+
+        s->blame += weight / frame_extra;
+        if (extra >= notable_part(f, frame_extra) && extra > 1 &&
+            extra * extra > 4 * s->weight.typical) {
+            s->slow_frames++;
+            s->extra_in_them += extra;
+        }
+        w->by_function[function] = 0;
+    }
+}
+
+/* Judges each slow frame by itself. A function's typical weight is taken off its blame at
+ * the end, so that a frame costs nothing for the functions that it lacks. */
+static bool blame_suspects(const struct inquiry *q, struct samp_suspect *by_function)
+{
+    const struct samp_frames *f = q->frames;
+    const size_t count = q->profile->functions.count;
+    const double typical =
+        per_frame((double)(f->length - f->slow_length), f->list.count - f->slow_count);
+    struct frame_weights w = {.by_function = samp_zeroed(count, sizeof *w.by_function)};
+    samp_passages pieces = {0};
+    bool good = w.by_function && SAMP_RESERVE(&w.functions, count + 1) &&
+                gather_slow_samples(q, &pieces);
+    double blame_per_weight = 0; /* of a function that weighs the same in every frame */
+
+    for (size_t i = 0, next = 0; good && i < f->list.count; i++) {
+        const struct samp_lap frame = f->list.at[i];
+
+        if (!samp_frame_is_slow(f, i))
+            continue;
+        while (next < pieces.count && pieces.at[next].time < frame.start + frame.length)
+            weigh_piece(q, pieces.at[next++], &w);
+
+        double extra = SAMP_MAX((double)frame.length - typical, 1.0);
+
+        blame_for_frame(f, extra, &w, by_function);
+        blame_per_weight += 1 / extra;
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct samp_suspect *s = &by_function[i];
+        double expected = s->weight.typical * blame_per_weight;
+
+        /* Rounding must not decide the order of those that are not to blame. */
+        s->blame -= expected;
+        if (s->blame < 1e-9 * expected && s->blame > -1e-9 * expected)
+            s->blame = 0;
+    }
+    free(pieces.at);
+    free(w.by_function);
+    free(w.functions.at);
+    return good;
 }
 
 static bool list_suspects(struct inquiry *q)
@@ -351,11 +471,13 @@ static bool list_suspects(struct inquiry *q)
             2 * samp_extra(pairs[i].weight) > extra)
             all[pairs[i].first].helper = pairs[i].second;
     }
+    if (!blame_suspects(q, all))
+        return false;
     q->out->suspects.count = 0;
     for (size_t i = 0; q->frames->slow_count && i < count; i++)
         if (!is_empty(all[i].weight))
             all[q->out->suspects.count++] = all[i];
-    SAMP_SORT(&q->out->suspects, greatest_extra_first);
+    SAMP_SORT(&q->out->suspects, greatest_blame_first);
     return true;
 }
 
@@ -388,12 +510,10 @@ static void weigh_frame(const struct inquiry *q, struct samp_lap frame, uint64_t
         struct samp_passage piece = samp_passage_cut(&rest, frame.start + frame.length);
 
         for (size_t k = piece.first; k < piece.first + piece.count; k++) {
-            uint32_t node = samp_order_node(order, k);
-            bool is_logged = samp_is_logged(&q->profile->log, node);
+            uint32_t function = charged_for(q, k);
 
-            if (!is_empty(q->weights[node]))
-                heat[is_logged ? q->charged_samples[k] : q->charged[node]] +=
-                    piece.weight;
+            if (function != SAMP_NONE)
+                heat[function] += piece.weight;
         }
     }
 }

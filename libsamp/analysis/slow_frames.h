@@ -28,6 +28,11 @@ struct samp_suspect {
     struct samp_contrast weight;
     uint32_t function;
     uint32_t helper; /* that most of its extra weight is in, or SAMP_NONE */
+    /* Its shares of each slow frame's extra time, added up. Each frame so counts the
+     * same, and one long pause for loading does not outrank a stutter. */
+    double blame;
+    size_t slow_frames;   /* those in which it takes notably longer than is typical */
+    double extra_in_them; /* together */
 };
 
 struct samp_worst_frame {
@@ -40,7 +45,7 @@ struct samp_worst_frame {
 };
 
 struct samp_slow_frames {
-    SAMP_ARRAY(struct samp_suspect) suspects; /* for free(); greatest extra first */
+    SAMP_ARRAY(struct samp_suspect) suspects; /* for free(); greatest blame first */
     struct samp_worst_frame worst[SAMP_WORST_FRAMES]; /* longest first */
     size_t worst_count;
     /* Left out: they stay in one function in every frame, and so only grow with it. */

@@ -52,7 +52,16 @@ static bool is_recurring(const struct samp_frames *frames, const uint32_t *count
            (samp_is_frame_mark(frames, mark) || count >= SAMP_MANY_FRAMES);
 }
 
-/* Frames are a phase, unless they follow another mark so closely that it names them. */
+/* Whether frames that start at `mark` belong to the phase that `named` started, which may
+ * be NULL. A program's own mark names all that follows it, loading and frames alike. A
+ * seam only starts a run, so it names frames that follow at once. */
+static bool names_frames(const struct samp_mark *named, const struct samp_mark *mark,
+                         const struct samp_frames *frames)
+{
+    return named && (!samp_is_seam(named->text) || (double)(mark->time - named->time) <=
+                                                       SAMP_SLOW_FACTOR * frames->median);
+}
+
 static bool make_marked_phases(const samp_profile *p, const struct samp_frames *frames,
                                struct samp_timeline *t)
 {
@@ -70,8 +79,7 @@ static bool make_marked_phases(const samp_profile *p, const struct samp_frames *
             named = mark;
             in_frames = false;
         } else if (!in_frames) {
-            if (!named ||
-                (double)(mark->time - named->time) > SAMP_SLOW_FACTOR * frames->median)
+            if (!names_frames(named, mark, frames))
                 good = start_phase(p, t, mark->time, "[frames]");
             in_frames = true;
         }
@@ -80,6 +88,8 @@ static bool make_marked_phases(const samp_profile *p, const struct samp_frames *
     return good;
 }
 
+/* A level's last frame lasts until the next level has loaded. By its middle it counts for
+ * the level that took the time. */
 static void count_frames(const struct samp_frames *frames, struct samp_timeline *t)
 {
     struct samp_phase *phase = t->phases.at;
@@ -88,7 +98,7 @@ static void count_frames(const struct samp_frames *frames, struct samp_timeline 
         const struct samp_lap *frame = &frames->list.at[i];
 
         while (phase + 1 < t->phases.at + t->phases.count &&
-               phase[1].start <= frame->start)
+               phase[1].start <= frame->start + frame->length / 2)
             phase++;
         phase->frames++;
         phase->slow_frames += samp_frame_is_slow(frames, i);

@@ -8,7 +8,7 @@ struct samp_phase {
     uint64_t start, end;
     const char *name;
     uint64_t weight;
-    size_t frames, slow_frames; /* that start in it */
+    size_t frames, slow_frames; /* whose middle is in it */
     uint64_t worst_frame;
 };
 

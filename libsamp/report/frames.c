@@ -20,13 +20,17 @@ static void put_suspects(samp_report *r, const struct samp_frames *f,
 
     samp_sheet_start(
         r, "rows",
-        "function,module,image,slow_seconds,typical_seconds,extra_seconds,helper");
+        "function,module,image,slow_seconds,typical_seconds,extra_seconds,helper,"
+        "slow_frames,extra_each_seconds");
     for (size_t i = 0; i < shown; i++) {
         const struct samp_suspect *s = &slow->suspects.at[i];
 
         samp_put_function(r, &functions[s->function]);
         put_contrast(r, f, s->weight);
         samp_put_text(r, s->helper == SAMP_NONE ? "" : functions[s->helper].name);
+        samp_put_count(r, s->slow_frames);
+        samp_put_seconds(r, s->slow_frames,
+                         s->extra_in_them / (double)SAMP_MAX(s->slow_frames, 1U));
     }
     if (shown == count)
         return;
@@ -37,12 +41,11 @@ static void put_suspects(samp_report *r, const struct samp_frames *f,
     samp_put_text(r, samp_sheet_rest(r, count - shown));
     samp_put_nothing(r, 2);
     put_contrast(r, f, rest);
-    samp_put_nothing(r, 1);
+    samp_put_nothing(r, 3);
 }
 
 void samp_frames_table(samp_report *r, const char *name, const struct samp_frames *f)
 {
-
     samp_sheet_start(r, name,
                      "frames,median_seconds,p95_seconds,p99_seconds,worst_seconds,"
                      "mean_seconds,slow_frames,threshold_seconds,mark");

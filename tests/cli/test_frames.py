@@ -92,6 +92,19 @@ class Figures(FramesTest):
         rows = self.top("--slower-than=1ms", "--frame-mark=level", path)
         self.assertEqual(counts(rows), {("game", "wait"): 7})
 
+    def test_a_mark_called_frame_is_the_frame(self):
+        for name in "frame", "FRAME":
+            run = flat_run()
+            for _ in range(30):
+                run.mark(run.ticks, name).mark(run.ticks, "sound").samples(stack("draw"))
+                run.mark(run.ticks, "sound").samples(stack("draw") * 9)
+            figures = self.figures(self.save(run))
+            self.assertEqual([figures[key] for key in ("mark", "frames", "slow_frames")],
+                             [name, 29, 0])
+        self.assertEqual(self.figures("game.smp", report="--frames=sound")["frames"], 59)
+        self.assertIn("'FRAME' does not come twice",
+                      self.smpdump("--frames", "--to=5ms", "game.smp", status=1).errors)
+
     def test_numbered_marks_by_a_part_of_their_text(self):
         path = self.save(plain_game(mark="Frame {}"))
         self.assertEqual(self.figures(path, report="--frames=frame")["frames"], 40)
@@ -103,7 +116,9 @@ class Figures(FramesTest):
         self.smpmerge(path, path, path, "-o", "all.smp")
         figures = self.figures("all.smp")
         self.assertEqual((figures["frames"], figures["worst_seconds"]), (120, 0.03))
-        self.assertEqual(self.table("rows", "all.smp"), self.table("rows", path))
+        self.assertEqual(self.table("rows", "all.smp"),
+                         [{**row, "slow_frames": str(3 * int(row["slow_frames"]))}
+                          for row in self.table("rows", path)])
 
     def test_without_frames(self):
         bare = self.save(flat_run().samples(stack("draw")))
@@ -121,7 +136,8 @@ class Causes(FramesTest):
     def test_the_rows_add_up_to_the_frames(self):
         rows = self.table("rows", self.save(plain_game()))
         self.assertEqual([list(row.values()) for row in rows[:1]],
-                         [["spike", "game", "game.exe", "0.02", "0", "0.02", "__U8D"]])
+                         [["spike", "game", "game.exe", "0.02", "0", "0.02", "__U8D",
+                           "4", "0.02"]])
         self.assertAlmostEqual(sum(float(row["slow_seconds"]) for row in rows), 0.03)
         self.assertAlmostEqual(sum(float(row["typical_seconds"]) for row in rows), 0.01)
 
@@ -136,6 +152,33 @@ class Causes(FramesTest):
                                 ("main memcpy __U8D", "memcpy")]:
             with self.subTest(extra):
                 self.assertEqual(self.culprit(game(typical, {extra: 20})), expected)
+
+    def test_one_long_frame_does_not_outrank_a_stutter(self):
+        run = flat_run()
+        for frame in range(100):
+            run.mark(run.ticks, "frame").stacks(
+                [stack("main update fixed_div")] * 2 + [stack("main draw")] * 8
+                + [stack("main work")] * (2000 if frame == 0 else 0)
+                + [stack("main spike fixed_div")] * (10 if frame % 10 == 5 else 0))
+        rows = self.table("rows", self.save(run.mark(run.ticks, "frame")))
+        self.assertEqual([(row["function"], row["slow_frames"], row["extra_each_seconds"])
+                          for row in rows],
+                         [("spike", "10", "0.01"), ("work", "1", "2"),
+                          ("fixed_div", "0", ""), ("draw", "0", "")])
+
+    def test_library_code_is_what_came_from_the_compiler(self):
+        path = self.save(game({"main draw": 10}, {"main spike work": 20}))
+        for name, module, expected in [
+                ("read", "game.obj(game.c)", "read"),
+                ("delay", "delay.obj(delay.c)", "delay"),
+                ("floor", "mathlib.lib(floor.c)", "floor"),
+                ("_blit", "blit.obj(blit.c)", "_blit"),
+                ("read", r"C:\WATCOM\lib386\dos\CLIB3R.LIB(read.c)", "spike"),
+                ("travPosn", "/watcom/lib386/plib3r.lib(stabtrav.cpp)", "spike")]:
+            with self.subTest(name=name, module=module):
+                self.write("game.map", MAP.replace(
+                    "0001:00000800  work_", f"Module: {module}\n0001:00000800  {name}_"))
+                self.assertEqual(self.table("rows", path)[0]["function"], expected)
 
     def test_without_stacks_it_is_what_is_hot(self):
         self.assertEqual(self.culprit(plain_game(stacks=False)), "__U8D")
@@ -225,9 +268,27 @@ class Noticing(FramesTest):
             run.samples(stack("update") * (30 if frame == 40 else 2))
             run.mark(run.ticks, "draw").samples(stack("draw") * 8)
         self.assertEqual(self.phases(run),
-                         [("load", 0, 0), ("[frames]", 25, 0), ("level 2", 34, 1)])
+                         [("load", 25, 0), ("level 2", 34, 1)])
         self.assertEqual([slow for _, _, slow in self.phases(run, "--slices=2")], [0, 1])
         self.assertIn("--frames", self.smpdump("--timeline", "game.smp").text)
+
+    def test_a_phase_keeps_its_name_and_its_loading(self):
+        run = flat_run()
+        for level in "level 1", "level 2":
+            run.mark(run.ticks, level).samples(stack("work") * 100)
+            for _ in range(30):
+                run.mark(run.ticks, "frame").samples(stack("draw") * 10)
+        self.assertEqual(self.phases(run), [("level 1", 29, 0), ("level 2", 30, 1)])
+        self.assertEqual([(row["name"], row["function"], float(row["self_percent"]))
+                          for row in self.table("rows", "game.smp", report="--timeline")],
+                         [(level, *row) for level in ("level 1", "level 2")
+                          for row in (("draw", 75), ("work", 25))])
+
+    def test_frames_before_any_other_mark(self):
+        run = flat_run().samples(stack("work") * 100)
+        for _ in range(30):
+            run.mark(run.ticks, "frame").samples(stack("draw") * 10)
+        self.assertEqual(self.phases(run), [("[start]", 0, 0), ("[frames]", 29, 0)])
 
     def test_a_few_marks_stay_phases(self):
         self.assertEqual(self.phases(plain_game(count=3)), [("frame", 0, 0)] * 4)
