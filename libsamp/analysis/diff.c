@@ -2,15 +2,11 @@
  * name. */
 #include "analysis/diff.h"
 
+#include "analysis/noise.h"
 #include "analysis/ranking.h"
 #include "base/path.h"
 
 #include <inttypes.h>
-
-enum {
-    /* On each side, for their spread to say anything. */
-    FEWEST_RUNS = 3
-};
 
 struct matcher {
     const struct samp_diff *diff;
@@ -22,49 +18,51 @@ struct matcher {
     struct samp_pool without_module;
 };
 
+/* The variance, from sampling alone, of what one run has of these amounts. A row is a
+ * count of n samples, which scatters with a variance of n. The whole is read off a clock:
+ * it is right to within a tick, but for the line that filters have drawn through it. */
+static double sampling_variance(const samp_profile *p, double mean, bool is_whole)
+{
+    double all = (double)p->total + (double)p->filtered_out;
+
+    if (p->unit != SAMP_SAMPLES_UNIT)
+        return 0;
+    if (!is_whole || mean <= 0)
+        return mean;
+    return 0.25 + mean * (double)p->filtered_out / all;
+}
+
 static struct samp_estimate estimate(const struct samp_diff *d,
                                      const struct samp_amounts *a, int side)
 {
-    double runs = (double)d->runs[side].count;
+    const struct samp_runs *runs = &d->runs[side];
+    double count = (double)runs->count;
     double sum = (double)a->weights[side];
-    double variance = 0; /* of the sum */
+    double unit = d->scales[side] * count; /* one of this side's, in the unit of now */
+    double sampling = sampling_variance(d->profiles[side], sum / count, a->is_whole);
+    double unshared = runs->independence;
 
-    if (d->by_spread)
-        variance = SAMP_MAX(runs * a->squares[side] - sum * sum, 0) / (runs - 1);
-    else if (d->profiles[side]->unit == SAMP_SAMPLES_UNIT)
-        variance = sum; /* a count of n samples scatters with a variance of n */
-    return (struct samp_estimate){sum * d->scales[side],
-                                  variance * d->scales[side] * d->scales[side],
-                                  d->runs[side].count};
+    return (struct samp_estimate){
+        .mean = sum * d->scales[side],
+        .sampling = sampling * (1 - unshared + unshared / count) * unit * unit,
+        .spread = samp_runs_variance(runs, sum, a->squares[side]) / count * unit * unit,
+        .runs = runs->count};
 }
 
-/* Within twice the standard deviation of the difference, two runs of one build would
- * differ as much. */
-struct samp_verdict samp_diff_judge(const struct samp_diff *d,
-                                    const struct samp_amounts *a)
+struct samp_difference samp_diff_measure(const struct samp_diff *d,
+                                         const struct samp_amounts *a)
 {
     struct samp_estimate base = estimate(d, a, 0);
     struct samp_estimate now = estimate(d, a, 1);
-    double variance = base.variance + now.variance;
+    double margin = samp_noise_margin(base, now);
     double growth = now.mean - base.mean;
 
     /* Equal means are equal, whatever dividing by the runs has rounded. */
     if (d->runs[0].count != d->runs[1].count &&
         growth * growth < 1e-28 * now.mean * now.mean)
         growth = 0;
-    return (struct samp_verdict){base.mean, now.mean, growth,
-                                 d->by_spread
-                                     ? samp_means_agree(base, now)
-                                     : variance > 0 && growth * growth <= 4 * variance};
-}
-
-bool samp_diff_exceeds(const struct samp_diff *d, const struct samp_amounts *a,
-                       double share)
-{
-    double allowed = share * samp_diff_judge(d, &d->overall).base;
-
-    /* Exactly the allowed growth passes, whatever the rounding. */
-    return samp_diff_judge(d, a).growth > allowed + 1e-9 * (allowed + 1);
+    return (struct samp_difference){base.mean, now.mean, growth, margin,
+                                    margin > 0 && SAMP_MAX(growth, -growth) <= margin};
 }
 
 static void add_without_case(struct samp_buffer *key, struct samp_span text)
@@ -209,7 +207,7 @@ static bool sort(const struct samp_diff *d, struct samp_changes *changes)
     if (!places)
         return false;
     for (size_t i = 0; i < changes->list.count; i++)
-        list[i].growth = samp_diff_judge(d, &list[i].amounts).growth;
+        list[i].growth = samp_diff_measure(d, &list[i].amounts).growth;
     SAMP_SORT(&changes->list, largest_first);
     for (uint32_t i = 0; i < changes->list.count; i++)
         places[list[i].order] = i;
@@ -223,7 +221,10 @@ static bool sort(const struct samp_diff *d, struct samp_changes *changes)
 
 static bool add_squares(const struct samp_diff *d, struct samp_changes *changes)
 {
-    for (int side = 0; side < 2 && d->by_spread; side++) {
+    for (int side = 0; side < 2; side++) {
+        if (!d->runs[side].has_spread)
+            continue;
+
         double *squares = samp_runs_squares(
             &d->runs[side],
             (struct samp_items){changes->list.count, changes->of_node[side], NULL});
@@ -271,7 +272,10 @@ void samp_changes_free(struct samp_changes *changes)
 static bool square_together(const struct samp_diff *d, const struct samp_changes *changes,
                             size_t first, struct samp_amounts *amounts)
 {
-    for (int side = 0; side < 2 && d->by_spread; side++) {
+    for (int side = 0; side < 2; side++) {
+        if (!d->runs[side].has_spread)
+            continue;
+
         size_t count = d->profiles[side]->stacks.nodes.count;
         uint32_t *of_node = samp_zeroed(count, sizeof *of_node);
 
@@ -328,60 +332,13 @@ static samp_status find_scale(struct samp_diff *d, const samp_options *options,
     return SAMP_OK;
 }
 
-/* A gate must not pass what was never measured. But a function, an image or the slow
- * frames may be gone from one side, and that is a result. */
-static samp_status require_samples(const samp_profile *p, const samp_options *options,
-                                   samp_error *err)
-{
-    bool had_samples = p->filtered_out || (options->slower_than && p->order.low.count);
-
-    if (p->total || options->fail_above < 0 || (had_samples && !options->threads.count))
-        return SAMP_OK;
-    return samp_blame(
-        samp_fail(err, SAMP_E_NO_DATA,
-                  "it has no samples%s, so --fail-above has nothing to judge",
-                  samp_options_filter(options) ? " that match the filters" : ""),
-        p->source, err);
-}
-
-/* Where all runs are empty, it is the profile that has no samples. */
-static samp_status check_empty_runs(const samp_profile *p, const samp_options *options,
-                                    samp_error *err)
-{
-    struct samp_run_count count = samp_profile_runs(p);
-    const char *when = options->from || options->to ? " in that time" : "";
-    size_t first = 0;
-    char runs[80];
-
-    if (!count.empty || count.empty == count.all)
-        return SAMP_OK;
-    while (first < p->runs.count && p->runs.at[first].state != SAMP_RUN_EMPTY)
-        first++;
-    if (p->runs.count && count.empty == 1)
-        snprintf(runs, sizeof runs, "run %zu of %zu has", first + 1, p->runs.count);
-    else
-        snprintf(runs, sizeof runs, "%" PRIu32 " of its %" PRIu32 " runs %s", count.empty,
-                 count.all, count.empty == 1 ? "has" : "have");
-    if (options->fail_above >= 0)
-        return samp_blame(samp_fail(err, SAMP_E_NO_DATA,
-                                    "%s no samples%s, so --fail-above cannot judge it; "
-                                    "merge only runs that have some",
-                                    runs, when),
-                          p->source, err);
-    samp_note(options, p->source, "%s no samples%s; the mean is that of the others", runs,
-              when);
-    return SAMP_OK;
-}
-
 static samp_status find_runs(struct samp_diff *d, const samp_options *options,
                              samp_error *err)
 {
-    for (int side = 0; side < 2; side++) {
-        SAMP_TRY(check_empty_runs(d->profiles[side], options, err));
+    for (int side = 0; side < 2; side++)
         SAMP_TRY(samp_runs_make(d->profiles[side], &d->runs[side], err));
-    }
 
-    bool are_enough = SAMP_MIN(d->runs[0].count, d->runs[1].count) >= FEWEST_RUNS;
+    bool are_enough = SAMP_MIN(d->runs[0].count, d->runs[1].count) >= SAMP_FEWEST_RUNS;
 
     d->by_spread = are_enough && d->runs[0].has_spread && d->runs[1].has_spread;
     for (int side = 0; side < 2; side++) {
@@ -401,12 +358,11 @@ samp_status samp_diff_start(const samp_profile *base, const samp_profile *now,
                             const samp_options *options, struct samp_diff *d,
                             samp_error *err)
 {
-    *d = (struct samp_diff){.profiles = {base, now},
-                            .overall.weights = {base->total, now->total}};
+    *d = (struct samp_diff){
+        .profiles = {base, now},
+        .overall = {.weights = {base->total, now->total}, .is_whole = true}};
     if (!base->total && !now->total)
         return samp_fail(err, SAMP_E_NO_DATA, "neither side has samples to compare");
-    SAMP_TRY(require_samples(base, options, err));
-    SAMP_TRY(require_samples(now, options, err));
     SAMP_TRY(find_runs(d, options, err));
     SAMP_TRY(find_scale(d, options, err));
     samp_note_missing_detail(now, options);

@@ -8,12 +8,14 @@
 /* What something weighs in the base and now, each in its own unit. */
 struct samp_amounts {
     uint64_t weights[2]; /* in all runs together */
-    double squares[2];   /* of the runs' weights, if the comparison goes `by_spread` */
+    double squares[2];   /* of the runs' weights, on a side whose runs have a spread */
+    bool is_whole;       /* all that the filters have left, and no row of it */
 };
 
 /* What that comes to for one run, in the unit of now. */
-struct samp_verdict {
+struct samp_difference {
     double base, now, growth;
+    double margin; /* the growth, or fall, that noise can explain; 0 if unknown */
     bool is_noise;
 };
 
@@ -41,7 +43,7 @@ struct samp_diff {
     const samp_profile *profiles[2];
     struct samp_runs runs[2];
     double scales[2]; /* from each side's weights to those of one run now */
-    bool by_spread;   /* noise is judged by how runs differ, not by the counts */
+    bool by_spread;   /* each side has enough runs for Welch's test */
     struct samp_amounts overall;
 };
 
@@ -62,11 +64,13 @@ samp_status samp_diff_rest(const struct samp_diff *diff,
                            const struct samp_changes *changes, size_t first,
                            struct samp_amounts *rest, samp_error *err);
 
-struct samp_verdict samp_diff_judge(const struct samp_diff *diff,
-                                    const struct samp_amounts *amounts);
+struct samp_difference samp_diff_measure(const struct samp_diff *diff,
+                                         const struct samp_amounts *amounts);
 
-/* Whether it grew by more than `share` of the base's total. */
-bool samp_diff_exceeds(const struct samp_diff *diff, const struct samp_amounts *amounts,
-                       double share);
+/* Of a change within a function. */
+static inline const char *samp_change_module(const struct samp_change *change)
+{
+    return change->profile->functions.at[change->location->function].module;
+}
 
 #endif

@@ -31,7 +31,7 @@ static bool weigh_side(struct samp_diff_tree *t, const struct samp_diff *d, int 
     size_t count = t->tree.nodes.count;
     double *squares = NULL;
 
-    if (d->by_spread &&
+    if (d->runs[side].has_spread &&
         !(squares = samp_runs_squares(&d->runs[side],
                                       (struct samp_items){count, node_of, nodes})))
         return false;
@@ -53,13 +53,14 @@ static bool weigh_side(struct samp_diff_tree *t, const struct samp_diff *d, int 
 static samp_status weigh(struct samp_diff_tree *t, const struct samp_diff *d,
                          uint32_t *const node_of[2], samp_error *err)
 {
-    struct samp_verdict whole = samp_diff_judge(d, &d->overall);
+    struct samp_difference whole = samp_diff_measure(d, &d->overall);
 
     t->nodes = samp_zeroed(t->tree.nodes.count, sizeof *t->nodes);
     if (!t->nodes || !weigh_side(t, d, 0, node_of[0]) || !weigh_side(t, d, 1, node_of[1]))
         return samp_no_memory(err);
+    t->nodes[0].total.is_whole = true;
     for (size_t i = 0; i < t->tree.nodes.count; i++) {
-        struct samp_verdict self = samp_diff_judge(d, &t->nodes[i].self);
+        struct samp_difference self = samp_diff_measure(d, &t->nodes[i].self);
 
         t->tree.nodes.at[i].weight =
             samp_round(SAMP_MAX(self.base, self.now) / (whole.base + whole.now) * 0x1p60);

@@ -1,4 +1,4 @@
-/* Finding the runs, and judging by their spread. */
+/* Finding the runs, and how much they differ. */
 #include "analysis/spread.h"
 
 /* Only the order knows what a filter by time has left. */
@@ -28,19 +28,6 @@ static bool take_from_reader(struct samp_runs *runs)
             !SAMP_PUSH(&runs->portions, p->portions.list.at[i]))
             return false;
     return true;
-}
-
-samp_status samp_runs_make(const samp_profile *p, struct samp_runs *runs, samp_error *err)
-{
-    struct samp_run_count count = samp_profile_runs(p);
-    bool good = true;
-
-    runs->profile = p;
-    runs->count = SAMP_MAX(count.all - count.empty, 1U);
-    if (runs->count > 1 && p->runs.count)
-        good = p->has_order ? take_from_order(runs) : take_from_reader(runs);
-    SAMP_SORT(&runs->portions, samp_by_key);
-    return samp_allocated(good, err);
 }
 
 struct squarer {
@@ -111,27 +98,75 @@ double *samp_runs_squares(const struct samp_runs *runs, struct samp_items items)
     return s.squares;
 }
 
-/* Student's t for 95%, from 2 degrees of freedom up: the start of its series in their
- * reciprocal, with the last term fitted to the exact 4.303 at 2. */
-static double critical_t(double freedom)
+double samp_runs_variance(const struct samp_runs *runs, double sum, double squares)
 {
-    double x = 1 / freedom;
+    double count = (double)runs->count;
 
-    return 1.96 + x * (2.372 + x * (2.822 + x * (2.556 + x * 2.11)));
+    if (!runs->has_spread)
+        return 0;
+    return SAMP_MAX(count * squares - sum * sum, 0) / (count * (count - 1));
 }
 
-/* Welch's test. */
-bool samp_means_agree(struct samp_estimate a, struct samp_estimate b)
+/* In independent runs, the variance of a function's count is at least its mean. Each
+ * function has one vote, so that one which really varies cannot speak for the rest. */
+static void compare_with_chance(struct samp_runs *runs, const double *sums,
+                                const double *squares)
 {
-    double gap = a.mean - b.mean;
-    double variance = a.variance + b.variance;
+    double votes = 0;
+    size_t voters = 0;
 
-    if (variance <= 0)
-        return gap * gap <= 1e-18 * a.mean * a.mean;
+    for (size_t i = 0; i < runs->profile->functions.count; i++) {
+        double mean = sums[i] / (double)runs->count;
 
-    double t = critical_t(variance * variance /
-                          (a.variance * a.variance / (double)(a.runs - 1) +
-                           b.variance * b.variance / (double)(b.runs - 1)));
+        if (mean > 0) {
+            votes += SAMP_MIN(samp_runs_variance(runs, sums[i], squares[i]) / mean, 1);
+            voters++;
+        }
+    }
+    runs->are_identical = voters && votes <= 0;
+    runs->independence = voters ? votes / (double)voters : 0;
+}
 
-    return gap * gap <= t * t * variance;
+static bool find_independence(struct samp_runs *runs)
+{
+    const samp_profile *p = runs->profile;
+    uint32_t *of_node = samp_unset_indexes(p->stacks.nodes.count);
+    double *sums = samp_zeroed(p->functions.count, sizeof *sums);
+    double *squares = NULL;
+
+    for (size_t i = 0; of_node && sums && i < p->stacks.nodes.count; i++) {
+        const struct samp_node *node = &p->stacks.nodes.at[i];
+
+        if (node->parent != SAMP_NONE) {
+            of_node[i] = p->locations.at[node->item].function;
+            sums[of_node[i]] += (double)node->weight;
+        }
+    }
+    if (of_node && sums)
+        squares = samp_runs_squares(
+            runs, (struct samp_items){p->functions.count, of_node, NULL});
+
+    bool good = squares != NULL;
+
+    if (good)
+        compare_with_chance(runs, sums, squares);
+    free(of_node);
+    free(sums);
+    free(squares);
+    return good;
+}
+
+samp_status samp_runs_make(const samp_profile *p, struct samp_runs *runs, samp_error *err)
+{
+    struct samp_run_count count = samp_profile_runs(p);
+    bool good = true;
+
+    runs->profile = p;
+    runs->count = SAMP_MAX(count.all - count.empty, 1U);
+    if (runs->count > 1 && p->runs.count)
+        good = p->has_order ? take_from_order(runs) : take_from_reader(runs);
+    SAMP_SORT(&runs->portions, samp_by_key);
+    if (good && runs->has_spread)
+        good = find_independence(runs);
+    return samp_allocated(good, err);
 }

@@ -7,8 +7,12 @@
 /* The runs that are left of a profile after its filters, without the empty ones. */
 struct samp_runs {
     const samp_profile *profile;
-    size_t count;    /* at least 1 */
-    bool has_spread; /* there are several, and each one's weights are known */
+    size_t count;       /* at least 1 */
+    bool has_spread;    /* there are several, and each one's weights are known */
+    bool are_identical; /* they have a spread, and no function has any */
+    /* From 0, for runs that repeat each other as an emulator's do, to 1, for runs whose
+     * samples fall independently. Only so far do more runs lessen the sampling error. */
+    double independence;
     SAMP_ARRAY(struct samp_portion) portions; /* of all but the first, by run */
 };
 
@@ -27,13 +31,8 @@ struct samp_items {
  * memory runs out. */
 double *samp_runs_squares(const struct samp_runs *runs, struct samp_items items);
 
-/* A mean of runs, and the variance of that mean. */
-struct samp_estimate {
-    double mean, variance;
-    size_t runs;
-};
-
-/* Whether two means are as close as those of one build would be, 19 times out of 20. */
-bool samp_means_agree(struct samp_estimate a, struct samp_estimate b);
+/* The variance of something's weight from run to run, given the sum of those weights and
+ * of their squares. 0 unless the runs have a spread. */
+double samp_runs_variance(const struct samp_runs *runs, double sum, double squares);
 
 #endif

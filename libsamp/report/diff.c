@@ -1,6 +1,6 @@
 /* The tables of a comparison. */
-#include "analysis/diff.h"
 #include "analysis/shift.h"
+#include "analysis/verdict.h"
 #include "base/number.h"
 #include "report/sheet.h"
 
@@ -32,7 +32,7 @@ static void put_identity(samp_report *r, enum samp_grouping by,
         return;
     }
     if (samp_is_within_function(by))
-        put_copy(r, c->profile->functions.at[c->location->function].module);
+        put_copy(r, samp_change_module(c));
     put_copy(r, c->name);
     if (by == SAMP_BY_LINE) {
         put_copy(r, samp_line_file(c->location));
@@ -46,20 +46,21 @@ static void put_identity(samp_report *r, enum samp_grouping by,
         samp_put_address(r, c->profile, c->location);
 }
 
-static void put_figures(samp_report *r, const struct samp_diff *d,
+static void put_figures(samp_report *r, const struct samp_verdict *v,
                         const struct samp_amounts *amounts)
 {
-    struct samp_verdict verdict = samp_diff_judge(d, amounts);
+    const struct samp_diff *d = &v->diff;
+    struct samp_difference change = samp_diff_measure(d, amounts);
     uint64_t base = samp_scale(amounts->weights[0], d->scales[0]);
     uint64_t now = samp_scale(amounts->weights[1], d->scales[1]);
 
     samp_put_count(r, base);
     samp_put_count(r, now);
     samp_put_real(r, SAMP_CELL_REAL, (double)now - (double)base);
-    samp_put_percent(r, verdict.growth, samp_diff_judge(d, &d->overall).base);
-    samp_put_seconds(r, true, verdict.growth);
-    samp_put_flag(r, verdict.is_noise);
-    samp_put_percent(r, verdict.growth, base ? verdict.base : 0);
+    samp_put_percent(r, change.growth, v->whole.base);
+    samp_put_seconds(r, true, change.growth);
+    samp_put_flag(r, change.is_noise);
+    samp_put_percent(r, change.growth, base ? change.base : 0);
 }
 
 static void put_rest(samp_report *r, enum samp_grouping by, size_t count)
@@ -74,7 +75,7 @@ static void put_rest(samp_report *r, enum samp_grouping by, size_t count)
         samp_put_text(r, name);
 }
 
-static samp_status put_rows(samp_report *r, const struct samp_diff *d,
+static samp_status put_rows(samp_report *r, const struct samp_verdict *v,
                             enum samp_grouping by, const struct samp_changes *changes,
                             samp_error *err)
 {
@@ -90,65 +91,74 @@ static samp_status put_rows(samp_report *r, const struct samp_diff *d,
 
         if ((c->amounts.weights[0] || c->amounts.weights[1]) && count++ < limit) {
             put_identity(r, by, c);
-            put_figures(r, d, &c->amounts);
+            put_figures(r, v, &c->amounts);
             end = i + 1;
         }
     }
     if (count <= limit)
         return SAMP_OK;
-    SAMP_TRY(samp_diff_rest(d, changes, end, &rest, err));
+    SAMP_TRY(samp_diff_rest(&v->diff, changes, end, &rest, err));
     put_rest(r, by, count - limit);
-    put_figures(r, d, &rest);
+    put_figures(r, v, &rest);
     return SAMP_OK;
 }
 
-/* The verdict goes by functions, however the rows are grouped or cut. */
-static void put_verdict(samp_report *r, const struct samp_diff *d,
-                        const struct samp_changes *functions)
+static void put_overall(samp_report *r, const struct samp_verdict *v)
 {
-    double allowed = r->options->fail_above;
+    const struct samp_diff *d = &v->diff;
 
-    samp_sheet_start(r, "overall", FIGURES ",base_runs,runs,by_spread");
-    put_figures(r, d, &d->overall);
+    samp_sheet_start(r, "overall",
+                     FIGURES ",base_runs,runs,by_spread,base_identical,identical,"
+                             "noise_percent,per,verdict,doubt,sentence");
+    put_figures(r, v, &v->amounts);
     samp_put_count(r, d->runs[0].count);
     samp_put_count(r, d->runs[1].count);
     samp_put_flag(r, d->by_spread);
-    samp_sheet_start(r, "regressions", "module,function," FIGURES);
-    if (allowed >= 0 && samp_diff_exceeds(d, &d->overall, allowed)) {
-        samp_put_text(r, "");
-        samp_put_text(r, "[total]");
-        put_figures(r, d, &d->overall);
-    }
-    for (size_t i = 0; allowed >= 0 && i < functions->list.count; i++) {
-        const struct samp_change *c = &functions->list.at[i];
+    samp_put_flag(r, d->runs[0].are_identical);
+    samp_put_flag(r, d->runs[1].are_identical);
+    samp_put_percent(r, v->whole.margin, v->whole.margin > 0 ? v->whole.base : 0);
+    put_copy(r, v->per);
+    samp_put_text(r, samp_verdict_outcome(v));
+    put_copy(r, v->doubt ? v->doubt : "");
+    put_copy(r, v->sentence);
+}
 
-        if (samp_diff_exceeds(d, &c->amounts, allowed)) {
-            put_identity(r, SAMP_BY_FUNCTION, c);
-            put_figures(r, d, &c->amounts);
+/* These are functions, however the rows are grouped or cut. */
+static void put_regressions(samp_report *r, const struct samp_verdict *v)
+{
+    samp_sheet_start(r, "regressions", "module,function," FIGURES ",sentence");
+    for (size_t i = 0; i < v->regressions.count; i++) {
+        const struct samp_regression *found = &v->regressions.at[i];
+
+        if (found->function) {
+            put_identity(r, SAMP_BY_FUNCTION, found->function);
+        } else {
+            samp_put_text(r, "");
+            put_copy(r, v->name);
         }
+        put_figures(r, v, &found->amounts);
+        put_copy(r, found->sentence);
     }
 }
 
 samp_status samp_diff_tables(samp_report *r, const samp_profile *base, samp_error *err)
 {
     enum samp_grouping by = r->options->by ? r->options->by : SAMP_BY_FUNCTION;
-    struct samp_diff diff;
-    struct samp_changes functions = {0};
+    struct samp_verdict v;
     struct samp_changes rows = {0};
-    samp_status status = samp_diff_start(base, r->profile, r->options, &diff, err);
+    samp_status status = samp_verdict_make(base, r->profile, r->options, &v, err);
 
-    if (status == SAMP_OK)
-        status = samp_diff_changes(&diff, SAMP_BY_FUNCTION, &functions, err);
     if (status == SAMP_OK && by != SAMP_BY_FUNCTION)
-        status = samp_diff_changes(&diff, by, &rows, err);
+        status = samp_diff_changes(&v.diff, by, &rows, err);
     if (status == SAMP_OK && by == SAMP_BY_LINE)
-        status = samp_note_shifted_lines(&diff, &functions, r->options, err);
+        status = samp_note_shifted_lines(&v.diff, &v.functions, r->options, err);
     if (status == SAMP_OK)
-        status = put_rows(r, &diff, by, by == SAMP_BY_FUNCTION ? &functions : &rows, err);
-    if (status == SAMP_OK)
-        put_verdict(r, &diff, &functions);
-    samp_changes_free(&functions);
+        status = put_rows(r, &v, by, by == SAMP_BY_FUNCTION ? &v.functions : &rows, err);
+    if (status == SAMP_OK) {
+        put_overall(r, &v);
+        put_regressions(r, &v);
+    }
     samp_changes_free(&rows);
-    samp_diff_free(&diff);
+    samp_verdict_free(&v);
     return status;
 }

@@ -104,9 +104,13 @@ class Gate(DiffTest):
 
     def test_one_function_alone_even_if_its_row_is_not_shown(self):
         for options in [], ["--top=1"], ["--by", "image"]:
-            errors = self.gate(560, 100, 3, *options).errors
-            self.assertIn("mix in util grew by 6.0%", errors)
+            errors = self.gate(570, 100, 3, *options).errors
+            self.assertIn("mix in util grew by 7.0%", errors)
             self.assertNotIn("[total]", errors)
+
+    def test_growth_within_noise_passes(self):
+        """Twice the deviation of 500 and 560 is 65."""
+        self.gate(560, 440, 0)
 
     def test_it_goes_by_time(self):
         self.gate(1000, 1000, 0, rate=500)

@@ -94,7 +94,7 @@ class EachRunCut(RunsTest):
         cut = "--from=playing", "--to=quit"
         self.assertEqual(self.summary(base, now, *cut), (3, 3, 100, 200))
         self.assertTrue(self.overall(base, now, *cut)["by_spread"])
-        self.smpdump("--diff", base, now, *cut, "--fail-above=5%", status=3)
+        self.smpdump("--diff", base, slow, *cut, "--fail-above=5%", status=3)
         self.assertEqual(self.summary(fast, base, "--from=playing"), (1, 3, 100, 100))
         self.assertEqual(self.summary(fast, base, "--to=QUI"), (1, 3, 150, 150))
         self.assertEqual(self.summary(base, now, "--from=run 2", "--to=playing"),
@@ -192,10 +192,36 @@ class Spread(RunsTest):
         self.assertTrue(self.overall(self.runs_of("a.smp", 1000, 2000, 1500),
                                      self.runs_of("b.smp", 1300, 2300, 1800))["noise"])
 
-    def test_two_runs_go_by_their_counts(self):
-        row = self.overall(self.runs_of("a.smp", 627, 627),
-                           self.runs_of("b.smp", 620, 620, 620))
-        self.assertEqual((row["noise"], row["by_spread"]), (True, False))
+    def test_the_spread_of_fewer_than_three_runs_counts_too(self):
+        for runs in (1000, 1200), (1100,):
+            row = self.overall(self.runs_of("a.smp", 900, 1100),
+                               self.runs_of("b.smp", *runs))
+            self.assertEqual((row["noise"], row["by_spread"]), (True, False))
+
+    def test_the_total_is_a_clock_and_a_row_is_a_count(self):
+        base = self.run_of("a.smp", 3000, 2000)
+        report = self.dump_json("--diff", base, self.run_of("b.smp", 2970, 2000))
+        self.assertEqual([row["noise"] for row in report["rows"]], [True, True])
+        self.assertEqual(report["overall"][0]["verdict"], "less")
+        self.assertTrue(self.overall(base, "b.smp", "--focus=mix")["noise"])
+        self.assertTrue(self.overall(base, self.run_of("c.smp", 3001, 2000))["noise"])
+
+    def test_identical_runs_tell_no_more_than_one(self):
+        """Twice the deviation is 64 for one run, and would be 37 for three."""
+        base = self.runs_of("a.smp", *[(500, 500)] * 3)
+        now = self.runs_of("b.smp", *[(550, 430)] * 3)
+        report = self.dump_json("--diff", base, now)
+        self.assertEqual([(row["change"], row["noise"]) for row in report["rows"]],
+                         [(-70, False), (50, True)])
+        self.assertIn("The runs on each side are identical",
+                      " ".join(self.smpdump("--diff", base, now).text.split()))
+
+    def test_independent_runs_lessen_the_sampling_error(self):
+        base, now = (self.runs_of(name, *((mix + step, 500 - step)
+                                          for step in (-24, 0, 24) * 2))
+                     for name, mix in (("a.smp", 500), ("b.smp", 540)))
+        report = self.dump_json("--diff", base, now)
+        self.assertFalse(report["rows"][0]["noise"] or report["overall"][0]["identical"])
 
     def test_the_limit_is_that_of_welch(self):
         """With 4 degrees of freedom t is 2.776, and the standard error here 8.165."""
@@ -206,12 +232,12 @@ class Spread(RunsTest):
 
     def test_each_row_has_its_own_however_it_is_read(self):
         base = self.runs_of("a.smp", (100, 500), (900, 500), (500, 500))
-        now = self.runs_of("b.smp", (300, 510), (1100, 510), (700, 510))
+        now = self.runs_of("b.smp", (300, 570), (1100, 570), (700, 570))
         for options in ([], ["--top=1"], ["--by=module"], ["--by=address"], ["--from=0s"],
                         ["--image=game"]):
             rows = self.dump_json("--diff", base, now, *options)["rows"]
             self.assertEqual([(row["change"], row["noise"]) for row in rows],
-                             [(200, True), (10, False)], options)
+                             [(200, True), (70, False)], options)
         self.assertFalse(self.overall(base, now, "--ignore=mix")["noise"])
 
     def test_threads_whose_blocks_straddle_the_seams(self):
@@ -222,10 +248,10 @@ class Spread(RunsTest):
             return self.merge(name, "--image=game", path, path, path)
 
         self.copy(SMP / "dos16" / "game.map")
-        rows = self.dump_json("--diff", merged("a.smp", 50), merged("b.smp", 51),
+        rows = self.dump_json("--diff", merged("a.smp", 50), merged("b.smp", 80),
                               "--by=thread")["rows"]
         self.assertEqual([(row["thread"], row["change"], row["noise"]) for row in rows],
-                         [(2, 1, False), (1, 0, True)])
+                         [(2, 30, False), (1, 0, True)])
 
     def test_real_runs(self):
         base, now = (self.merge(f"{folder.name}.smp", *(folder / run for run in RUNS))

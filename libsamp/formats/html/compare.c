@@ -1,44 +1,46 @@
 /* The comparison with a base: its data. */
 #include "analysis/diff_tree.h"
+#include "analysis/verdict.h"
 #include "base/json.h"
 #include "formats/html/page.h"
 
-#define VERDICT "base,now,noise"
+#define DIFFERENCE "base,now,noise"
 
-static void put_verdict(struct samp_page *page, struct samp_verdict verdict)
+static void put_difference(struct samp_page *page, struct samp_difference change)
 {
     samp_page_cell(page, true);
-    samp_json_real(page->out, verdict.base);
+    samp_json_real(page->out, change.base);
     samp_page_cell(page, true);
-    samp_json_real(page->out, verdict.now);
-    samp_page_count(page, verdict.is_noise);
+    samp_json_real(page->out, change.now);
+    samp_page_count(page, change.is_noise);
 }
 
-static void put_overall(struct samp_page *page, const struct samp_diff *d,
+static void put_overall(struct samp_page *page, const struct samp_verdict *v,
                         bool has_stacks)
 {
     samp_page_table(page, "comparison",
-                    "program,base_runs,runs,by_spread,has_stacks," VERDICT);
+                    "program,per,verdict,headline,sentence,has_stacks," DIFFERENCE);
     samp_page_text(page, page->base->program);
-    samp_page_count(page, d->runs[0].count);
-    samp_page_count(page, d->runs[1].count);
-    samp_page_count(page, d->by_spread);
+    samp_page_text(page, v->per);
+    samp_page_text(page, samp_verdict_outcome(v));
+    samp_page_text(page, v->headline);
+    samp_page_text(page, v->sentence);
     samp_page_count(page, has_stacks);
-    put_verdict(page, samp_diff_judge(d, &d->overall));
+    put_difference(page, v->whole);
     samp_page_end_table(page);
 }
 
 static void put_functions(struct samp_page *page, const struct samp_diff *d,
                           const struct samp_changes *functions)
 {
-    samp_page_table(page, "changes", "id,function,module," VERDICT);
+    samp_page_table(page, "changes", "id,function,module," DIFFERENCE);
     for (size_t i = 0; i < functions->list.count; i++) {
         const struct samp_change *c = &functions->list.at[i];
 
         samp_page_known(page, c->profile == page->profile, c->location->function);
         samp_page_text(page, c->name);
-        samp_page_text(page, c->profile->functions.at[c->location->function].module);
-        put_verdict(page, samp_diff_judge(d, &c->amounts));
+        samp_page_text(page, samp_change_module(c));
+        put_difference(page, samp_diff_measure(d, &c->amounts));
     }
     samp_page_end_table(page);
 }
@@ -51,7 +53,7 @@ struct judged_tree {
 static void put_selves(samp_output *out, const void *context, uint32_t node)
 {
     const struct judged_tree *t = context;
-    struct samp_verdict self = samp_diff_judge(t->diff, &t->nodes[node].self);
+    struct samp_difference self = samp_diff_measure(t->diff, &t->nodes[node].self);
 
     samp_json_real(out, self.base);
     samp_write_text(out, ",");
@@ -67,7 +69,7 @@ static void put_noise(samp_output *out, const struct judged_tree *t,
     for (size_t i = 0; i < outline->rows.count; i++) {
         const struct samp_amounts *total = &t->nodes[outline->rows.at[i].node].total;
 
-        samp_write_number(out, samp_diff_judge(t->diff, total).is_noise);
+        samp_write_number(out, samp_diff_measure(t->diff, total).is_noise);
     }
     samp_write_text(out, "\"");
 }
@@ -89,29 +91,25 @@ static samp_status put_nodes(samp_output *out, const struct samp_diff *d,
 
 samp_status samp_page_compare(struct samp_page *page, samp_error *err)
 {
-    struct samp_diff diff;
-    struct samp_changes functions = {0};
+    struct samp_verdict v;
     struct samp_diff_tree tree = {0};
 
     if (!page->base)
         return SAMP_OK;
 
     samp_status status =
-        samp_diff_start(page->base, page->profile, page->options, &diff, err);
+        samp_verdict_make(page->base, page->profile, page->options, &v, err);
 
     if (status == SAMP_OK)
-        status = samp_diff_changes(&diff, SAMP_BY_FUNCTION, &functions, err);
-    if (status == SAMP_OK)
-        status = samp_diff_tree_make(&diff, &functions, &tree, err);
+        status = samp_diff_tree_make(&v.diff, &v.functions, &tree, err);
     if (status == SAMP_OK) {
-        put_overall(page, &diff, tree.has_stacks);
-        put_functions(page, &diff, &functions);
+        put_overall(page, &v, tree.has_stacks);
+        put_functions(page, &v.diff, &v.functions);
     }
     /* Maxima do not add up, so they make no graph. */
     if (status == SAMP_OK && !page->base->holds_maxima && !page->profile->holds_maxima)
-        status = put_nodes(page->out, &diff, &tree, err);
+        status = put_nodes(page->out, &v.diff, &tree, err);
     samp_diff_tree_free(&tree);
-    samp_changes_free(&functions);
-    samp_diff_free(&diff);
+    samp_verdict_free(&v);
     return status;
 }

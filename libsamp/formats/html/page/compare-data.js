@@ -8,8 +8,9 @@ import { TreeShape, unpackTree } from "./tree.js";
  *     the profile's unit.
  * @typedef {Change & {id: number | null, function: string, module: string}} FunctionChange
  *     Of its self. One that is gone has no id.
- * @typedef {Change & {program: string, base_runs: number, runs: number, by_spread: 0 | 1,
- *     has_stacks: 0 | 1}} Comparison The program is the base's.
+ * @typedef {Change & {program: string, per: string, verdict: string, headline: string,
+ *     sentence: string, has_stacks: 0 | 1}} Comparison The program is the base's; the words are
+ *     those of analysis/verdict.h.
  */
 
 /** @type {Comparison | undefined} */

@@ -4,26 +4,20 @@ import { formatGrowth, formatSigned, functionChanges, markOf } from "./compare-d
 import { ChangeGraph } from "./compare-graph.js";
 import { openFunction } from "./detail-open.js";
 import { byId, element } from "./dom.js";
-import { describeWeight, formatAmount, formatCount, formatWeight } from "./format.js";
+import { describeWeight, formatWeight } from "./format.js";
 import { functionsById } from "./parts.js";
 import { onSelection, selected } from "./selection.js";
 import { Table } from "./table.js";
 
 /** @param {import("./compare-data.js").Comparison} whole */
 function makeVerdict(whole) {
-  const isMerged = whole.runs > 1 || whole.base_runs > 1;
-  const size = whole.base ? formatOwnChange(whole) : "The base is empty";
-  const headline = `${markOf(whole)} ${size}${whole.noise ? ", within noise" : ""}`;
-  let detail = `${describeWeight(Math.round(whole.now))}${isMerged ? " per run" : ""} ` +
-    `against the base's ${formatMean(whole.base)}.`;
+  const isJudged = whole.verdict !== "unjudged";
+  const headline = `${isJudged ? markOf(whole) : ""} ${whole.headline}`.trim();
+  const amount = describeWeight(Math.round(whole.now));
 
-  if (isMerged) {
-    detail += ` Figures are means of ${formatAmount(whole.runs, "runs")} now and ` +
-      `${formatCount(whole.base_runs)} in the base` +
-      `${whole.by_spread ? ", and noise goes by their spread" : ""}.`;
-  }
   return element("p", { id: "compare-verdict", title: `The base is ${whole.program}` },
-    element("strong", { className: directionOf(whole) }, headline.trim()), ` ${detail}`);
+    element("strong", { className: isJudged ? directionOf(whole) : "same" }, headline),
+    ` ${amount}${whole.per && ` per ${whole.per}`}; ${whole.sentence}`);
 }
 
 /** The two runs have threads, times and frames of their own, so no selection fits both. */

@@ -1,0 +1,178 @@
+/* Judging a comparison, and putting the verdict into words. */
+#include "analysis/verdict.h"
+
+#include "analysis/doubt.h"
+#include "base/number.h"
+#include "base/path.h"
+
+#include <inttypes.h>
+
+static bool has_several_runs(const struct samp_diff *d)
+{
+    return d->runs[0].count > 1 || d->runs[1].count > 1;
+}
+
+static void choose_subject(struct samp_verdict *v)
+{
+    v->name = "[total]";
+    v->per = has_several_runs(&v->diff) ? "run" : "";
+    v->amounts = v->diff.overall;
+    v->whole = samp_diff_measure(&v->diff, &v->amounts);
+}
+
+/* A gate must not pass what was never measured, so there a doubt is an error. */
+static samp_status find_doubt(struct samp_verdict *v, const samp_options *options,
+                              samp_error *err)
+{
+    struct samp_doubt doubt;
+
+    SAMP_TRY(samp_doubt_find(&v->diff, options, &doubt, err));
+    if (!doubt.profile)
+        return SAMP_OK;
+    if (options->fail_above >= 0)
+        return samp_blame(samp_fail(err, SAMP_E_NO_DATA,
+                                    "%s, so --fail-above cannot judge it; %s",
+                                    doubt.cause, doubt.remedy),
+                          doubt.profile->source, err);
+
+    struct samp_span file = samp_span_of(doubt.profile->source);
+
+    v->doubt = samp_intern_printf(&v->strings, "%s: %s",
+                                  samp_intern_escaped(&v->strings, samp_base_name(file)),
+                                  doubt.cause);
+    return SAMP_OK;
+}
+
+static bool is_regression(const struct samp_verdict *v, struct samp_difference change,
+                          double limit)
+{
+    double allowed = limit * v->whole.base;
+
+    /* Exactly the allowed growth passes, whatever the rounding. */
+    return !change.is_noise && change.growth > allowed + 1e-9 * (allowed + 1);
+}
+
+static const char *describe_regression(struct samp_verdict *v,
+                                       const struct samp_change *function,
+                                       struct samp_difference change)
+{
+    const char *module = function ? samp_change_module(function) : "";
+    const char *subject =
+        samp_intern_printf(&v->strings, "%s%s%s", function ? function->name : v->name,
+                           *module ? " in " : "", module);
+
+    if (v->whole.base <= 0)
+        return samp_intern_printf(&v->strings,
+                                  "%s grew to %" PRIu64 ", and the base is empty",
+                                  subject, samp_round(change.now));
+    return samp_intern_printf(&v->strings, "%s grew by %.1f%% of the base's total",
+                              subject, 100 * change.growth / v->whole.base);
+}
+
+/* `function` is NULL for the whole. False when memory runs out. */
+static bool hold_to_limit(struct samp_verdict *v, const struct samp_change *function,
+                          double limit)
+{
+    struct samp_regression found = {function, function ? function->amounts : v->amounts,
+                                    NULL};
+    struct samp_difference change = samp_diff_measure(&v->diff, &found.amounts);
+
+    if (!is_regression(v, change, limit))
+        return true;
+    found.sentence = describe_regression(v, function, change);
+    return SAMP_PUSH(&v->regressions, found);
+}
+
+static bool find_regressions(struct samp_verdict *v, double limit)
+{
+    bool good = hold_to_limit(v, NULL, limit);
+
+    for (size_t i = 0; good && i < v->functions.list.count; i++)
+        good = hold_to_limit(v, &v->functions.list.at[i], limit);
+    return good;
+}
+
+/* Each remark follows a sentence that still lacks its full stop, and lacks its own. */
+static void remark_on_runs(struct samp_buffer *text, const struct samp_diff *d)
+{
+    const struct samp_runs *base = &d->runs[0];
+    const struct samp_runs *now = &d->runs[1];
+
+    if (has_several_runs(d))
+        samp_buffer_printf(text,
+                           ". Figures are means of %zu run%s now and %zu in the base",
+                           now->count, now->count == 1 ? "" : "s", base->count);
+    if (d->by_spread)
+        samp_buffer_text(text, ", and noise goes by their spread and the sampling error");
+    if (base->are_identical || now->are_identical)
+        samp_buffer_printf(text,
+                           ". The runs %s are identical, so they tell no more than one",
+                           !now->are_identical   ? "in the base"
+                           : base->are_identical ? "on each side"
+                                                 : "now");
+}
+
+static void put_into_words(struct samp_verdict *v)
+{
+    const char *noise = v->whole.is_noise ? ", within noise" : "";
+    struct samp_buffer text = {0};
+
+    if (v->whole.base > 0) {
+        double percent = 100 * v->whole.growth / v->whole.base;
+
+        v->headline = samp_intern_printf(&v->strings, "%+.1f%%%s", percent, noise);
+        samp_buffer_printf(&text, "%+.1f%% against the base's %" PRIu64 "%s", percent,
+                           samp_round(v->whole.base), noise);
+    } else {
+        v->headline = "The base is empty";
+        samp_buffer_text(&text, "the base is empty");
+    }
+
+    size_t bare_size = text.count;
+
+    if (v->doubt) {
+        v->headline = "Cannot be judged";
+        samp_buffer_printf(&text, ". That cannot be trusted: %s", v->doubt);
+    }
+    remark_on_runs(&text, &v->diff);
+    if (text.count > bare_size)
+        samp_buffer_char(&text, '.');
+    v->sentence = samp_intern_buffer(&v->strings, &text);
+    free(text.at);
+}
+
+samp_status samp_verdict_make(const samp_profile *base, const samp_profile *now,
+                              const samp_options *options, struct samp_verdict *v,
+                              samp_error *err)
+{
+    *v = (struct samp_verdict){0};
+    SAMP_TRY(samp_diff_start(base, now, options, &v->diff, err));
+    SAMP_TRY(find_doubt(v, options, err));
+    SAMP_TRY(samp_diff_changes(&v->diff, SAMP_BY_FUNCTION, &v->functions, err));
+    choose_subject(v);
+    if (options->fail_above >= 0 && !find_regressions(v, options->fail_above))
+        return samp_no_memory(err);
+    put_into_words(v);
+    return samp_allocated(!v->strings.failed, err);
+}
+
+void samp_verdict_free(struct samp_verdict *v)
+{
+    samp_changes_free(&v->functions);
+    samp_diff_free(&v->diff);
+    free(v->regressions.at);
+    samp_pool_free(&v->strings);
+}
+
+const char *samp_verdict_outcome(const struct samp_verdict *v)
+{
+    if (v->doubt)
+        return "unjudged";
+    if (v->regressions.count)
+        return "regression";
+    if (v->whole.is_noise)
+        return "noise";
+    if (v->whole.growth > 0)
+        return "more";
+    return v->whole.growth < 0 ? "less" : "same";
+}
