@@ -36,11 +36,11 @@ static void exe_add_part(smprec_u32 start, smprec_u32 end)
 }
 
 /* The bytes that DOS loads, with the header. */
-static smprec_u32 exe_mz_size(const struct mz_header SMPREC_NEAR *header)
+static smprec_u32 exe_mz_size(struct mz_header header)
 {
-    unsigned unused_bytes = (0U - header->last_page_bytes) % MZ_PAGE_BYTES;
+    unsigned unused_bytes = (0U - header.last_page_bytes) % MZ_PAGE_BYTES;
 
-    return (smprec_u32)header->pages * MZ_PAGE_BYTES - unused_bytes;
+    return (smprec_u32)header.pages * MZ_PAGE_BYTES - unused_bytes;
 }
 
 #ifdef __386__
@@ -89,7 +89,7 @@ static smprec_u32 exe_find_header(smprec_u32 *stub)
         if (signature == LE_SIGNATURE || signature == LX_SIGNATURE)
             return header;
         exe.has_failed = 0; /* in a plain MZ file, that offset may lead anywhere */
-        *stub += exe_mz_size(&mz);
+        *stub += exe_mz_size(mz);
     }
     exe.has_failed = 1;
     return 0;
@@ -114,7 +114,8 @@ static smprec_u32 exe_size_of_pages(smprec_u32 header)
 /* Gives the entry point's offset in the code. */
 static smprec_u32 exe_add_program(void)
 {
-    smprec_u32 stub, header = exe_find_header(&stub);
+    static smprec_u32 stub; /* as a local's address is far under -zu */
+    smprec_u32 header = exe_find_header(&stub);
     smprec_u32 pages = stub + exe_u32(header + LE_DATA_PAGES);
 
     exe_add_part(header + exe_u32(header + LE_FIXUP_PAGES),
@@ -129,7 +130,7 @@ static smprec_u32 exe_add_program(void)
     const struct mz_header SMPREC_NEAR *header = exe_read(0, sizeof *header);
     smprec_u32 entry = header->cs * 16UL + header->ip;
 
-    exe_add_part(header->header_paragraphs * 16UL, exe_mz_size(header));
+    exe_add_part(header->header_paragraphs * 16UL, exe_mz_size(*header));
     return entry;
 }
 #endif
