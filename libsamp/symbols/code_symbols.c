@@ -26,7 +26,8 @@ enum {
     PLAIN = 1,
     LEADING_UNDERSCORE = 2, /* as __cdecl has it, but some labels too */
     DECORATED = 4,          /* as only a function is */
-    LOCAL = 8               /* NASM's routine.label */
+    LOCAL = 8,              /* NASM's routine.label */
+    CAPITALS = 16           /* as __pascal has it, but some labels too */
 };
 
 static unsigned spelling_of(const struct samp_spellings *name)
@@ -42,7 +43,9 @@ static unsigned spelling_of(const struct samp_spellings *name)
         return LOCAL;
     if (name->spelling == SAMP_SPELT_BY_WATCOM && samp_span_ends_nocase(raw, "_"))
         return DECORATED;
-    return samp_span_starts(raw, "_") ? LEADING_UNDERSCORE : PLAIN;
+    if (samp_span_starts(raw, "_"))
+        return LEADING_UNDERSCORE;
+    return strpbrk(name->raw, "abcdefghijklmnopqrstuvwxyz") ? PLAIN : CAPITALS;
 }
 
 bool samp_has_local_labels(const struct samp_symtab *table)
@@ -114,7 +117,8 @@ static struct samp_code_symbol describe(const struct samp_symbols *symbols,
 }
 
 /* A module is often named after its object file. It is then known for assembly by a local
- * label, or by having both plain and decorated names: a compiler spells all alike. */
+ * label, or by having both plain and decorated names, which no calling convention
+ * accounts for. */
 static void judge_module(struct samp_code_symbol *first, const struct named *names,
                          size_t count, bool is_whole_image)
 {

@@ -118,20 +118,26 @@ class Labels(LabelTest):
         rows = self.top("--symbols", path, self.counts([1, 17]))
         self.assertEqual({row["function"] for row in rows}, {"copy", "fill"})
 
-    def test_tail_calls_stay_functions(self):
+    def check_tail_call(self, module, symbols, name):
         code = (relative(0xE8, 0, 16) + b"\xc3").ljust(16, b"\x90")
         code += (b"\x40" + relative(0xE9, 17, 32)).ljust(16, b"\x90") + b"\x48\xc3"
         self.write("game.exe", programs.elf(code))
         path = self.write("game.smp", programs.recording("game.exe", [32]))
+        self.write("game.map", symfile.wlink_map(
+            [("_TEXT", "CODE", "0001:00000000", len(code))],
+            [f"Module: a.o({module})"] +
+            [f"0001:{16 * i:08x}s {symbol}" for i, symbol in enumerate(symbols)]))
+        self.assertEqual([row["function"] for row in self.top(path)], [name])
+
+    def test_tail_calls_stay_functions(self):
         for module, mark, name in [("a.c", "", "tail"), ("a.o", "", "tail"),
                                    ("a.o", "_", "tail"), ("a.asm", "", "head")]:
             with self.subTest(module=module, mark=mark):
-                self.write("game.map", symfile.wlink_map(
-                    [("_TEXT", "CODE", "0001:00000000", len(code))],
-                    [f"Module: a.o({module})"] +
-                    [f"0001:{16 * i:08x}s {symbol}{mark}"
-                     for i, symbol in enumerate(["start", "head", "tail"])]))
-                self.assertEqual([row["function"] for row in self.top(path)], [name])
+                self.check_tail_call(
+                    module, [symbol + mark for symbol in ("start", "head", "tail")], name)
+
+    def test_a_pascal_function_is_no_sign_of_assembly(self):
+        self.check_tail_call("a.o", ["start_", "head_", "TAIL"], "TAIL")
 
 
 @needs_decoder
