@@ -4,6 +4,7 @@
 #include "code/find.h"
 
 #include "base/limits.h"
+#include "code/effect.h"
 #include "code/find_clues.h"
 #include "code/find_marks.h"
 #include "code/flow.h"
@@ -85,8 +86,10 @@ static bool may_split(const struct finder *f, const struct reach *reach, uint64_
     bool has_nop = reach->last->step == SAMP_CALLS && !f->code->exe->is_flat;
     bool is_apart = samp_end_of(reach->last) + has_nop < key;
 
+    /* No function ends in a push, but the rest of its prologue looks like a whole one. */
     if (reach->last->step == SAMP_GOES_ON)
-        return is_pointed_at && samp_has_prologue(f->code, key);
+        return is_pointed_at && samp_has_prologue(f->code, key) &&
+               samp_effect_at(f->code, reach->last->key).pushed <= 0;
     if (reach->last->step == SAMP_CALLS)
         return (is_pointed_at || is_apart) && samp_has_prologue(f->code, key);
     if (reach->last->step == SAMP_BRANCHES || reach->by_jump != key)

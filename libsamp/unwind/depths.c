@@ -43,7 +43,7 @@ struct solver {
     /* The instruction that makes room for the local variables, and the depth after it. */
     uint32_t locals_made_at;
     int64_t locals_depth;
-    bool sets_stack_pointer; /* from the frame pointer, or from anything else */
+    bool can_undo_growth; /* of the stack, without knowing the amount */
     bool moves_at_run_time, misaligns_stack;
     bool is_contradictory;
 };
@@ -91,7 +91,11 @@ static void describe(struct solver *s, uint32_t i)
         node->has_unknown_callee = popped == SAMP_NO_DEPTH;
         node->pushed = node->has_unknown_callee ? 0 : effect->pushed - popped;
     }
-    s->sets_stack_pointer |= sets_stack_pointer(effect);
+    /* What sets the stack pointer from the frame pointer may be in an epilogue that is
+     * shared with another function, or be left out of one that never returns. */
+    s->can_undo_growth |= sets_stack_pointer(effect) ||
+                          (node->block == 0 && !s->moves_at_run_time &&
+                           (effect->bp == SAMP_SETS_BP || effect->bp == SAMP_ENTERS));
     s->moves_at_run_time |=
         effect->kind == SAMP_GROWS_STACK || effect->kind == SAMP_LOSES_STACK;
     s->misaligns_stack |= effect->pushed % s->around->word_size != 0;
@@ -124,11 +128,11 @@ static bool spread_history(struct solver *s, enum samp_effect_kind kind, uint8_t
 }
 
 /* After alloca, the depth at one instruction differs from run to run. But a function that
- * never sets the stack pointer has to take back a known amount, as after gcc's probe of
- * a large frame, and there the equations hold. */
+ * cannot undo that has to take back a known amount, as after gcc's probe of a large
+ * frame, and there the equations hold. */
 static bool has_variable_depth(const struct solver *s, uint32_t i)
 {
-    return s->nodes[i].history & WAS_GROWN && s->sets_stack_pointer;
+    return s->nodes[i].history & WAS_GROWN && s->can_undo_growth;
 }
 
 /* The root of a node's set. Adds to `above` how much deeper the node is. */

@@ -73,9 +73,11 @@ static bool add_jump(struct samp_routines *r, uint32_t index,
                                  SAMP_NONE};
     uint32_t from = samp_flow_instruction_at(flow, exit->from);
 
-    /* A call that ends a function never returns into the next one. */
+    /* Watcom leaves out a tail call's jump to the very next function, even after a call.
+     * But the last call of start-up code does not return, whether that shows or not. */
     if (jump.routine == SAMP_NONE || from == SAMP_NONE ||
-        flow->instructions.at[from].step == SAMP_CALLS ||
+        (flow->instructions.at[from].step == SAMP_CALLS &&
+         index == samp_routine_at(r, r->code->exe->entry)) ||
         routine->jump_count == MOST_JUMPS || repeats_jump(r, routine, &jump))
         return true;
 

@@ -45,7 +45,9 @@ static int32_t depth_at(void *context, uint64_t key)
 
     struct samp_frame_rule rule = samp_rule_at(r, index, key);
 
-    return samp_exact_depth(&rule);
+    /* An epilogue that goes by the frame pointer serves frames of any size. */
+    return rule.above_bp == SAMP_NO_FRAME_POINTER ? samp_exact_depth(&rule)
+                                                  : SAMP_NO_DEPTH;
 }
 
 static int32_t popped_by(void *context, uint64_t target)

@@ -85,6 +85,15 @@ static void step_out_of_foreign(struct samp_unwind_context *c,
                                       c->stack.word};
 }
 
+/* Where the frame pointer says that the return address is, or 0. */
+static uint32_t slot_by_frame_pointer(const struct samp_stack_frame *frame)
+{
+    int32_t above_bp = frame->site.rule.above_bp;
+
+    return frame->bp && above_bp != SAMP_NO_FRAME_POINTER ? above(frame->bp, above_bp)
+                                                          : 0;
+}
+
 /* For a frame whose depth is not fixed. */
 static void step_by_frame_pointer(struct samp_unwind_context *c,
                                   const struct samp_stack_frame *frame,
@@ -95,12 +104,10 @@ static void step_by_frame_pointer(struct samp_unwind_context *c,
         above(frame->height, SAMP_MAX(rule->least_depth, 0)),
         SAMP_MAX(above(frame->height, rule->most_depth), c->stack.word)};
 
-    if (frame->bp && rule->above_bp != SAMP_NO_FRAME_POINTER) {
-        uint32_t slot = above(frame->bp, rule->above_bp);
+    uint32_t slot = slot_by_frame_pointer(frame);
 
-        if (slot <= slots.innermost && samp_read_caller(c, frame, slot, true, step))
-            return;
-    }
+    if (slot && slot <= slots.innermost && samp_read_caller(c, frame, slot, true, step))
+        return;
     step->kind = SAMP_STEP_NEEDS_SEARCH;
     step->slots = slots;
     if (rule->least_depth == SAMP_NO_DEPTH)
@@ -152,7 +159,12 @@ static void step_by_depth(struct samp_unwind_context *c,
                           struct samp_unwind_step *step)
 {
     uint32_t slot = above(frame->height, depth);
+    uint32_t by_bp = slot_by_frame_pointer(frame);
 
+    /* The two differ where a function with another frame size has jumped to this code. */
+    if (by_bp && by_bp != slot && by_bp <= frame->height &&
+        samp_read_caller(c, frame, by_bp, true, step))
+        return;
     if (samp_read_caller(c, frame, slot, true, step))
         return;
     if (samp_stack_is_beyond_scan(&c->stack, slot))

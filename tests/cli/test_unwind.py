@@ -176,6 +176,12 @@ class RealMode(StackTest):
             self.check(".saving", f"^{bp} .saved " + self.TWO_READINGS,
                        expected + ";saver", bp=0)
 
+    def test_a_shared_epilogue_goes_by_the_frame_pointer(self):
+        self.build(SOURCE.replace(".work:", "e8 @wide .wide: .work:") + """
+            narrow: 55 89 e5 50 .leaving: c9 c3
+            wide:   55 89 e5 50 50 50 e9 @.leaving""")
+        self.check(".leaving", "- - - - .wide - .main", "main;wide;narrow", bp=4)
+
     def test_a_virtual_call_among_stack_arguments_hides_no_slot(self):
         self.build(SOURCE.replace(".work:", "b8 &method .work:"))
         stale = ".burn .pointer - .main " + "- " * 14 + ".method - .main"
@@ -331,6 +337,11 @@ class Flat(RealMode):
 
     def test_a_handler_that_chains_to_the_old_one(self):
         self.check(".busy", "- .chaining " + "- " * 13 + self.ROOMY, "chainer;leaf")
+
+    def test_a_number_that_points_into_a_prologue_starts_no_function(self):
+        self.build(SOURCE.replace(".work:", "b8 &.inside .work:")
+                   .replace("descend:  51 51", "descend: 51 .inside: 51 52 5a"))
+        self.check(".bottom", "- - .descend - .main", "main;descend")
 
     def test_a_pointer_leads_nowhere_else(self):
         self.check(".bottom", "- - .pointer - .main", "[cut];descend")

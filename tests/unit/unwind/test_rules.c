@@ -129,6 +129,23 @@ static void alloca_on_one_path(void **state)
     assert_string_equal(list(hex, put_bp), "-/0 -/4 4/4 4/4 4/4 4/4 4/4 4/4 -/0");
 }
 
+static void alloca_with_another_functions_epilogue(void **state)
+{
+    (void)state;
+    /* push ebp; mov ebp,esp; jz over; sub esp,eax; over: nop; jmp out |
+     * push ebp; mov ebp,esp; out: leave; ret */
+    assert_string_equal(list("55 89 e5 74 02 29 c4 90 eb 03 | 55 89 e5 c9 c3", put_depth),
+                        "0 4 4 4 0.. 0..");
+}
+
+static void a_shared_epilogue_serves_frames_of_any_size(void **state)
+{
+    (void)state;
+    /* enter 120,0; jmp out | enter 20,0; out: leave; ret */
+    assert_string_equal(list("c8 78 00 00 eb 04 | c8 14 00 00 c9 c3", put_depth),
+                        "0 124");
+}
+
 static void a_probed_frame_is_taken_back_by_a_known_amount(void **state)
 {
     (void)state;
@@ -182,6 +199,16 @@ static void only_the_tail_calls_on_every_way_are_sure(void **state)
     assert_false(samp_find_tail_calls(&routines, &cache, 1, 2)->exist);
 }
 
+static void a_call_returns_into_the_next_function(void **state)
+{
+    static struct samp_tail_call_cache cache;
+
+    (void)state;
+    /* a: call c | b: ret | c: ret */
+    load("e8 01 00 00 00 | c3 | c3");
+    assert_true(samp_find_tail_calls(&routines, &cache, 0, 1)->exist);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +217,9 @@ int main(void)
         cmocka_unit_test(a_virtual_call_among_stack_arguments),
         cmocka_unit_test(an_unknown_callee_leaves_a_range),
         cmocka_unit_test(alloca_on_one_path),
+        cmocka_unit_test(alloca_with_another_functions_epilogue),
+        cmocka_unit_test(a_shared_epilogue_serves_frames_of_any_size),
+        cmocka_unit_test(a_call_returns_into_the_next_function),
         cmocka_unit_test(a_probed_frame_is_taken_back_by_a_known_amount),
         cmocka_unit_test(counting_with_the_stack_pointer),
         cmocka_unit_test(a_jump_to_longjmp_is_from_any_depth),
