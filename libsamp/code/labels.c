@@ -188,6 +188,8 @@ static void claim(struct joiner *j, uint32_t owner, uint32_t lowest, uint32_t *v
             uint32_t head = j->runs[r->to].head;
             struct run *run = &j->runs[head];
 
+            /* An instruction that patches the run may have been the first to claim it. */
+            run->is_jumped_to |= run->owner == owner && is_direct(r);
             if (head < lowest || run->is_function || visited[head] == owner + 1 ||
                 (run->owner != owner &&
                  (run->owner != SAMP_NONE || !may_claim(j, from, r))))

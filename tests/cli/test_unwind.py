@@ -7,6 +7,7 @@ import re
 import struct
 
 import smpfile
+import symfile
 import truth
 from smpfile import CALLED_OUT, CANDIDATES, CAPPED, NO_STACK, OTHER_STACK, Scan, Words
 from support import HAS_DECODER, ROOT, ToolTest, dos_run, needs_decoder
@@ -345,6 +346,23 @@ class Flat(RealMode):
 
     def test_a_pointer_leads_nowhere_else(self):
         self.check(".bottom", "- - .pointer - .main", "[cut];descend")
+
+
+@needs_decoder
+class Assembly(StackTest):
+    def test_a_loop_that_is_patched_before_it_is_jumped_to_is_its_routines(self):
+        self.build("""
+            start: e8 @main .main: b4 4c cd 21 0f 0b
+            main:  e8 @span .span: c3
+            span:  53 b8 &loop
+            plane: 29 c4 .grown: 48 0f 85 @loop 89 dc 5b c3
+            loop:  44 39 dc 72 fb 89 dc 5b c3""")
+        self.write("GAME.MAP", symfile.wlink_map(
+            [("_TEXT", "CODE", "0000:0100", 0x40)],
+            ["Module: a.o(a.asm)"] + [f"0000:{at:04x}s     {label}"
+                                      for label, at in self.labels.items()
+                                      if label[0] != "."]))
+        self.check(".grown", "- - - .span .main", "[cut];span")
 
 
 @needs_decoder
