@@ -51,9 +51,9 @@ const struct cli_option cli_writing_options[] = {
 
 const struct cli_option cli_page_options[] = {
     {NULL, NULL, 0, "What goes on the HTML page?"},
-    {"source", "DIR", CLI_LIBRARY, "where to look for source files"},
-    {"no-source", NULL, CLI_LIBRARY, CLI_WITH_NEXT},
-    {"no-code", NULL, CLI_LIBRARY, "leave out the source, or the instructions"},
+    {"source", "DIR", CLI_LIBRARY, "put in source from this folder"},
+    {"no-source", NULL, CLI_LIBRARY, "undo that"},
+    {"no-code", NULL, CLI_LIBRARY, "leave out the instructions"},
     {0},
 };
 

@@ -116,7 +116,7 @@ static int smprec_configure(const char *setting, const char *program);
 /* Says in one line that, for this reason, the program runs unrecorded. */
 static void smprec_refuse(const char *reason);
 
-/* Creates the file. Returns 0 if it cannot, having said so. */
+/* Creates the file, keeping an earlier one. Returns 0 if it cannot, having said so. */
 static int smprec_open(void);
 
 /* Fills `bytes` up with zeros to a multiple of 4, for which there must be room. */
@@ -188,6 +188,9 @@ static void smprec_make_room(void);
 static void smprec_print(const char *text);
 
 /* The one file. Those with a result return 0 for failure, which a short write is. */
+/* Gives the file `path`, if there is one, the name `backup`, in place of any such file.
+ */
+static int smprec_file_keep(const char *path, const char *backup);
 static int smprec_file_create(const char *path);
 static int smprec_file_write(const void SMPREC_FAR *data, unsigned size);
 static int smprec_file_seek(smprec_u32 offset);

@@ -7,6 +7,8 @@
 int dos_call(unsigned ax, unsigned bx, unsigned cx, const void DOS_FAR *dx);
 /* Moves to `high` << 16 | `low` in a file. Returns as dos_call() does. */
 int dos_call_seek(unsigned handle, unsigned high, unsigned low);
+/* Returns 0, or -1. */
+int dos_call_rename(const char DOS_FAR *from, const char DOS_FAR *to);
 /* The date << 16 | the time of an open file. */
 unsigned long dos_call_get_time(unsigned handle);
 /* The real-mode segment of the running process's prefix (PSP). */
@@ -18,9 +20,13 @@ unsigned short dos_current_process(void);
     parm [eax] [ebx] [ecx] [edx] value [eax] modify [ebx ecx edx];
 #pragma aux dos_call_seek = "mov eax,4200h" "int 21h" "sbb eax,eax" \
     parm [ebx] [ecx] [edx] value [eax] modify [ebx ecx edx];
+#pragma aux dos_call_rename = "push es" "push ds" "pop es" "mov ah,56h" "int 21h" \
+    "pop es" "sbb eax,eax" parm [edx] [edi] value [eax];
 #pragma aux dos_call_get_time = "mov eax,5700h" "int 21h" "shl edx,16" "mov dx,cx" \
     parm [ebx] value [edx] modify [eax ecx];
 #else
+#pragma aux dos_call_rename = "push ds" "mov ds,cx" "mov dx,bx" "mov ah,56h" "int 21h" \
+    "pop ds" "sbb ax,ax" parm [cx bx] [es di] value [ax] modify [dx];
 #pragma aux dos_call_get_time = "mov ax,5700h" "int 21h" "mov ax,cx" \
     parm [bx] value [dx ax] modify [cx];
 #pragma aux dos_call = "push ds" "push es" "pop ds" "int 21h" "pop ds" \

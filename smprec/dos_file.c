@@ -25,6 +25,17 @@ static void smprec_print(const char *text)
     dos_write(DOS_STANDARD_ERROR, text, strlen(text));
 }
 
+static int smprec_file_keep(const char *path, const char *backup)
+{
+    int handle = dos_open(path);
+
+    if (handle == -1)
+        return 1;
+    dos_close(handle);
+    dos_call(0x4100, 0, 0, backup);
+    return dos_call_rename(path, backup) == 0;
+}
+
 static int smprec_file_create(const char *path)
 {
     dos_file = dos_create(path);

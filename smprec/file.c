@@ -42,9 +42,20 @@ static int file_write_info(void)
     return smprec_file_write(&file.info, INFO_BYTES);
 }
 
+/* GAME.SMP becomes GAME.SMO, for "old": DOS allows the name, and *.SMP leaves it out. */
+static int file_keep_earlier(void)
+{
+    static char backup[SMPREC_MAX_PATH];
+    size_t length = strlen(settings_path);
+
+    memcpy(backup, settings_path, length + 1);
+    backup[length - 1] = backup[length - 1] == 'p' ? 'o' : 'O';
+    return smprec_file_keep(settings_path, backup);
+}
+
 static int smprec_open(void)
 {
-    file.is_open = smprec_file_create(settings_path);
+    file.is_open = file_keep_earlier() && smprec_file_create(settings_path);
     if (!file.is_open || !smprec_file_write(file_banner, sizeof file_banner) ||
         !file_write_info()) {
         if (file.is_open)

@@ -127,6 +127,15 @@ static void smprec_print(const char *text)
         OutputDebugStringA(text);
 }
 
+static int smprec_file_keep(const char *path, const char *backup)
+{
+    DWORD attributes = GetFileAttributesA(path);
+
+    /* All bits are set if there is no such file. */
+    return attributes & FILE_ATTRIBUTE_DIRECTORY ||
+           MoveFileExA(path, backup, MOVEFILE_REPLACE_EXISTING);
+}
+
 static int smprec_file_create(const char *path)
 {
     win_file = CreateFileA(path, GENERIC_WRITE, FILE_SHARE_READ, NULL, CREATE_ALWAYS,

@@ -63,19 +63,56 @@ static samp_status read_lines(struct samp_source *source, const samp_options *op
     return SAMP_OK;
 }
 
+/* Whether the file really lies in a "source" folder or below it, links and ".." resolved.
+ */
+static bool is_in_given_folder(struct samp_folders *folders, const char *path,
+                               const samp_options *options)
+{
+    char *file = samp_sys_real_path(path);
+    bool is_within = false;
+
+    folders->strings.failed |= !file && errno == ENOMEM;
+    for (size_t i = 0; file && !is_within && i < options->sources.count; i++) {
+        char *folder = samp_sys_real_path(options->sources.at[i]);
+        size_t length = folder ? strlen(folder) : 0;
+
+        folders->strings.failed |= !folder && errno == ENOMEM;
+        is_within = length && strncmp(file, folder, length) == 0 &&
+                    (file[length] == SAMP_SYS_SEPARATOR ||
+                     folder[length - 1] == SAMP_SYS_SEPARATOR);
+        free(folder);
+    }
+    free(file);
+    return is_within;
+}
+
+static void try_folder(struct samp_source *source, struct samp_folders *folders,
+                       const char *folder, struct samp_span file,
+                       const samp_options *options)
+{
+    if (source->path)
+        return;
+
+    const char *path = find_in(folders, folder, file);
+
+    if (path &&
+        (!options->only_given_sources || is_in_given_folder(folders, path, options)))
+        source->path = path;
+}
+
 samp_status samp_source_read(struct samp_source *source, struct samp_folders *folders,
                              const char *file, const char *home,
                              const samp_options *options, samp_error *err)
 {
     struct samp_span name = samp_span_of(file);
 
-    for (size_t i = 0; !source->path && i < options->sources.count; i++)
-        source->path = find_in(folders, options->sources.at[i], name);
-    if (!source->path)
-        source->path = find_in(
-            folders, samp_folders_localise(folders, name, samp_span_of(home)), name);
-    if (!source->path)
-        source->path = find_in(folders, home, name);
+    if (options->only_given_sources && !options->sources.count)
+        return SAMP_OK;
+    for (size_t i = 0; i < options->sources.count; i++)
+        try_folder(source, folders, options->sources.at[i], name, options);
+    try_folder(source, folders, samp_folders_localise(folders, name, samp_span_of(home)),
+               name, options);
+    try_folder(source, folders, home, name, options);
     SAMP_TRY(samp_allocated(!folders->strings.failed, err));
     return source->path ? samp_blame(read_lines(source, options, err), source->path, err)
                         : SAMP_OK;

@@ -15,8 +15,9 @@ struct samp_source {
 samp_status samp_source_check_folders(const samp_options *options, samp_error *err);
 
 /* Looks for `file` by base name in the "source" folders, where it says it is, and in
- * `home`. For an object file, a source file of the same stem will do. Fills a zeroed
- * source, which must be freed whatever happens. */
+ * `home`. For an object file, a source file of the same stem will do. With
+ * `only_given_sources`, a file outside those folders is not found. Fills a zeroed source,
+ * which must be freed whatever happens. */
 samp_status samp_source_read(struct samp_source *source, struct samp_folders *folders,
                              const char *file, const char *home,
                              const samp_options *options, samp_error *err);

@@ -90,6 +90,8 @@ struct samp_options {
     samp_texts spared;
     bool replace_own;
     bool no_source, no_code; /* in the page */
+    bool
+        only_given_sources; /* no file outside the `sources` folders is read; no option */
 
     /* Reports */
     unsigned by;

@@ -130,6 +130,22 @@ char *samp_sys_resolve(const char *path)
     return samp_copy_text(samp_span_of(path));
 }
 
+char *samp_sys_real_path(const char *path)
+{
+    char real[4 * MAX_PATH];
+    HANDLE file = CreateFileA(path, 0, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL,
+                              OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+
+    errno = ENOENT;
+    if (file == INVALID_HANDLE_VALUE)
+        return NULL;
+
+    DWORD length = GetFinalPathNameByHandleA(file, real, sizeof real, 0);
+
+    CloseHandle(file);
+    return length && length < sizeof real ? samp_copy_text(samp_span_of(real)) : NULL;
+}
+
 #else
 
 #define OPEN_FLAGS (O_CLOEXEC | O_NOCTTY)
@@ -231,10 +247,15 @@ static char *follow_dangling(const char *start)
     return NULL;
 }
 
+char *samp_sys_real_path(const char *path)
+{
+    return realpath(path, NULL);
+}
+
 char *samp_sys_resolve(const char *path)
 {
     return samp_sys_kind(path) == SAMP_FILE_NONE ? follow_dangling(path)
-                                                 : realpath(path, NULL);
+                                                 : samp_sys_real_path(path);
 }
 
 #endif

@@ -59,6 +59,16 @@ unsigned long samp_sys_process_id(void);
  * For free(); NULL on failure. */
 char *samp_sys_resolve(const char *path);
 
+#ifdef _WIN32
+#define SAMP_SYS_SEPARATOR '\\'
+#else
+#define SAMP_SYS_SEPARATOR '/'
+#endif
+
+/* The absolute path of a file or folder that exists, without links. For free(); NULL on
+ * failure. */
+char *samp_sys_real_path(const char *path);
+
 /* Calls `visit` with each name in a folder; an unreadable folder is an empty one.
  * False if `visit` said so, or if memory ran out. */
 bool samp_sys_list(const char *folder, bool (*visit)(void *context, const char *name),

@@ -37,8 +37,7 @@ static inline bool samp_has_more_runs(const struct samp_old_file *file,
     return runs.all > (file->profile ? samp_profile_runs(file->profile).all : 1);
 }
 
-/* Whether it has what only our writer puts there; in doubt, no. Files of the first
- * release count too, so these signs must stay as they are. */
+/* Whether it has what only our writer puts there; in doubt, no. */
 typedef bool samp_is_own_fn(struct samp_old_file *file);
 
 struct samp_format_row {

@@ -58,7 +58,7 @@ async function assertCode(page, name, ...input) {
 }
 
 test("a function leads to its callers, source, instructions and loops", async (t) => {
-  const page = await open(t, GAME);
+  const page = await open(t, ["--source", testData("smprec", "game"), GAME]);
 
   assert.ok(await page.isHidden("#detail"));
   assert.equal((await cells(page, "lines"))[0][0], "draw.c");
@@ -88,7 +88,7 @@ test("a function leads to its callers, source, instructions and loops", async (t
 });
 
 test("the figures follow the selection", async (t) => {
-  const page = await open(t, GAME);
+  const page = await open(t, ["--source", testData("smprec", "game"), GAME]);
   const slow = ["--slower-than=20ms", GAME];
 
   await goTo(page, "slow=1");
@@ -121,7 +121,7 @@ test("source stays text, and what is missing is explained", async (t) => {
   }
   writeFileSync(join(folder, "draw.c"),
     readFileSync(join(folder, "draw.c"), "utf8").replaceAll(";", `; ${markup}`));
-  const page = await open(t, join(folder, "game.smp"));
+  const page = await open(t, ["--source", folder, join(folder, "game.smp")]);
 
   await choose(page, "draw_span");
   assert.ok((await page.textContent("#detail-source")).includes(markup));

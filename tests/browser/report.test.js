@@ -30,7 +30,8 @@ test("the summary gives the figures, advice, and what is missing", async (t) => 
   assert.equal(await page.textContent("h1"), "D:\\win32\\game.exe");
   assert.match(await page.innerText("#figures"), /Samples\s+1,402\s+one every 2 ms/);
   assert.match(await page.innerText("#advice"), /33% is outside every image/);
-  assert.equal(await page.innerText("#absent"), "This profile has no call stacks.");
+  assert.match(await page.innerText("#absent"),
+    /^This profile has no call stacks\. The page holds no source/);
   assert.deepEqual((await cells(page, "threads")).map((row) => row[1]), ["651", "606", "145"]);
   assert.deepEqual((await cells(page, "lines"))[0].slice(0, 3), ["render.c", "9", "339"]);
 });
@@ -146,7 +147,7 @@ test("hostile names stay text", async (t) => {
     "\"'`${a}`&amp;", "=a;b)\\", "__proto__", "]]>-->"];
   const page = await open(t, madeUp(t, "hostile", ...names));
 
-  assert.equal(await page.textContent("h1"), "C:\\<b>&amp;<!--.exe");
+  assert.equal(await page.textContent("h1"), "<b>&amp;<!--.exe");
   assert.deepEqual((await cells(page, "functions")).map((row) => row[0]), names);
   assert.deepEqual((await cells(page, "marks")).map((row) => row[0]), names);
   for (const [i, name] of names.entries()) {

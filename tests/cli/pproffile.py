@@ -40,3 +40,12 @@ def build(samples, types=(("samples", "count"),), first_location=1, drop="", kee
     for place, pattern in (7, drop), (8, keep):
         result += field(place, number(strings, pattern, 0)) if pattern else b""
     return result + b"".join(field(6, text.encode()) for text in strings)
+
+
+def with_one_line(file):
+    """One sample, on the first line of a source file."""
+    return (field(1, field(1, 1) + field(2, 2)) + field(2, field(1, 1) + field(2, 1))
+            + field(4, field(1, 1) + field(4, field(1, 1) + field(2, 1)))
+            + field(5, field(1, 1) + field(2, 3) + field(4, 4))
+            + b"".join(field(6, text.encode())
+                       for text in ("", "samples", "count", "work", file)))

@@ -71,7 +71,9 @@ class FormatTest(ToolTest):
         return path
 
     def stacks(self, *arguments):
-        return folded(self.smpconv("--to-folded", "-o", "-", *arguments).text)
+        """Under bare names, as the truth has them."""
+        text = self.smpconv("--to-folded", "-o", "-", *arguments).text
+        return folded(re.sub(r"(?<=draw_column) \[\w+\]", "", text))
 
 
 class IgProf(FormatTest):
@@ -136,7 +138,7 @@ class IgProf(FormatTest):
         ):
             text = self.convert(source, "igprof").read_text()
             header, *lines, end = text.split("\n")
-            self.assertRegex(header, r"^P=\(HEX ID=1 N=\([^)]*\) T=[0-9.e-]+\)$")
+            self.assertRegex(header, r"^P=\(HEX ID=6c696273 N=\([^)]*\) T=[0-9.e-]+\)$")
             self.assertEqual((end, text.count(" V0=(")), ("", 1))
             depth = symbols = files = 0
             for match in map(line_shape.fullmatch, lines):
@@ -166,6 +168,17 @@ class IgProf(FormatTest):
 class Folded(FormatTest):
     def test_the_recorded_stacks(self):
         self.assertEqual(self.stacks(CALLGRAPH), true_stacks())
+
+    def test_static_functions_of_one_name_stay_apart(self):
+        def namesakes(path):
+            return {row["module"]: row["self"] for row in self.top(path)
+                    if row["function"] == "draw_column"}
+
+        self.assertEqual(namesakes(CALLGRAPH), {"render": "1170", "level": "119"})
+        self.assertEqual(namesakes(self.convert(CALLGRAPH, "folded")),
+                         namesakes(CALLGRAPH))
+        lone, = self.top(self.write("in", "draw [inlined] 1\n"))
+        self.assertEqual(lone["function"], "draw [inlined]")
 
     def test_without_stacks_it_is_image_module_function(self):
         self.assertEqual(self.stacks(DOS16)["game.exe;render;draw_column"], 348)

@@ -85,7 +85,7 @@ class HtmlLimits(ToolTest):
 
     def test_source_that_does_not_fit_leaves_the_heat_of_its_lines(self):
         self.write("a.c", "".join(f"line {i}\n" for i in range(1, 60001)))
-        page = self.page(self.write("in.pb", pprof_of_lines(
+        page = self.page("--source=.", self.write("in.pb", pprof_of_lines(
             [[1, 20000], [20001, 40000], [40001, 60000]])))
         rows = page.rows("source")
         self.assertEqual(len({row["id"] for row in rows if row["text"]}), 2)

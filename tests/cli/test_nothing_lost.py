@@ -96,6 +96,8 @@ class DefaultNames(Refusing):
                 ("pprof", (TESTDATA / "pprof" / "cpu.pb.gz").read_bytes()),
                 ("igprof", igprof), ("igprof", igprof.replace(b"ID=52d2", b"ID=1")),
                 ("folded", "perf;main;work 5\n"), ("folded", "GAME.EXE;main 2.5\n"),
+                ("folded", self.smpconv("--to-folded", "game.smp", "-o", "-").data),
+                ("igprof", "P=(HEX ID=1 N=(app) T=0.005)\n"),
                 ("callgrind", "# callgrind format\nversion: 1\ncreator: callgrind-3\n"),
                 ("speedscope", '{"$schema":"x",\n"exporter":"py-spy"}'),
                 ("firefox", '{"meta":{"version":24,"interval":1}}'),
@@ -117,7 +119,8 @@ class DefaultNames(Refusing):
                     self.smpconv(f"--to-{name}", "--to", "0.2s", path)
                     self.smpconv(f"--to-{name}", path)
                     self.smpconv(f"--to-{name}", path, "-o", "new" + extension)
-                    self.assertEqual(path.with_name("game" + extension).read_bytes(),
+                    data = path.with_name("game" + extension).read_bytes()
+                    self.assertEqual(data.removeprefix(b"# written by libsamp 0\n"),
                                      (self.folder / ("new" + extension)).read_bytes())
 
     def test_conversions_of_other_formats_are_replaced(self):

@@ -33,7 +33,8 @@ class FlameGraph(ConsumerTest):
     def test_the_recorded_stacks_draw_the_same_boxes(self):
         boxes = self.boxes(self.export(CALLGRAPH, "folded"))
         self.assertIn(("all", 2406), boxes)
-        self.assertEqual(boxes, self.boxes(CALLGRAPH.parent / "stacks.folded"))
+        self.assertEqual(sorted((name.split(" [")[0], count) for name, count in boxes),
+                         self.boxes(CALLGRAPH.parent / "stacks.folded"))
 
     def test_totals(self):
         for source in WITH_STACKS:

@@ -114,6 +114,13 @@ class Recording(ToolTest):
                     process.kill()
                 self.assertEqual(self.marks(), ["start", *marks])
 
+    def test_the_recording_before_is_kept(self):
+        self.write("game.smp", "the one before")
+        self.write("game.smo", "the one before that")
+        self.play("frames")
+        self.assertEqual((self.folder / "game.smo").read_text(), "the one before")
+        self.assertIn("frame", self.marks())
+
     def test_a_killed_run_can_be_salvaged(self):
         self.play("killed", status=3)
         self.smpconv("--salvage", "--to-smp", "game.smp", "-o", "saved.smp")

@@ -110,6 +110,17 @@ class Hazards(RecordingTest):
             self.assertEqual(self.sound_recording(self.folder / "RUN.SMP").rate, 3906)
         self.for_each(TARGETS, check)
 
+    def test_the_recording_before_is_kept(self):
+        def check(target):
+            self.build(target)
+            self.play("return")
+            first = self.output.read_bytes()
+            self.write("GAME.SMO", "the one before that")
+            target.run(self.folder, "return", "256")
+            self.assertEqual((self.folder / "GAME.SMO").read_bytes(), first)
+            self.assertNotEqual(self.output.read_bytes(), first)
+        self.for_each(TARGETS, check)
+
     def test_a_full_disk_stops_only_the_recording(self):
         def check(target):
             self.build(target)

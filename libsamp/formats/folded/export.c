@@ -6,6 +6,11 @@
 #include "formats/igprof/igprof.h"
 #include "smp/header.h"
 
+/* Folded stacks have no room for their writer's name. A reader that knows comments takes
+ * this line for one, and any other for a stack that weighs nothing. It is written only
+ * where it is needed, in a file that the next conversion is to replace unasked. */
+#define SIGN "# written by libsamp 0\n"
+
 /* Any name may come to be the file's first bytes. */
 static bool starts_like_a_signature(struct samp_span name)
 {
@@ -73,6 +78,24 @@ static struct respelling clean_frames(struct samp_fold *fold, struct samp_pool *
     return changed;
 }
 
+/* Static functions of one name become "name [module]". Without call stacks, a line has
+ * the module in it anyway. */
+static samp_status tell_namesakes_apart(const samp_profile *p, struct samp_fold *fold,
+                                        struct samp_pool *strings, samp_error *err)
+{
+    if (!p->has_stacks)
+        return SAMP_OK;
+
+    const char **labels = samp_function_labels(p, strings, NULL, NULL);
+
+    if (!labels)
+        return samp_no_memory(err);
+    for (size_t i = 0; i < fold->frames.count; i++)
+        fold->frames.at[i].name = labels[fold->frames.at[i].function];
+    free(labels);
+    return SAMP_OK;
+}
+
 static samp_status write_lines(const struct samp_fold *fold,
                                const struct samp_outline *outline, samp_output *output,
                                samp_error *err)
@@ -109,7 +132,8 @@ static samp_status export(const samp_profile *p, struct samp_pool *strings,
                           samp_output *output, const samp_options *options,
                           samp_error *err)
 {
-    SAMP_TRY(samp_fold_make(p, SAMP_FOLD_BY_NAME, fold, err));
+    SAMP_TRY(samp_fold_make(p, p->has_stacks ? 0 : SAMP_FOLD_BY_NAME, fold, err));
+    SAMP_TRY(tell_namesakes_apart(p, fold, strings, err));
     struct respelling changed = clean_frames(fold, strings);
     SAMP_TRY(samp_allocated(!strings->failed, err));
     if (changed.count)
@@ -118,6 +142,7 @@ static samp_status export(const samp_profile *p, struct samp_pool *strings,
                   "such as '%.100s'",
                   changed.count, changed.first);
     SAMP_TRY(samp_outline_make(&fold->tree, fold->frames.at, outline, err));
+    samp_write_text(output, options->replace_own && samp_output_path(output) ? SIGN : "");
     return write_lines(fold, outline, output, err);
 }
 
@@ -137,41 +162,7 @@ samp_status samp_export_folded(const samp_profile *profile, samp_output *output,
     return status;
 }
 
-static bool is_of_program(const samp_profile *p, struct samp_span stack)
-{
-    struct samp_span rest = stack;
-    struct samp_span root = samp_span_until(&rest, ';');
-    size_t frames = 0;
-    size_t known = 0;
-
-    /* Without call stacks, a line starts with the image. */
-    if (p->images.count && *p->images.at[0].name &&
-        samp_span_is(root, p->images.at[0].name))
-        return true;
-    for (; stack.size; frames++) {
-        struct samp_span frame = samp_span_until(&stack, ';');
-
-        known += samp_pool_find(&p->strings, frame.at, frame.size) != SAMP_NONE;
-    }
-    return known > frames / 2;
-}
-
-/* Folded stacks have no room for a sign. They are taken for ours if they are spelt as we
- * spell them, and are mostly of the program at hand. */
 bool samp_folded_is_own(struct samp_old_file *old)
 {
-    bool is_cut = old->head.size == SAMP_HEAD_SIZE;
-    size_t lines = 0;
-    size_t familiar = 0;
-
-    for (struct samp_span rest = old->head; rest.size; lines++) {
-        struct samp_span line = samp_span_until(&rest, '\n');
-        size_t blank = samp_span_find_last(line, ' ');
-
-        if ((rest.size || !is_cut) &&
-            !samp_span_is_number(samp_span_from(line, blank + 1), 10, &(uint64_t){0}))
-            return false;
-        familiar += is_of_program(old->profile, samp_span_head(line, blank));
-    }
-    return familiar > lines / 2;
+    return samp_span_starts(old->head, SIGN);
 }

@@ -195,6 +195,49 @@ static samp_status add_fractions(struct folded_reader *r, const samp_options *op
     return SAMP_OK;
 }
 
+/* Of "name [module]", the name. Any other text is returned whole. */
+static struct samp_span without_module(const char *label)
+{
+    struct samp_span text = samp_span_of(label);
+    size_t blank = samp_span_find_last(text, ' ');
+
+    return blank + 3 < text.size && label[blank + 1] == '[' && label[text.size - 1] == ']'
+               ? samp_span_head(text, blank)
+               : text;
+}
+
+/* Undoes what the writer does to functions of one name. A single "name [text]" may be any
+ * other writer's, and stays as it is. */
+static bool split_namesakes(samp_profile *p)
+{
+    struct samp_hash is_shared = {0}; /* by name */
+    bool ok = true;
+
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; ok && i < p->functions.count; i++) {
+            struct samp_function *f = &p->functions.at[i];
+            struct samp_span bare = without_module(f->name);
+
+            if (!f->name[bare.size] || *f->module)
+                continue;
+
+            const char *name = samp_intern(&p->strings, bare);
+            const char *module = f->name + bare.size + 2;
+            uint32_t known = samp_hash_get(&is_shared, samp_string_id(name));
+
+            if (pass == 0) {
+                ok = samp_hash_put(&is_shared, samp_string_id(name), known != SAMP_NONE);
+            } else if (known == 1) {
+                f->module = samp_intern(&p->strings,
+                                        (struct samp_span){module, strlen(module) - 1});
+                f->name = name;
+            }
+        }
+    }
+    samp_hash_free(&is_shared);
+    return ok && !p->strings.failed;
+}
+
 static samp_status import(struct folded_reader *r, samp_input *input,
                           const samp_options *options, samp_error *err)
 {
@@ -221,7 +264,8 @@ static samp_status import(struct folded_reader *r, samp_input *input,
                   r->frames.program.name
                       ? "it has its own names, so leave it out"
                       : "to name addresses, give a file with --symbols");
-    return samp_import_frames_finish(&r->frames, err);
+    SAMP_TRY(samp_import_frames_finish(&r->frames, err));
+    return samp_allocated(split_namesakes(p), err);
 }
 
 samp_status samp_import_folded(samp_profile *profile, samp_input *input, unsigned needs,

@@ -20,7 +20,7 @@ static void put_overall(struct samp_page *page, const struct samp_verdict *v,
 {
     samp_page_table(page, "comparison",
                     "program,per,verdict,headline,sentence,has_stacks," DIFFERENCE);
-    samp_page_text(page, page->base->program);
+    samp_page_text(page, samp_page_file_name(page->base->program));
     samp_page_text(page, v->per);
     samp_page_text(page, samp_verdict_outcome(v));
     samp_page_text(page, v->headline);

@@ -1,6 +1,5 @@
 /* The figures behind the HTML report.
- * The page is meant to be sent to others, so it has no paths but the input's own: not
- * where symbols were sought or found, nor the folders of the sources that they name. */
+ * It is meant to be sent to others, so it names no folders; see folder_names.h. */
 #include "formats/html/data.h"
 
 #include "analysis/marks.h"
@@ -35,7 +34,7 @@ static void put_overview(struct samp_page *page, const struct samp_summary *summ
         page, "summary",
         "program,format,counter,unit,total,threads,marks,has_stacks,has_lines,"
         "is_filtered,is_salvaged,lost,stacks_note");
-    samp_page_text(page, p->program);
+    samp_page_text(page, samp_page_file_name(p->program));
     samp_page_text(page, p->format);
     samp_page_text(page, p->counter);
     samp_page_text(page, p->facts.unit);
@@ -80,10 +79,9 @@ static samp_status put_summary(struct samp_page *page, samp_error *err)
         samp_page_text(page, summary.advice.at[i].text);
     }
     samp_page_end_table(page);
-    samp_page_table(page, "images", "image,path,self");
+    samp_page_table(page, "images", "image,self");
     for (size_t i = 0; i < summary.images.count; i++) {
         samp_page_text(page, summary.images.at[i].image->name);
-        samp_page_text(page, summary.images.at[i].image->path);
         samp_page_count(page, summary.images.at[i].weight);
     }
     samp_page_end_table(page);
@@ -160,8 +158,7 @@ static samp_status put_lines(struct samp_page *page, samp_error *err)
             page->line_rows.at[place] = (uint32_t)i;
         samp_page_count(page, at->function);
         samp_page_function(page, at->function);
-        samp_page_text(page, p->has_links ? samp_page_file_name(samp_line_file(at))
-                                          : samp_line_file(at));
+        samp_page_text(page, samp_page_file_name(samp_line_file(at)));
         samp_page_known(page, at->line != 0, at->line);
         samp_page_count(page, place);
         samp_page_count(page, group->self);
@@ -299,6 +296,9 @@ samp_status samp_html_data(struct samp_page *page, samp_error *err)
 {
     samp_status status = put_all(page, err);
 
+    if (status == SAMP_OK)
+        status = samp_allocated(!page->text.failed, err);
+    free(page->text.at);
     samp_groups_free(&page->by_line);
     free(page->line_rows.at);
     free(page->node_of.at);

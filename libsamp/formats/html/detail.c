@@ -3,6 +3,7 @@
 
 #include "analysis/function_code.h"
 #include "analysis/source_file.h"
+#include "base/json.h"
 
 enum {
     MOST_FUNCTIONS = 1000
@@ -78,7 +79,29 @@ static void put_lacks(const struct samp_detail *d)
         samp_page_text(d->page, lack_of(d, d->hottest.at[i].index));
     }
     samp_page_end_table(d->page);
-    samp_page_flag(d->page->out, "no_source", d->quiet.no_source);
+}
+
+/* Whoever sends the page should know what its readers get. */
+static void tell_contents(struct samp_detail *d)
+{
+    const char *source = "no source";
+    const char *code = "no instructions";
+
+    if (d->quoted_lines)
+        source = samp_intern_printf(
+            &d->strings, "%zu lines of source from %zu file%s (%s%s)", d->quoted_lines,
+            d->quoted_files, d->quoted_files == 1 ? "" : "s",
+            samp_buffer_string(&d->file_names),
+            d->quoted_files > SAMP_FILES_NAMED ? ", ..." : "");
+    if (d->listed_functions)
+        code =
+            samp_intern_printf(&d->strings, "the instructions of %zu function%s",
+                               d->listed_functions, d->listed_functions == 1 ? "" : "s");
+    samp_page_key(d->page->out, "contents");
+    samp_json_string(d->page->out,
+                     samp_intern_printf(&d->strings, "%s, and %s", source, code));
+    if (d->quoted_lines || d->listed_functions)
+        samp_note(d->page->options, NULL, "the page holds %s, and %s", source, code);
 }
 
 static samp_status put_all(struct samp_detail *d, samp_error *err)
@@ -90,9 +113,10 @@ static samp_status put_all(struct samp_detail *d, samp_error *err)
     SAMP_TRY(samp_detail_source(d, err));
     if (!d->quiet.no_code)
         SAMP_TRY(samp_detail_code(d, err));
-    if (d->page->selects_stacks && (d->profile->facts.has_lines || d->has_code))
+    if (d->page->selects_stacks && (d->profile->facts.has_lines || d->listed_functions))
         put_stacks(d);
-    SAMP_TRY(samp_allocated(!d->strings.failed, err));
+    tell_contents(d);
+    SAMP_TRY(samp_allocated(!d->strings.failed && !d->file_names.failed, err));
     return samp_output_status(d->page->out, err);
 }
 
@@ -105,10 +129,14 @@ samp_status samp_page_detail(struct samp_page *page, samp_error *err)
         .chosen = samp_zeroed(page->profile->functions.count, sizeof(bool))};
 
     d.quiet.on_note = NULL;
+    d.quiet.only_given_sources = true;
+    if (d.quiet.no_source)
+        d.quiet.sources.count = 0;
     samp_status status = put_all(&d, err);
 
     free(d.hottest.at);
     free(d.chosen);
+    free(d.file_names.at);
     samp_pool_free(&d.strings);
     return status;
 }

@@ -5,6 +5,8 @@
 
 #include "formats/html/page.h"
 
+#define SAMP_FILES_NAMED 5
+
 struct samp_detail {
     struct samp_page *page;
     const samp_profile *profile;
@@ -12,7 +14,9 @@ struct samp_detail {
     samp_keyed_list hottest; /* functions */
     bool *chosen;            /* by function */
     struct samp_pool strings;
-    bool has_code; /* some instructions were written */
+    /* What has gone into the page */
+    size_t listed_functions, quoted_lines, quoted_files;
+    struct samp_buffer file_names; /* of the first SAMP_FILES_NAMED of those */
 };
 
 /* The table "source", of the chosen functions. */

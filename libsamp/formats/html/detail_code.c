@@ -44,7 +44,7 @@ static samp_status list_what_fits(struct samp_detail *d, samp_listing *listing,
     }
 }
 
-static void put_instructions(const struct samp_detail *d, const samp_listing *listing)
+static void put_instructions(struct samp_detail *d, const samp_listing *listing)
 {
     struct samp_page *page = d->page;
 
@@ -55,6 +55,8 @@ static void put_instructions(const struct samp_detail *d, const samp_listing *li
         bool starts_line = !i || row[-1].location.line != row->location.line ||
                            row[-1].location.function != row->location.function;
 
+        if (!i || row[-1].location.function != row->location.function)
+            d->listed_functions++;
         samp_page_count(page, row->location.function);
         samp_page_offset(page, true, row->offset);
         samp_page_text(page, row->label ? row->label : "");
@@ -63,9 +65,8 @@ static void put_instructions(const struct samp_detail *d, const samp_listing *li
         samp_page_count(page, row->location.line);
         samp_page_count(page, row->self);
         samp_page_count(page, row->total);
-        samp_page_text(page, row->text);
-        samp_page_text(
-            page, starts_line && row->source && !d->quiet.no_source ? row->source : "");
+        samp_page_code(page, row->text);
+        samp_page_code(page, starts_line && row->source ? row->source : "");
     }
     samp_page_end_table(page);
 }
@@ -103,8 +104,7 @@ samp_status samp_detail_code(struct samp_detail *d, samp_error *err)
     samp_listing listing = {0};
     samp_status status = list_what_fits(d, &listing, err);
 
-    d->has_code = status == SAMP_OK && listing.count;
-    if (d->has_code) {
+    if (status == SAMP_OK && listing.count) {
         put_instructions(d, &listing);
         status = put_loops(d, err);
     }

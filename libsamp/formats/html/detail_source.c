@@ -17,8 +17,6 @@ struct hot_line {
 struct quoter {
     struct samp_detail *detail;
     SAMP_ARRAY(struct hot_line) lines;
-    size_t quoted;
-    bool found_source;
     struct samp_folders folders;
 };
 
@@ -62,7 +60,7 @@ static void put_line(struct samp_page *page, const struct hot_line *line,
     samp_page_count(page, line->self);
     samp_page_count(page, line->total);
     if (text)
-        samp_page_text(page, text);
+        samp_page_code(page, text);
     else
         samp_page_cell(page, false);
 }
@@ -75,15 +73,15 @@ static void put_function_lines(struct quoter *q, const struct samp_source *sourc
     struct hot_line line = *hot;
     uint32_t last = end[-1].line;
 
-    if (last > source->lines.count || q->quoted + last - line.line > MOST_QUOTED_LINES) {
+    if (last > source->lines.count ||
+        d->quoted_lines + last - line.line > MOST_QUOTED_LINES) {
         for (; hot < end; hot++)
             put_line(d->page, hot, NULL);
         return;
     }
-    q->found_source = true;
     line.file = samp_intern_escaped(&d->strings, samp_span_of(source->path));
     samp_source_widen(source, &line.line, &last);
-    for (; line.line <= last; line.line++, q->quoted++) {
+    for (; line.line <= last; line.line++, d->quoted_lines++) {
         bool is_hot = hot < end && hot->line == line.line;
 
         line.group = is_hot ? hot->group : 0;
@@ -97,14 +95,12 @@ static void put_function_lines(struct quoter *q, const struct samp_source *sourc
 static samp_status put_file(struct quoter *q, const struct hot_line *first,
                             const struct hot_line *end, samp_error *err)
 {
-    const struct samp_detail *d = q->detail;
+    struct samp_detail *d = q->detail;
     struct samp_source source = {0};
-    samp_status status = SAMP_OK;
+    size_t quoted_before = d->quoted_lines;
     samp_error why;
-
-    if (!d->quiet.no_source)
-        status = samp_source_read(&source, &q->folders, first->file,
-                                  d->profile->source_folder, &d->quiet, &why);
+    samp_status status = samp_source_read(&source, &q->folders, first->file,
+                                          d->profile->source_folder, &d->quiet, &why);
     if (status != SAMP_OK)
         source.lines.count = 0;
     for (const struct hot_line *next = first; first < end; first = next) {
@@ -112,6 +108,9 @@ static samp_status put_file(struct quoter *q, const struct hot_line *first,
             next++;
         put_function_lines(q, &source, first, next);
     }
+    if (d->quoted_lines > quoted_before && d->quoted_files++ < SAMP_FILES_NAMED)
+        samp_buffer_list(&d->file_names, samp_page_file_name(samp_intern_escaped(
+                                             &d->strings, samp_span_of(source.path))));
     samp_source_free(&source);
     return samp_page_do_without(d->page, status, &why, err);
 }
@@ -134,8 +133,7 @@ samp_status samp_detail_source(struct samp_detail *d, samp_error *err)
     struct quoter q = {.detail = d};
     samp_status status = d->profile->facts.has_lines ? put_source(&q, err) : SAMP_OK;
 
-    if (status == SAMP_OK && d->quiet.sources.count && !d->quiet.no_source &&
-        !q.found_source)
+    if (status == SAMP_OK && d->quiet.sources.count && !d->quoted_lines)
         samp_note(d->page->options, NULL, "the page has no source: %s",
                   q.lines.count ? "none that fits was found in the --source folders"
                                 : "there are no line numbers");

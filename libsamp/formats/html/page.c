@@ -16,21 +16,6 @@ void samp_page_flag(samp_output *out, const char *key, bool value)
     samp_write_text(out, value ? "true" : "false");
 }
 
-static bool starts_escape(const char *text)
-{
-    return text[0] == '\\' && text[1] == 'x' && strspn(text + 2, "0123456789abcdef") >= 2;
-}
-
-const char *samp_page_file_name(const char *path)
-{
-    const char *name = path;
-
-    for (; *path; path++)
-        if (*path == '/' || (*path == '\\' && !starts_escape(path)))
-            name = path + 1;
-    return name;
-}
-
 void samp_page_table(struct samp_page *page, const char *key, const char *columns)
 {
     samp_page_key(page->out, key);
@@ -62,10 +47,17 @@ bool samp_page_cell(struct samp_page *page, bool is_known)
     return is_known;
 }
 
-void samp_page_text(struct samp_page *page, const char *text)
+void samp_page_code(struct samp_page *page, const char *text)
 {
     samp_page_cell(page, true);
     samp_json_string(page->out, text);
+}
+
+void samp_page_text(struct samp_page *page, const char *text)
+{
+    samp_buffer_cut(&page->text, 0);
+    samp_add_without_folders(&page->text, text);
+    samp_page_code(page, samp_buffer_string(&page->text));
 }
 
 void samp_page_offset(struct samp_page *page, bool is_known, uint32_t offset)

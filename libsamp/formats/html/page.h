@@ -7,6 +7,7 @@
 #include "analysis/timeline.h"
 #include "base/options.h"
 #include "base/output.h"
+#include "formats/html/folder_names.h"
 #include "profile/profile.h"
 
 struct samp_page {
@@ -14,7 +15,8 @@ struct samp_page {
     const samp_profile *base; /* to compare it with, or NULL */
     const samp_options *options;
     samp_output *out;
-    size_t columns, cells; /* of the table being written */
+    struct samp_buffer text; /* for samp_page_text() */
+    size_t columns, cells;   /* of the table being written */
 
     /* What later tables have to know of earlier ones: */
     struct samp_groups by_line;  /* empty without lines; the page calls these places */
@@ -35,7 +37,10 @@ void samp_page_end_table(const struct samp_page *page);
 /* Makes way for a cell. One that is not known is complete with that. */
 bool samp_page_cell(struct samp_page *page, bool is_known);
 
+/* Without the folders of any path in it. */
 void samp_page_text(struct samp_page *page, const char *text);
+/* A line of source or an instruction, as it is. */
+void samp_page_code(struct samp_page *page, const char *text);
 void samp_page_count(struct samp_page *page, uint64_t count);
 /* From a function's start; one that has wrapped round is negative. */
 void samp_page_offset(struct samp_page *page, bool is_known, uint32_t offset);
@@ -55,9 +60,6 @@ void samp_page_tree(samp_output *out, const char *key, const struct samp_tree *t
                     void (*put_weights)(samp_output *out, const void *context,
                                         uint32_t node),
                     const void *context);
-
-/* samp_base_name() would cut a text that is fit to show at an escaped byte. */
-const char *samp_page_file_name(const char *path);
 
 /* For an extra that failed with `status`: makes a note of `why` and lets the page go on,
  * unless the whole job has to end. */

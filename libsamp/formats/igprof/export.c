@@ -8,6 +8,9 @@
 
 #include <inttypes.h>
 
+/* No process has this id, which spells "libs". */
+#define SIGN SAMP_IGPROF_START "HEX ID=6c696273"
+
 struct igprof_writer {
     const samp_profile *profile;
     samp_output *output;
@@ -44,7 +47,7 @@ static void write_header(struct igprof_writer *w, const samp_options *options)
         nanoseconds = make_up_rate(p, options);
     w->counter = samp_igprof_disguise(&w->strings, w->counter);
     samp_printf(w->output,
-                "P=(HEX ID=1 N=(%s) T=", samp_igprof_disguise(&w->strings, p->program));
+                SIGN " N=(%s) T=", samp_igprof_disguise(&w->strings, p->program));
     uint64_t microseconds = samp_round(nanoseconds / 1000);
     if (samp_profile_microseconds(p) || (double)microseconds * 1000 == nanoseconds) {
         samp_printf(w->output, "%" PRIu64 ".%06" PRIu64 ")\n", microseconds / 1000000,
@@ -155,6 +158,5 @@ samp_status samp_export_igprof(const samp_profile *profile, samp_output *output,
 /* IgProf itself can be process 1 in a container, but it leaves some frames unnamed. */
 bool samp_igprof_is_own(struct samp_old_file *old)
 {
-    return samp_span_starts(old->head, SAMP_IGPROF_START "HEX ID=1 N=(") &&
-           !samp_span_has(old->head, " N=(@?0x");
+    return samp_span_starts(old->head, SIGN " ");
 }

@@ -48,6 +48,15 @@ static void smprec_print(const char *text)
         sizeof machine.printed - used - 1);
 }
 
+static int smprec_file_keep(const char *path, const char *backup)
+{
+    assert_false(machine.is_open);
+    assert_int_equal(strlen(backup), strlen(path));
+    assert_memory_equal(backup, path, strlen(path) - 1);
+    assert_int_equal(backup[strlen(path) - 1], path[strlen(path) - 1] == 'p' ? 'o' : 'O');
+    return 1;
+}
+
 static int smprec_file_create(const char *path)
 {
     memcpy(machine.path, path, strlen(path) + 1);

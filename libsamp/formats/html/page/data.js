@@ -65,7 +65,7 @@ export const hasTotals = Boolean(profile.has_stacks) || profile.hasCalls;
 export const tables = {
   /** @type {{topic: string, text: string}[]} */
   advice: rowsOf("advice"),
-  /** @type {{image: string, path: string, self: number}[]} */
+  /** @type {{image: string, self: number}[]} */
   images: rowsOf("images"),
   /** @type {{thread: string | null, name: string, self: number}[]} */
   threads: rowsOf("threads"),

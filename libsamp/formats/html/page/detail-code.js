@@ -25,7 +25,6 @@ export function explainMissingCode({ lines, instructions, lack }) {
 
   if (!lack) return "The page has listings of only the hottest functions.";
   if (!lines.length) reasons.push(NO_LINES);
-  else if (embedded.no_source) reasons.push("Source was left out of this page.");
   else if (file) reasons.push(`The page lacks the source of ${file}; give smpconv --source DIR.`);
   if (!instructions.length) reasons.push(WHY_NO_CODE[lack] ?? "");
   return reasons.join(" ");

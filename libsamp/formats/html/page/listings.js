@@ -291,7 +291,6 @@ function listImages() {
   showListing("images", tables.images, [
     field("Image", "image", "code"),
     ...weightAndShareFields("Self", "self", true),
-    field("Path", "path", "aside"),
   ], { narrow: selectedImages });
 }
 

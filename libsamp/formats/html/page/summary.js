@@ -1,6 +1,6 @@
 // The head and foot of the page: what was profiled, the main figures, advice, and gaps.
 import { formatFilters } from "./chooser.js";
-import { profile, tables } from "./data.js";
+import { embedded, profile, tables } from "./data.js";
 import { byId, element } from "./dom.js";
 import { formatAmount, formatCount, formatSeconds, formatShare } from "./format.js";
 import { formatWeight, shorten, weightsArePlain } from "./format.js";
@@ -112,7 +112,7 @@ export function showSummary() {
     profile.stacks_note && `Call stacks of the whole profile: ${profile.stacks_note}.`;
   byId("advice").append(...advice.map((text) => element("li", {}, text)));
   byId("advice").hidden = !advice.length;
-  byId("absent").textContent = describeGaps();
+  byId("absent").textContent = `${describeGaps()} The page holds ${embedded.contents}.`.trim();
   byId("maker").textContent = `Made by libsamp ${profile.version}.`;
 }
 

@@ -1,0 +1,66 @@
+/* Finding the folders in a text. */
+#include "formats/html/folder_names.h"
+
+#include <string.h>
+
+static bool is_separator(const char *text)
+{
+    bool starts_escape =
+        text[0] == '\\' && text[1] == 'x' && strspn(text + 2, "0123456789abcdef") >= 2;
+
+    return *text == '/' || (*text == '\\' && !starts_escape);
+}
+
+const char *samp_page_file_name(const char *path)
+{
+    const char *name = path;
+
+    for (; *path; path++)
+        if (is_separator(path))
+            name = path + 1;
+    return name;
+}
+
+/* The length of "C:\", "\\", "~/", "../" or the "/" of "/home/", if one starts here. */
+static size_t root_length(const char *text)
+{
+    bool is_letter = (*text | 0x20) >= 'a' && (*text | 0x20) <= 'z';
+
+    if (is_letter && text[1] == ':' && (text[2] == '/' || text[2] == '\\'))
+        return 3;
+    if (strncmp(text, "../", 3) == 0 || strncmp(text, "..\\", 3) == 0)
+        return 3;
+    if (strncmp(text, "\\\\", 2) == 0 || strncmp(text, "~/", 2) == 0)
+        return 2;
+    /* A lone slash may be C++'s operator. */
+    return *text == '/' && text[1] != ' ' && text[1 + strcspn(text + 1, "/(:")] == '/'
+               ? 1
+               : 0;
+}
+
+/* Where the file's name starts. Folders may have blanks in their names, so the path runs
+ * on to the punctuation that programs put behind one. */
+static const char *pass_folders(const char *after_root)
+{
+    const char *name = after_root;
+
+    for (const char *at = after_root; *at && !strchr(":;\"|<>", *at); at++)
+        if (is_separator(at))
+            name = at + 1;
+    return name;
+}
+
+void samp_add_without_folders(struct samp_buffer *buffer, const char *text)
+{
+    for (bool starts_word = true; *text;) {
+        size_t root = starts_word ? root_length(text) : 0;
+
+        if (root) {
+            text = pass_folders(text + root);
+            starts_word = false;
+        } else {
+            starts_word = strchr(" ([{<\"'=,:@", *text) != NULL;
+            samp_buffer_char(buffer, *text++);
+        }
+    }
+}
