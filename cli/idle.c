@@ -139,8 +139,8 @@ static unsigned conversion_traits(const char *from, const char *to)
 
 static bool uses_frames(const char *to)
 {
-    static const char *const options[] = {"slower-than", "frames", "summary", "timeline",
-                                          "slices"};
+    static const char *const options[] = {"slower-than", "frames", "summary",
+                                          "timeline",    "slices", "diff"};
 
     for (size_t i = 0; i < CLI_COUNT(options); i++)
         if (cli_was_given(options[i]))

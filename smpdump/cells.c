@@ -28,6 +28,12 @@ double real_at(const samp_table *table, size_t row, const char *column)
     return samp_table_cell(table, row, column)->as.real;
 }
 
+bool has_fraction(double value)
+{
+    /* From 2^52 on, a double has no bits left for one. */
+    return value > -0x1p52 && value < 0x1p52 && value != (double)(int64_t)value;
+}
+
 const char *seconds_text(double seconds, char buffer[CELL_SIZE])
 {
     double size = seconds < 0 ? -seconds : seconds;
@@ -52,7 +58,7 @@ const char *cell_text(const samp_cell *cell, char buffer[CELL_SIZE])
         snprintf(buffer, CELL_SIZE, "%" PRIu64, cell->as.count);
         return buffer;
     case SAMP_CELL_REAL:
-        snprintf(buffer, CELL_SIZE, "%.0f", cell->as.real);
+        snprintf(buffer, CELL_SIZE, "%.*f", has_fraction(cell->as.real), cell->as.real);
         return buffer;
     case SAMP_CELL_PERCENT:
         snprintf(buffer, CELL_SIZE, "%.1f%%", cell->as.real);

@@ -46,7 +46,7 @@ static void print_cell(const samp_cell *cell, enum style style)
         printf("%.4f", cell->as.real);
         break;
     case SAMP_CELL_REAL:
-        printf("%.0f", cell->as.real);
+        printf("%.*f", has_fraction(cell->as.real) ? 4 : 0, cell->as.real);
         break;
     case SAMP_CELL_SECONDS:
         printf("%.9g", cell->as.real);

@@ -52,7 +52,7 @@ static const struct {
     {"invert", "tree "},
     {"slices", "timeline "},
     {"by", "top diff "},
-    {"sort", "top "},
+    {"sort", "top diff "},
     {"top", "top diff tree timeline frames "},
     {"source", "annotate disassemble "},
     {"unfold", "annotate disassemble "},

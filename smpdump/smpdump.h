@@ -105,6 +105,7 @@ enum {
     CELL_SIZE = 400
 };
 const char *cell_text(const samp_cell *cell, char buffer[CELL_SIZE]);
+bool has_fraction(double value);
 const char *seconds_text(double seconds, char buffer[CELL_SIZE]);
 
 /* The width to keep to, or 0. No text is cut or broken to less than NARROWEST. */

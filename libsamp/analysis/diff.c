@@ -58,8 +58,7 @@ struct samp_difference samp_diff_measure(const struct samp_diff *d,
     double growth = now.mean - base.mean;
 
     /* Equal means are equal, whatever dividing by the runs has rounded. */
-    if (d->runs[0].count != d->runs[1].count &&
-        growth * growth < 1e-28 * now.mean * now.mean)
+    if (d->scales[0] != d->scales[1] && growth * growth < 1e-28 * now.mean * now.mean)
         growth = 0;
     return (struct samp_difference){base.mean, now.mean, growth, margin,
                                     margin > 0 && SAMP_MAX(growth, -growth) <= margin};
@@ -155,7 +154,8 @@ static void add_ranking(struct matcher *m, int side, const struct samp_ranking *
                                     .loop = row->loop,
                                     .location = &p->locations.at[row->group.location]};
 
-        orders[row->number] = add(m, fresh, side, row->group.self);
+        orders[row->number] = add(
+            m, fresh, side, m->changes->are_totals ? row->group.total : row->group.self);
     }
     for (size_t i = 0; orders && i < p->stacks.nodes.count; i++) {
         const struct samp_node *node = &p->stacks.nodes.at[i];
@@ -222,12 +222,13 @@ static bool sort(const struct samp_diff *d, struct samp_changes *changes)
 static bool add_squares(const struct samp_diff *d, struct samp_changes *changes)
 {
     for (int side = 0; side < 2; side++) {
-        if (!d->runs[side].has_spread)
+        if (!d->runs[side].has_spread || changes->lacks_spread[side])
             continue;
 
         double *squares = samp_runs_squares(
             &d->runs[side],
-            (struct samp_items){changes->list.count, changes->of_node[side], NULL});
+            (struct samp_items){changes->list.count, changes->of_node[side], NULL,
+                                changes->are_totals});
 
         if (!squares)
             return false;
@@ -285,9 +286,9 @@ static bool square_together(const struct samp_diff *d, const struct samp_changes
                 of_node[i] = SAMP_NONE;
 
         double *square =
-            of_node
-                ? samp_runs_squares(&d->runs[side], (struct samp_items){1, of_node, NULL})
-                : NULL;
+            of_node ? samp_runs_squares(&d->runs[side],
+                                        (struct samp_items){1, of_node, NULL, false})
+                    : NULL;
 
         free(of_node);
         if (!square)
@@ -354,9 +355,18 @@ static samp_status find_runs(struct samp_diff *d, const samp_options *options,
     return SAMP_OK;
 }
 
+/* The base is converted to as many frames as there are now. */
+static bool scale_by_frames(struct samp_diff *d, const struct samp_frames *frames)
+{
+    d->scales[0] *= (double)frames[1].list.count * (double)d->runs[0].count /
+                    ((double)frames[0].list.count * (double)d->runs[1].count);
+    return samp_runs_scale_by_frames(&d->runs[0], &frames[0]) &&
+           samp_runs_scale_by_frames(&d->runs[1], &frames[1]);
+}
+
 samp_status samp_diff_start(const samp_profile *base, const samp_profile *now,
-                            const samp_options *options, struct samp_diff *d,
-                            samp_error *err)
+                            const struct samp_frames *frames, const samp_options *options,
+                            struct samp_diff *d, samp_error *err)
 {
     *d = (struct samp_diff){
         .profiles = {base, now},
@@ -365,6 +375,7 @@ samp_status samp_diff_start(const samp_profile *base, const samp_profile *now,
         return samp_fail(err, SAMP_E_NO_DATA, "neither side has samples to compare");
     SAMP_TRY(find_runs(d, options, err));
     SAMP_TRY(find_scale(d, options, err));
+    SAMP_TRY(samp_allocated(!frames || scale_by_frames(d, frames), err));
     samp_note_missing_detail(now, options);
     samp_note_missing_detail(base, options);
     return samp_allocated(square_together(d, NULL, 0, &d->overall), err);
@@ -372,6 +383,8 @@ samp_status samp_diff_start(const samp_profile *base, const samp_profile *now,
 
 void samp_diff_free(struct samp_diff *d)
 {
-    free(d->runs[0].portions.at);
-    free(d->runs[1].portions.at);
+    for (int side = 0; side < 2; side++) {
+        free(d->runs[side].portions.at);
+        free(d->runs[side].scales);
+    }
 }

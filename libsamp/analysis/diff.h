@@ -37,6 +37,9 @@ struct samp_changes {
     SAMP_ARRAY(struct samp_change) list; /* largest first */
     /* For each side, by node: the change that the stack ends in, or SAMP_NONE. */
     uint32_t *of_node[2];
+    /* Set by samp_diff_totals(): */
+    bool are_totals;      /* they include their callees, and so do not add up */
+    bool lacks_spread[2]; /* that side's are not known for each run */
 };
 
 struct samp_diff {
@@ -48,10 +51,10 @@ struct samp_diff {
 };
 
 /* Checks that the two can be compared, and fills in `diff`, which must be freed whatever
- * happens. */
+ * happens. `frames` is NULL, or those of the two sides to compare the time per frame. */
 samp_status samp_diff_start(const samp_profile *base, const samp_profile *now,
-                            const samp_options *options, struct samp_diff *diff,
-                            samp_error *err);
+                            const struct samp_frames *frames, const samp_options *options,
+                            struct samp_diff *diff, samp_error *err);
 void samp_diff_free(struct samp_diff *diff);
 
 /* Fills zeroed `changes`, which must be freed whatever happens. */

@@ -33,7 +33,7 @@ static bool weigh_side(struct samp_diff_tree *t, const struct samp_diff *d, int 
 
     if (d->runs[side].has_spread &&
         !(squares = samp_runs_squares(&d->runs[side],
-                                      (struct samp_items){count, node_of, nodes})))
+                                      (struct samp_items){count, node_of, nodes, false})))
         return false;
     for (size_t i = 0; i < p->stacks.nodes.count; i++)
         if (node_of[i] != SAMP_NONE)

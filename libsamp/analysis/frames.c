@@ -164,6 +164,11 @@ samp_status samp_frames_require(const samp_profile *p, const samp_options *optio
     return fail_no_frames(p, is_named ? f->mark : NULL, err);
 }
 
+bool samp_frames_are_meant(const struct samp_frames *f)
+{
+    return f->is_evident || (f->list.count && is_called_frame(f->mark));
+}
+
 void samp_frames_free(struct samp_frames *f)
 {
     free(f->list.at);

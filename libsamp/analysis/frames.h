@@ -42,6 +42,9 @@ samp_status samp_frames_require(const samp_profile *profile, const samp_options 
 
 void samp_frames_free(struct samp_frames *frames);
 
+/* Whether they are a program's frames beyond doubt: evident, or by their mark's name. */
+bool samp_frames_are_meant(const struct samp_frames *frames);
+
 static inline bool samp_is_frame_mark(const struct samp_frames *frames,
                                       const struct samp_mark *mark)
 {

@@ -36,7 +36,42 @@ struct squarer {
     uint32_t *touched;         /* the items that this run has */
     size_t touched_count;
     double *squares;
+    double *sums, *scaled_sums; /* by item, over the runs so far */
+    size_t *last_stack; /* by item: the number of the last stack that counted for it */
+    size_t stacks;
 };
+
+static void add_to_item(struct squarer *s, uint32_t item, uint64_t weight)
+{
+    if (!s->current[item])
+        s->touched[s->touched_count++] = item;
+    s->current[item] += weight;
+}
+
+static void add_with_callers(struct squarer *s, const samp_profile *p, uint32_t node,
+                             uint64_t weight)
+{
+    s->stacks++;
+    for (; weight && node != SAMP_NONE; node = p->stacks.nodes.at[node].parent) {
+        uint32_t item = s->items.of_node[node];
+
+        if (item != SAMP_NONE && s->last_stack[item] != s->stacks) {
+            s->last_stack[item] = s->stacks;
+            add_to_item(s, item, weight);
+        }
+    }
+}
+
+static void weigh_all_with_callers(struct squarer *s, const samp_profile *p)
+{
+    for (uint32_t i = 0; i < p->stacks.nodes.count; i++)
+        add_with_callers(s, p, i, p->stacks.nodes.at[i].weight);
+    for (size_t i = 0; i < s->items.count; i++) {
+        s->first[i] = s->current[i];
+        s->current[i] = 0;
+    }
+    s->touched_count = 0;
+}
 
 static void weigh_all_runs(struct squarer *s, const samp_profile *p)
 {
@@ -50,19 +85,40 @@ static void weigh_all_runs(struct squarer *s, const samp_profile *p)
 static void add_portion(struct squarer *s, const struct samp_portion *portion)
 {
     for (uint32_t item = s->items.of_node[portion->node]; item != SAMP_NONE;
-         item = s->items.tree ? s->items.tree[item].parent : SAMP_NONE) {
-        if (!s->current[item])
-            s->touched[s->touched_count++] = item;
-        s->current[item] += portion->weight;
-    }
+         item = s->items.tree ? s->items.tree[item].parent : SAMP_NONE)
+        add_to_item(s, item, portion->weight);
 }
 
-static void end_run(struct squarer *s)
+static void add_square(struct squarer *s, size_t item, uint64_t weight, double scale)
+{
+    double scaled = (double)weight * scale;
+
+    s->squares[item] += scaled * scaled;
+    s->sums[item] += (double)weight;
+    s->scaled_sums[item] += scaled;
+}
+
+static double scale_of(const struct samp_runs *runs, uint64_t run)
+{
+    return runs->scales ? runs->scales[run] : 1;
+}
+
+/* samp_runs_variance() takes the square of the plain sum off these. With the difference
+ * added here, what it leaves is the variance of the scaled weights. */
+static void allow_for_scales(struct squarer *s, const struct samp_runs *runs)
+{
+    for (size_t i = 0; runs->scales && i < s->items.count; i++)
+        s->squares[i] +=
+            (s->sums[i] * s->sums[i] - s->scaled_sums[i] * s->scaled_sums[i]) /
+            (double)runs->count;
+}
+
+static void end_run(struct squarer *s, double scale)
 {
     while (s->touched_count) {
         uint32_t item = s->touched[--s->touched_count];
 
-        s->squares[item] += (double)s->current[item] * (double)s->current[item];
+        add_square(s, item, s->current[item], scale);
         s->first[item] -= s->current[item];
         s->current[item] = 0;
     }
@@ -72,14 +128,21 @@ static void add_squares(struct squarer *s, const struct samp_runs *runs)
 {
     const struct samp_portion *portions = runs->portions.at;
 
-    weigh_all_runs(s, runs->profile);
+    if (s->items.with_callers)
+        weigh_all_with_callers(s, runs->profile);
+    else
+        weigh_all_runs(s, runs->profile);
     for (size_t i = 0; i < runs->portions.count; i++) {
-        add_portion(s, &portions[i]);
+        if (s->items.with_callers)
+            add_with_callers(s, runs->profile, portions[i].node, portions[i].weight);
+        else
+            add_portion(s, &portions[i]);
         if (i + 1 == runs->portions.count || portions[i + 1].run != portions[i].run)
-            end_run(s);
+            end_run(s, scale_of(runs, portions[i].run));
     }
     for (size_t i = 0; i < s->items.count; i++)
-        s->squares[i] += (double)s->first[i] * (double)s->first[i];
+        add_square(s, i, s->first[i], scale_of(runs, 0));
+    allow_for_scales(s, runs);
 }
 
 double *samp_runs_squares(const struct samp_runs *runs, struct samp_items items)
@@ -87,14 +150,20 @@ double *samp_runs_squares(const struct samp_runs *runs, struct samp_items items)
     struct squarer s = {.items = items,
                         .first = samp_zeroed(items.count, sizeof *s.first),
                         .current = samp_zeroed(items.count, sizeof *s.current),
-                        .touched = samp_zeroed(items.count, sizeof *s.touched)};
+                        .touched = samp_zeroed(items.count, sizeof *s.touched),
+                        .sums = samp_zeroed(items.count, sizeof *s.sums),
+                        .scaled_sums = samp_zeroed(items.count, sizeof *s.scaled_sums),
+                        .last_stack = samp_zeroed(items.count, sizeof *s.last_stack)};
 
-    if (s.first && s.current && s.touched &&
+    if (s.first && s.current && s.touched && s.sums && s.scaled_sums && s.last_stack &&
         (s.squares = samp_zeroed(items.count, sizeof *s.squares)))
         add_squares(&s, runs);
     free(s.first);
     free(s.current);
     free(s.touched);
+    free(s.sums);
+    free(s.scaled_sums);
+    free(s.last_stack);
     return s.squares;
 }
 
@@ -144,7 +213,7 @@ static bool find_independence(struct samp_runs *runs)
     }
     if (of_node && sums)
         squares = samp_runs_squares(
-            runs, (struct samp_items){p->functions.count, of_node, NULL});
+            runs, (struct samp_items){p->functions.count, of_node, NULL, false});
 
     bool good = squares != NULL;
 
@@ -154,6 +223,27 @@ static bool find_independence(struct samp_runs *runs)
     free(sums);
     free(squares);
     return good;
+}
+
+bool samp_runs_scale_by_frames(struct samp_runs *runs, const struct samp_frames *frames)
+{
+    const samp_timed_runs *all = &runs->profile->runs;
+    const double mean = (double)frames->list.count / (double)runs->count;
+
+    if (!runs->has_spread)
+        return true;
+    if (!(runs->scales = samp_zeroed(all->count, sizeof *runs->scales)))
+        return false;
+    for (size_t run = 0, end = 0; run < all->count; run++) {
+        size_t first = end;
+
+        while (end < frames->list.count &&
+               (run + 1 == all->count ||
+                frames->list.at[end].start < all->at[run + 1].start))
+            end++;
+        runs->scales[run] = end > first ? mean / (double)(end - first) : 0;
+    }
+    return true;
 }
 
 samp_status samp_runs_make(const samp_profile *p, struct samp_runs *runs, samp_error *err)

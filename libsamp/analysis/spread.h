@@ -2,7 +2,7 @@
 #ifndef SAMP_ANALYSIS_SPREAD_H
 #define SAMP_ANALYSIS_SPREAD_H
 
-#include "profile/profile.h"
+#include "analysis/frames.h"
 
 /* The runs that are left of a profile after its filters, without the empty ones. */
 struct samp_runs {
@@ -14,17 +14,23 @@ struct samp_runs {
      * samples fall independently. Only so far do more runs lessen the sampling error. */
     double independence;
     SAMP_ARRAY(struct samp_portion) portions; /* of all but the first, by run */
+    /* By the profile's run: what brings it to the mean count of frames; or NULL. */
+    double *scales;
 };
 
-/* Fills zeroed `runs`, whose portions are for free() whatever happens. */
+/* Fills zeroed `runs`, whose portions and scales are for free() whatever happens. */
 samp_status samp_runs_make(const samp_profile *profile, struct samp_runs *runs,
                            samp_error *err);
+
+/* Makes the spread that of the time per frame. False when memory runs out. */
+bool samp_runs_scale_by_frames(struct samp_runs *runs, const struct samp_frames *frames);
 
 /* What a profile's stacks are added up to. */
 struct samp_items {
     size_t count;
     const uint32_t *of_node;      /* by the profile's node; SAMP_NONE for none */
     const struct samp_node *tree; /* by item, if items include their children; or NULL */
+    bool with_callers; /* a stack counts once for the item of each node on it */
 };
 
 /* For each item, the sum of the squares of its weights in the runs. For free(); NULL when

@@ -65,8 +65,9 @@ static const char *describe_regression(struct samp_verdict *v,
         return samp_intern_printf(&v->strings,
                                   "%s grew to %" PRIu64 ", and the base is empty",
                                   subject, samp_round(change.now));
-    return samp_intern_printf(&v->strings, "%s grew by %.1f%% of the base's total",
-                              subject, 100 * change.growth / v->whole.base);
+    return samp_intern_printf(&v->strings, "%s grew by %.1f%% of the base's %s", subject,
+                              100 * change.growth / v->whole.base,
+                              v->frames.per_frame > 0 ? "time per frame" : "total");
 }
 
 /* `function` is NULL for the whole. False when memory runs out. */
@@ -112,6 +113,19 @@ static void remark_on_runs(struct samp_buffer *text, const struct samp_diff *d)
                                                  : "now");
 }
 
+static void put_against_base(const struct samp_verdict *v, struct samp_buffer *text)
+{
+    if (v->frames.per_frame <= 0) {
+        samp_buffer_printf(text, " against the base's %" PRIu64,
+                           samp_round(v->whole.base));
+        return;
+    }
+    samp_buffer_text(text, ", ");
+    samp_frame_diff_put_time(&v->frames, &v->diff, v->whole.now, text);
+    samp_buffer_text(text, " against the base's ");
+    samp_frame_diff_put_time(&v->frames, &v->diff, v->whole.base, text);
+}
+
 static void put_into_words(struct samp_verdict *v)
 {
     const char *noise = v->whole.is_noise ? ", within noise" : "";
@@ -119,10 +133,13 @@ static void put_into_words(struct samp_verdict *v)
 
     if (v->whole.base > 0) {
         double percent = 100 * v->whole.growth / v->whole.base;
+        const char *each = v->frames.per_frame > 0 ? " per frame" : "";
 
-        v->headline = samp_intern_printf(&v->strings, "%+.1f%%%s", percent, noise);
-        samp_buffer_printf(&text, "%+.1f%% against the base's %" PRIu64 "%s", percent,
-                           samp_round(v->whole.base), noise);
+        v->headline =
+            samp_intern_printf(&v->strings, "%+.1f%%%s%s", percent, each, noise);
+        samp_buffer_printf(&text, "%+.1f%%%s", percent, each);
+        put_against_base(v, &text);
+        samp_buffer_text(&text, noise);
     } else {
         v->headline = "The base is empty";
         samp_buffer_text(&text, "the base is empty");
@@ -134,6 +151,7 @@ static void put_into_words(struct samp_verdict *v)
         v->headline = "Cannot be judged";
         samp_buffer_printf(&text, ". That cannot be trusted: %s", v->doubt);
     }
+    samp_frame_diff_remark(&v->frames, &text);
     remark_on_runs(&text, &v->diff);
     if (text.count > bare_size)
         samp_buffer_char(&text, '.');
@@ -146,8 +164,9 @@ samp_status samp_verdict_make(const samp_profile *base, const samp_profile *now,
                               samp_error *err)
 {
     *v = (struct samp_verdict){0};
-    SAMP_TRY(samp_diff_start(base, now, options, &v->diff, err));
+    SAMP_TRY(samp_diff_start(base, now, NULL, options, &v->diff, err));
     SAMP_TRY(find_doubt(v, options, err));
+    SAMP_TRY(samp_frame_diff_make(&v->diff, options, &v->frames, err));
     SAMP_TRY(samp_diff_changes(&v->diff, SAMP_BY_FUNCTION, &v->functions, err));
     choose_subject(v);
     if (options->fail_above >= 0 && !find_regressions(v, options->fail_above))
@@ -160,6 +179,7 @@ void samp_verdict_free(struct samp_verdict *v)
 {
     samp_changes_free(&v->functions);
     samp_diff_free(&v->diff);
+    samp_frame_diff_free(&v->frames);
     free(v->regressions.at);
     samp_pool_free(&v->strings);
 }

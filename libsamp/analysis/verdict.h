@@ -4,7 +4,7 @@
 #ifndef SAMP_ANALYSIS_VERDICT_H
 #define SAMP_ANALYSIS_VERDICT_H
 
-#include "analysis/diff.h"
+#include "analysis/diff_frames.h"
 
 /* Something that grew by more than both "fail-above" and the noise. */
 struct samp_regression {
@@ -15,6 +15,7 @@ struct samp_regression {
 
 struct samp_verdict {
     struct samp_diff diff;
+    struct samp_frame_diff frames;
     struct samp_changes functions;
 
     /* What is compared. The limit is a share of its base. */

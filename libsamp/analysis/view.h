@@ -2,6 +2,7 @@
 #ifndef SAMP_ANALYSIS_VIEW_H
 #define SAMP_ANALYSIS_VIEW_H
 
+#include "analysis/frames.h"
 #include "base/options.h"
 #include "profile/profile.h"
 
@@ -18,6 +19,10 @@ samp_status samp_filter_frames(samp_profile *profile, const samp_options *option
                                samp_error *err);
 samp_status samp_filter_time(samp_profile *profile, const samp_options *options,
                              samp_error *err);
+
+/* Keeps only the samples that lie in one of `frames`, of a profile that has an order. */
+samp_status samp_filter_to_frames(samp_profile *profile, const struct samp_frames *frames,
+                                  samp_error *err);
 
 /* For a job on a profile that others may share: *view is the profile itself, or a view
  * for the job to free, which is then also in *own. */

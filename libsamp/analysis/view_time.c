@@ -300,8 +300,8 @@ samp_status samp_filter_time(samp_profile *p, const samp_options *options,
     return status;
 }
 
-static samp_status keep_slow_samples(samp_profile *p, const struct samp_frames *frames,
-                                     samp_error *err)
+static samp_status keep_frame_samples(samp_profile *p, const struct samp_frames *frames,
+                                      bool only_slow, samp_error *err)
 {
     samp_passages all = p->order.passages;
     samp_status status = SAMP_OK;
@@ -312,7 +312,7 @@ static samp_status keep_slow_samples(samp_profile *p, const struct samp_frames *
         while (status == SAMP_OK && all.at[i].count) {
             struct samp_passage piece = samp_frames_cut(frames, &all.at[i], &frame);
 
-            if (samp_frame_is_slow(frames, frame))
+            if (only_slow ? samp_frame_is_slow(frames, frame) : frame != SAMP_NONE)
                 status = samp_passages_add(&p->order.passages, piece, err);
             else
                 drop_samples(p, piece);
@@ -320,6 +320,15 @@ static samp_status keep_slow_samples(samp_profile *p, const struct samp_frames *
     }
     free(all.at);
     return status;
+}
+
+samp_status samp_filter_to_frames(samp_profile *p, const struct samp_frames *frames,
+                                  samp_error *err)
+{
+    SAMP_TRY(samp_allocated(SAMP_EXTEND(&p->order.dropped, (p->log.end_sample + 7U) / 8),
+                            err));
+    SAMP_TRY(keep_frame_samples(p, frames, false, err));
+    return samp_profile_finish(p, err);
 }
 
 static void keep_slow_loads(samp_profile *p, const struct samp_frames *frames)
@@ -360,7 +369,7 @@ static samp_status keep_slow(samp_profile *p, const samp_options *options,
         return fail_none_slow(p, frames, err);
     p->has_only_slow_frames = true;
     keep_slow_loads(p, frames);
-    SAMP_TRY(keep_slow_samples(p, frames, err));
+    SAMP_TRY(keep_frame_samples(p, frames, true, err));
     p->filtered_out += total - p->total;
     return SAMP_OK;
 }

@@ -110,14 +110,23 @@ samp_status samp_profile_read(samp_input *input, const samp_options *options,
     return samp_read_for(input, needs | SAMP_NEED_RUNS, options, out, err);
 }
 
+/* Beyond those of its rows. Totals need the stacks in order to leave any samples out. */
+static unsigned needs_of_comparison(const samp_options *options)
+{
+    return SAMP_NEED_RUNS | SAMP_NEED_FRAMES |
+           (options->sort == SAMP_SORT_TOTAL ? SAMP_NEED_STACKS : 0U);
+}
+
 samp_status samp_report_read(samp_input *input, samp_report_kind kind,
                              const samp_options *options, samp_profile **out,
                              samp_error *err)
 {
     const samp_options filters = samp_report_filters(kind, options);
+    unsigned needs = samp_report_needs(kind, &filters) | SAMP_ONLY_REPORTS;
 
-    return samp_read_for(input, samp_report_needs(kind, &filters) | SAMP_ONLY_REPORTS,
-                         &filters, out, err);
+    if (kind == SAMP_REPORT_TOP && filters.keep_order)
+        needs |= needs_of_comparison(&filters);
+    return samp_read_for(input, needs, &filters, out, err);
 }
 
 samp_status samp_read_base(samp_input *input, unsigned needs, const samp_options *options,
@@ -127,7 +136,7 @@ samp_status samp_read_base(samp_input *input, unsigned needs, const samp_options
 
     if (own.base_symbols.count)
         own.symbols = own.base_symbols;
-    return samp_read_for(input, needs | SAMP_NEED_RUNS, &own, out, err);
+    return samp_read_for(input, needs | needs_of_comparison(options), &own, out, err);
 }
 
 samp_status samp_report_read_base(samp_input *input, const samp_options *options,

@@ -181,7 +181,9 @@ enum {
     SAMP_NEED_RUNS = 32, /* the weights in each merged run; the order has them too */
     /* A promise: callers will be asked for only through profile/stacks.h, as reports do.
      * Very varied stacks may then go into the log, and not into the tree. */
-    SAMP_ONLY_REPORTS = 64
+    SAMP_ONLY_REPORTS = 64,
+    /* The order, as long as there may be frames and it stays small; for a comparison. */
+    SAMP_NEED_FRAMES = 128
 };
 
 /* Whether an image with these symbols, which may be NULL, has a location for each

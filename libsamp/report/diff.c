@@ -1,4 +1,5 @@
 /* The tables of a comparison. */
+#include "analysis/diff_totals.h"
 #include "analysis/shift.h"
 #include "analysis/verdict.h"
 #include "base/number.h"
@@ -63,6 +64,25 @@ static void put_figures(samp_report *r, const struct samp_verdict *v,
     samp_put_percent(r, change.growth, base ? change.base : 0);
 }
 
+/* Columns that a row has only where the time per frame is compared. */
+static void start_frame_times(samp_report *r, const struct samp_verdict *v)
+{
+    if (v->frames.per_frame > 0)
+        samp_sheet_columns(r, "base_frame_seconds,frame_seconds,change_frame_seconds");
+}
+
+static void put_frame_times(samp_report *r, const struct samp_verdict *v,
+                            const struct samp_amounts *amounts)
+{
+    struct samp_difference change = samp_diff_measure(&v->diff, amounts);
+
+    if (v->frames.per_frame <= 0)
+        return;
+    samp_put_seconds(r, true, change.base / v->frames.per_frame);
+    samp_put_seconds(r, true, change.now / v->frames.per_frame);
+    samp_put_seconds(r, true, change.growth / v->frames.per_frame);
+}
+
 static void put_rest(samp_report *r, enum samp_grouping by, size_t count)
 {
     const char *name = samp_sheet_rest(r, count);
@@ -86,20 +106,33 @@ static samp_status put_rows(samp_report *r, const struct samp_verdict *v,
 
     samp_sheet_start(r, "rows", identities[by]);
     samp_sheet_columns(r, FIGURES);
+    start_frame_times(r, v);
+    if (changes->are_totals)
+        samp_sheet_columns(r, "base_total,total");
     for (size_t i = 0; i < changes->list.count; i++) {
         const struct samp_change *c = &changes->list.at[i];
 
         if ((c->amounts.weights[0] || c->amounts.weights[1]) && count++ < limit) {
             put_identity(r, by, c);
             put_figures(r, v, &c->amounts);
+            put_frame_times(r, v, &c->amounts);
+            for (int side = 0; changes->are_totals && side < 2; side++)
+                samp_put_count(
+                    r, samp_scale(c->amounts.weights[side], v->diff.scales[side]));
             end = i + 1;
         }
     }
     if (count <= limit)
         return SAMP_OK;
-    SAMP_TRY(samp_diff_rest(&v->diff, changes, end, &rest, err));
     put_rest(r, by, count - limit);
+    /* Totals overlap, so those of the rest have no sum. */
+    if (changes->are_totals) {
+        samp_skip_to(r, "");
+        return SAMP_OK;
+    }
+    SAMP_TRY(samp_diff_rest(&v->diff, changes, end, &rest, err));
     put_figures(r, v, &rest);
+    put_frame_times(r, v, &rest);
     return SAMP_OK;
 }
 
@@ -110,6 +143,7 @@ static void put_overall(samp_report *r, const struct samp_verdict *v)
     samp_sheet_start(r, "overall",
                      FIGURES ",base_runs,runs,by_spread,base_identical,identical,"
                              "noise_percent,per,verdict,doubt,sentence");
+    start_frame_times(r, v);
     put_figures(r, v, &v->amounts);
     samp_put_count(r, d->runs[0].count);
     samp_put_count(r, d->runs[1].count);
@@ -121,6 +155,7 @@ static void put_overall(samp_report *r, const struct samp_verdict *v)
     samp_put_text(r, samp_verdict_outcome(v));
     put_copy(r, v->doubt ? v->doubt : "");
     put_copy(r, v->sentence);
+    put_frame_times(r, v, &v->amounts);
 }
 
 /* These are functions, however the rows are grouped or cut. */
@@ -144,19 +179,23 @@ static void put_regressions(samp_report *r, const struct samp_verdict *v)
 samp_status samp_diff_tables(samp_report *r, const samp_profile *base, samp_error *err)
 {
     enum samp_grouping by = r->options->by ? r->options->by : SAMP_BY_FUNCTION;
+    const bool by_totals = r->options->sort == SAMP_SORT_TOTAL && by != SAMP_BY_THREAD;
+    const bool has_own_rows = by_totals || by != SAMP_BY_FUNCTION;
     struct samp_verdict v;
     struct samp_changes rows = {0};
     samp_status status = samp_verdict_make(base, r->profile, r->options, &v, err);
 
-    if (status == SAMP_OK && by != SAMP_BY_FUNCTION)
-        status = samp_diff_changes(&v.diff, by, &rows, err);
+    if (status == SAMP_OK && has_own_rows)
+        status = by_totals ? samp_diff_totals(&v.diff, by, r->options, &rows, err)
+                           : samp_diff_changes(&v.diff, by, &rows, err);
     if (status == SAMP_OK && by == SAMP_BY_LINE)
         status = samp_note_shifted_lines(&v.diff, &v.functions, r->options, err);
     if (status == SAMP_OK)
-        status = put_rows(r, &v, by, by == SAMP_BY_FUNCTION ? &v.functions : &rows, err);
+        status = put_rows(r, &v, by, has_own_rows ? &rows : &v.functions, err);
     if (status == SAMP_OK) {
         put_overall(r, &v);
         put_regressions(r, &v);
+        samp_frame_diff_table(r, &v.frames);
     }
     samp_changes_free(&rows);
     samp_verdict_free(&v);

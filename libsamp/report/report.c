@@ -106,6 +106,9 @@ static samp_status compare(samp_report *r, const samp_profile *base, samp_error 
 {
     samp_profile *view;
 
+    if (r->options->sort && r->options->sort != SAMP_SORT_SELF &&
+        r->options->sort != SAMP_SORT_TOTAL)
+        return samp_fail(err, SAMP_E_USAGE, "--diff takes --sort self or --sort total");
     SAMP_TRY(samp_profile_require(base, needs_of(SAMP_REPORT_TOP, r->options),
                                   "this report", err));
     SAMP_TRY(samp_profile_require_self(r->profile, err));

@@ -3,7 +3,7 @@
 #ifndef SAMP_REPORT_SHEET_H
 #define SAMP_REPORT_SHEET_H
 
-#include "analysis/frames.h"
+#include "analysis/diff_frames.h"
 #include "analysis/ranking.h"
 
 #include <samp/report.h>
@@ -87,5 +87,7 @@ void samp_thread_table(samp_report *report, const char *name,
 /* One row of figures, or none without frames. */
 void samp_frames_table(samp_report *report, const char *name,
                        const struct samp_frames *frames);
+/* A row for each figure, or none unless both sides have frames. */
+void samp_frame_diff_table(samp_report *report, const struct samp_frame_diff *frames);
 
 #endif

@@ -32,6 +32,20 @@ function folded(name, text) {
   return join(folder, name);
 }
 
+test("a demo in real time is compared per frame", async (t) => {
+  const words = ["--diff", join(GAME, "game.smp"), join(FIXED, "game.smp"), "--to=3s"];
+  const page = await openReport(t, browser, words);
+  const { frames, overall: [overall] } = smpdump(...words);
+  const rate = frames.find((row) => row.figure === "frames_per_second");
+  const shown = await page.locator("#compare-frames tr", { hasText: rate.label }).locator("td")
+    .allTextContents();
+
+  assert.deepEqual(shown.map(numberIn),
+    [rate.base, rate.now, rate.change_percent].map((value) => Number(value.toFixed(1))));
+  assert.ok((await page.textContent("#compare-verdict strong"))
+    .includes(`${overall.change_percent.toFixed(1)}% per frame`));
+});
+
 async function assertAsSmpdump(t, words) {
   const page = await openReport(t, browser, words);
   const { rows, overall: [overall] } = smpdump(...words);
@@ -55,7 +69,7 @@ test("merged runs have smpdump's figures and verdict", async (t) => {
     "--base-symbols", GAME, "--symbols", FIXED]);
 
   assert.match(await page.locator("#compare-verdict").textContent(),
-    /per run .* 3 runs now and 3 in the base, and noise goes by their spread/);
+    /per run; .* 3 runs now and 3 in the base, and noise goes by their spread/);
   assert.match((await boxes(page))[0], /^▼ all −/);
   assert.equal(await page.locator("#compare-table").getByRole("button", { name: "__U8D" }).count(),
     0, "a function that is gone cannot be opened");

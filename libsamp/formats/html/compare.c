@@ -6,27 +6,47 @@
 
 #define DIFFERENCE "base,now,noise"
 
-static void put_difference(struct samp_page *page, struct samp_difference change)
+static void put_real(struct samp_page *page, double value)
 {
     samp_page_cell(page, true);
-    samp_json_real(page->out, change.base);
-    samp_page_cell(page, true);
-    samp_json_real(page->out, change.now);
+    samp_json_real(page->out, value);
+}
+
+static void put_difference(struct samp_page *page, struct samp_difference change)
+{
+    put_real(page, change.base);
+    put_real(page, change.now);
     samp_page_count(page, change.is_noise);
 }
 
 static void put_overall(struct samp_page *page, const struct samp_verdict *v,
                         bool has_stacks)
 {
-    samp_page_table(page, "comparison",
-                    "program,per,verdict,headline,sentence,has_stacks," DIFFERENCE);
+    samp_page_table(
+        page, "comparison",
+        "program,per,verdict,headline,sentence,has_stacks,per_frame," DIFFERENCE);
     samp_page_text(page, samp_page_file_name(page->base->program));
     samp_page_text(page, v->per);
     samp_page_text(page, samp_verdict_outcome(v));
     samp_page_text(page, v->headline);
     samp_page_text(page, v->sentence);
     samp_page_count(page, has_stacks);
+    put_real(page, v->frames.per_frame);
     put_difference(page, v->whole);
+    samp_page_end_table(page);
+}
+
+static void put_frames(struct samp_page *page, const struct samp_frame_diff *frames)
+{
+    samp_page_table(page, "frame_changes", "label,is_seconds,base,now");
+    for (size_t i = 0; i < frames->figures.count; i++) {
+        const struct samp_frame_figure *figure = &frames->figures.at[i];
+
+        samp_page_text(page, figure->label);
+        samp_page_count(page, figure->kind == SAMP_FIGURE_IS_SECONDS);
+        put_real(page, figure->values[0]);
+        put_real(page, figure->values[1]);
+    }
     samp_page_end_table(page);
 }
 
@@ -37,7 +57,7 @@ static void put_functions(struct samp_page *page, const struct samp_diff *d,
     for (size_t i = 0; i < functions->list.count; i++) {
         const struct samp_change *c = &functions->list.at[i];
 
-        samp_page_known(page, c->profile == page->profile, c->location->function);
+        samp_page_known(page, c->profile == d->profiles[1], c->location->function);
         samp_page_text(page, c->name);
         samp_page_text(page, samp_change_module(c));
         put_difference(page, samp_diff_measure(d, &c->amounts));
@@ -104,6 +124,7 @@ samp_status samp_page_compare(struct samp_page *page, samp_error *err)
         status = samp_diff_tree_make(&v.diff, &v.functions, &tree, err);
     if (status == SAMP_OK) {
         put_overall(page, &v, tree.has_stacks);
+        put_frames(page, &v.frames);
         put_functions(page, &v.diff, &v.functions);
     }
     /* Maxima do not add up, so they make no graph. */

@@ -11,7 +11,12 @@
 enum {
     /* So few samples stay in the processor's first cache from one step to the next. */
     BATCH_SIZE = 1024,
-    TALLIES = 1 << 16
+    TALLIES = 1 << 16,
+    /* An order that is kept only for frames is given up past this many samples without
+     * two marks, this many in all, or this many passages. */
+    MOST_BEFORE_FRAMES = 1 << 21,
+    MOST_IN_FRAMES = 1 << 25,
+    MOST_PASSAGES_IN_FRAMES = 1 << 20
 };
 
 /* Samples without callers are counted here first, which is nearer at hand than the tree.
@@ -37,6 +42,7 @@ struct importer {
     samp_stack_change changes[BATCH_SIZE];
     samp_address frames[2 * SAMP_LONGEST_STACK];
     struct samp_call_tracker *calls; /* NULL unless needed */
+    bool may_drop_order;             /* it is kept only for frames */
 
     uint32_t locations[BATCH_SIZE], nodes[BATCH_SIZE];
     struct tally tallies[TALLIES];
@@ -205,6 +211,41 @@ static samp_status resolve_batch(struct importer *im, const struct samp_cue *cue
     return SAMP_OK;
 }
 
+static void drop_order(samp_profile *p)
+{
+    free(p->order.passages.at);
+    free(p->order.low.at);
+    free(p->order.high.at);
+    p->order = (struct samp_order){0};
+    p->overlay_loads.count = 0;
+    p->has_order = false;
+    p->lacks |= SAMP_NEED_ORDER;
+}
+
+static bool is_too_long_for_frames(const samp_profile *p)
+{
+    return p->order.low.count >
+               (p->marks.count < 2 ? MOST_BEFORE_FRAMES : MOST_IN_FRAMES) ||
+           p->order.passages.count > MOST_PASSAGES_IN_FRAMES;
+}
+
+/* Notes when the batch's samples were taken: in the order, or else only in which run. */
+static samp_status note_time(struct importer *im, struct samp_passage passage,
+                             samp_error *err)
+{
+    samp_profile *p = im->profile;
+
+    if (im->may_drop_order && is_too_long_for_frames(p))
+        drop_order(p);
+    if (p->has_order)
+        SAMP_TRY(samp_profile_order(p, passage, im->nodes, err));
+    if ((p->has_order && !im->may_drop_order) || p->lacks & SAMP_NEED_RUNS)
+        return SAMP_OK;
+    return samp_allocated(
+        samp_portions_add(&p->portions, &p->runs, passage.time, im->nodes, passage.count),
+        err);
+}
+
 static samp_status add_samples(struct importer *im, const struct samp_cue *cue,
                                samp_error *err)
 {
@@ -226,12 +267,7 @@ static samp_status add_samples(struct importer *im, const struct samp_cue *cue,
         SAMP_TRY(add_batch(
             im, cue, done,
             (struct samp_stacked_samples){thread, count, NULL, im->locations}, err));
-        if (p->has_order)
-            SAMP_TRY(samp_profile_order(p, passage, im->nodes, err));
-        else if (!(p->lacks & SAMP_NEED_RUNS))
-            SAMP_TRY(samp_allocated(
-                samp_portions_add(&p->portions, &p->runs, passage.time, im->nodes, count),
-                err));
+        SAMP_TRY(note_time(im, passage, err));
         done += count;
     }
     return SAMP_OK;
@@ -285,6 +321,9 @@ static samp_status import(struct importer *im, samp_input *input, unsigned needs
     struct samp_cue cue;
 
     p->has_threads = p->has_links = p->has_segments = true;
+    im->may_drop_order = needs & SAMP_NEED_FRAMES && !(needs & SAMP_NEED_ORDER);
+    if (im->may_drop_order)
+        needs |= SAMP_NEED_ORDER;
     p->has_order = needs & SAMP_NEED_ORDER;
     p->lacks = ~needs &
                (SAMP_NEED_EVERYTHING | SAMP_NEED_ORDER | SAMP_NEED_CODE | SAMP_NEED_RUNS);
@@ -299,6 +338,8 @@ static samp_status import(struct importer *im, samp_input *input, unsigned needs
         SAMP_TRY(samp_player_next(&im->player, &cue, err));
         SAMP_TRY(take_cue(im, &cue, err));
     } while (cue.kind != SAMP_CUE_END);
+    if (im->may_drop_order && p->marks.count < 2)
+        drop_order(p);
     settle_all(im);
     for (size_t i = 0; i < SAMP_STACK_ENDS; i++)
         p->stack_ends[i] += samp_unwinder_ends(im->unwinder)[i];

@@ -1,6 +1,6 @@
 // What html/compare.c writes, and the words for a change.
-import { embedded, rowsOf } from "./data.js";
-import { formatShare, formatWeight } from "./format.js";
+import { embedded, profile, rowsOf } from "./data.js";
+import { formatSeconds, formatShare, formatWeight } from "./format.js";
 import { TreeShape, unpackTree } from "./tree.js";
 
 /**
@@ -9,8 +9,9 @@ import { TreeShape, unpackTree } from "./tree.js";
  * @typedef {Change & {id: number | null, function: string, module: string}} FunctionChange
  *     Of its self. One that is gone has no id.
  * @typedef {Change & {program: string, per: string, verdict: string, headline: string,
- *     sentence: string, has_stacks: 0 | 1}} Comparison The program is the base's; the words are
- *     those of analysis/verdict.h.
+ *     sentence: string, has_stacks: 0 | 1, per_frame: number}} Comparison The program is the
+ *     base's; the words are those of analysis/verdict.h. `per_frame` is the count of frames that
+ *     the means are for if the time per frame is compared, and else 0.
  */
 
 /** @type {Comparison | undefined} */
@@ -18,6 +19,12 @@ export const comparison = rowsOf("comparison")[0];
 
 /** @type {FunctionChange[]} Largest first. */
 export const functionChanges = rowsOf("changes");
+
+/** @type {{label: string, is_seconds: 0 | 1, base: number, now: number}[]} */
+export const frameChanges = rowsOf("frame_changes");
+
+/** The seconds per frame that a unit of a mean comes to; 0 unless those are compared. */
+export const frameSeconds = comparison?.per_frame ? profile.unitSeconds / comparison.per_frame : 0;
 
 /** Both call trees as one. */
 export class ChangeTree extends TreeShape {
@@ -79,5 +86,5 @@ export function formatOwnChange({ base, now }) {
 
 /** @param {number} mean */
 export function formatMean(mean) {
-  return formatWeight(Math.round(mean));
+  return frameSeconds ? formatSeconds(mean * frameSeconds) : formatWeight(Math.round(mean));
 }

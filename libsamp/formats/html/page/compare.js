@@ -1,10 +1,12 @@
 // The comparison with a base: the verdict, the graph and the table.
 import { comparison, directionOf, formatMean, formatOwnChange } from "./compare-data.js";
 import { formatGrowth, formatSigned, functionChanges, markOf } from "./compare-data.js";
+import { frameSeconds } from "./compare-data.js";
+import { makeFrameChanges } from "./compare-frames.js";
 import { ChangeGraph } from "./compare-graph.js";
 import { openFunction } from "./detail-open.js";
 import { byId, element } from "./dom.js";
-import { describeWeight, formatWeight } from "./format.js";
+import { describeWeight } from "./format.js";
 import { functionsById } from "./parts.js";
 import { onSelection, selected } from "./selection.js";
 import { Table } from "./table.js";
@@ -58,9 +60,11 @@ function changeColumns(whole) {
   return [
     { title: "Function", kind: "code", value: (row) => row.function,
       action: (row) => openFunction(row.id), isInert: (row) => !functionsById.has(row.id) },
-    { title: "Change", kind: "number", value: (row) => Math.round(row.now) - Math.round(row.base),
+    { title: "Change", kind: "number",
+      value: (row) => frameSeconds ? row.now - row.base
+        : Math.round(row.now) - Math.round(row.base),
       format: (value, row) => !value ? "0"
-        : `${row.noise ? "noise" : markOf(row)} ${formatSigned(value, formatWeight)}`.trim() },
+        : `${row.noise ? "noise" : markOf(row)} ${formatSigned(value, formatMean)}`.trim() },
     { title: "Own %", kind: "number", value: (row) => (row.now - row.base) / row.base,
       format: (_, row) => formatOwnChange(row) },
     { title: "Of all %", kind: "number", format: formatGrowth,
@@ -76,10 +80,10 @@ export function showCompare() {
 
   if (!comparison) return;
   const listing = element("div", { id: "compare-table" }, element("div", { className: "bar" },
-    element("h2", {}, "Changes in self")));
+    element("h2", {}, frameSeconds ? "Changes in self, per frame" : "Changes in self")));
 
   section.hidden = false;
-  section.append(makeVerdict(comparison), makeScopeNote());
+  section.append(makeVerdict(comparison), ...makeFrameChanges(), makeScopeNote());
   showChangeGraph(section, Boolean(comparison.has_stacks));
   section.append(listing);
   new Table(listing, functionChanges.filter((row) => row.base || row.now),
