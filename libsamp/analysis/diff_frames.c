@@ -115,6 +115,10 @@ void samp_frame_diff_put_time(const struct samp_frame_diff *fd, const struct sam
 
 void samp_frame_diff_remark(const struct samp_frame_diff *fd, struct samp_buffer *text)
 {
+    if (fd->figures.count &&
+        (samp_frames_are_coarse(&fd->sides[0]) || samp_frames_are_coarse(&fd->sides[1])))
+        samp_buffer_text(
+            text, ". Frames last only a few samples, so their median and lows are rough");
     if (fd->per_frame <= 0)
         return;
     samp_buffer_text(text,

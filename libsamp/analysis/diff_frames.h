@@ -45,8 +45,8 @@ void samp_frame_diff_put_time(const struct samp_frame_diff *frames,
                               const struct samp_diff *diff, double weight,
                               struct samp_buffer *text);
 
-/* Appends a sentence on why and how time per frame is compared, if it is. The sentence
- * before lacks its full stop, and so does this one. */
+/* Appends what the reader has to know of the frames, such as that the time per frame is
+ * compared. The sentence before lacks its full stop, and so does the last of these. */
 void samp_frame_diff_remark(const struct samp_frame_diff *frames,
                             struct samp_buffer *text);
 

@@ -7,6 +7,17 @@
 /* Keeps a frame of exactly the given time from being slow by a rounding error. */
 #define ROUNDING_ROOM (1 + 1e-12)
 
+enum {
+    MANY_IN_A_RUN = 20
+};
+
+size_t samp_many_marks(const samp_profile *p)
+{
+    struct samp_run_count runs = samp_profile_runs(p);
+
+    return (size_t)MANY_IN_A_RUN * SAMP_MAX(runs.all - runs.empty, 1U);
+}
+
 /* The text of smprec_frame()'s mark, in any letter case. */
 static bool is_called_frame(const char *text)
 {
@@ -87,7 +98,8 @@ static samp_status find_slow(const samp_profile *p, const char *slower_than,
 {
     double nanoseconds;
 
-    f->threshold = SAMP_SLOW_FACTOR * f->median;
+    /* Frames of one length are measured as up to a tick apart, so that is not slow. */
+    f->threshold = SAMP_MAX(SAMP_SLOW_FACTOR * f->median, f->median + 1);
     if (slower_than && samp_parse_time(samp_span_of(slower_than), &nanoseconds)) {
         if (p->unit_nanoseconds == 0)
             return samp_fail(err, SAMP_E_NO_DATA,
@@ -115,7 +127,8 @@ samp_status samp_frames_find(const samp_profile *p, const samp_options *options,
         SAMP_TRY(samp_allocated(list_frames(p, text, f), err));
     if (!f->list.count)
         return SAMP_OK;
-    f->is_evident = f->list.count >= SAMP_MANY_FRAMES || o->frame_mark || o->slower_than;
+    f->is_evident =
+        f->list.count >= samp_many_marks(p) || o->frame_mark || o->slower_than;
     SAMP_TRY(samp_allocated(measure(f), err));
     return find_slow(p, o->slower_than, f, err);
 }

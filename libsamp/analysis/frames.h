@@ -9,8 +9,9 @@
 /* Times the median, unless the options say otherwise. */
 #define SAMP_SLOW_FACTOR 1.5
 
-/* A mark that comes this often is taken to be part of a loop without being asked. */
-#define SAMP_MANY_FRAMES 20U
+/* A mark that comes this often, 20 times for each run, is taken to be part of a loop
+ * without being asked. */
+size_t samp_many_marks(const samp_profile *profile);
 
 /* One frame; a `samp_frame` is one of a stack. Times are in units of weight. */
 struct samp_lap {
@@ -58,7 +59,7 @@ static inline bool samp_frame_is_slow(const struct samp_frames *frames, size_t i
            (double)frames->list.at[index].length > frames->threshold;
 }
 
-/* Whether a tick more or less is enough to make a typical frame slow. */
+/* Whether a tick more or less is a large part of a typical frame. */
 static inline bool samp_frames_are_coarse(const struct samp_frames *frames)
 {
     return frames->median < 4;

@@ -44,12 +44,12 @@ static bool make_slices(const samp_profile *p, struct samp_timeline *t)
 
 /* Besides the frames' own, those that mark the parts of a frame. */
 static bool is_recurring(const struct samp_frames *frames, const uint32_t *counts,
-                         const struct samp_mark *mark)
+                         size_t many, const struct samp_mark *mark)
 {
     uint32_t count = counts[samp_string_id(mark->text)];
 
     return frames->is_evident && !samp_is_seam(mark->text) &&
-           (samp_is_frame_mark(frames, mark) || count >= SAMP_MANY_FRAMES);
+           (samp_is_frame_mark(frames, mark) || count >= many);
 }
 
 /* Whether frames that start at `mark` belong to the phase that `named` started, which may
@@ -69,12 +69,13 @@ static bool make_marked_phases(const samp_profile *p, const struct samp_frames *
     bool good = counts && (p->marks.at[0].time <= p->start ||
                            start_phase(p, t, p->start, "[start]"));
     const struct samp_mark *named = NULL;
+    const size_t many = samp_many_marks(p);
     bool in_frames = false;
 
     for (size_t i = 0; good && i < p->marks.count; i++) {
         const struct samp_mark *mark = &p->marks.at[i];
 
-        if (!is_recurring(frames, counts, mark)) {
+        if (!is_recurring(frames, counts, many, mark)) {
             good = start_phase(p, t, mark->time, mark->text);
             named = mark;
             in_frames = false;

@@ -107,7 +107,7 @@ static void put_advice(samp_report *r, const struct samp_frames *f,
     if (samp_frames_are_coarse(f)) {
         samp_put_text(r, "coarse");
         samp_put_text(r, "Frames last only a few samples, so their times are rough, and "
-                         "some may seem slow by chance. Sample faster.");
+                         "slightly slow ones go unseen. Sample faster.");
     }
     if (slow->idle_threads) {
         samp_put_text(r, "idle-threads");

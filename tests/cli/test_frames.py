@@ -75,6 +75,15 @@ class Figures(FramesTest):
         self.assertEqual([row["frame"] for row in self.table("worst", path)],
                          [str(frame) for frame in range(1, 11)])
 
+    def test_a_tick_more_is_not_slow(self):
+        for ticks in 0.3, 1.3:
+            run = flat_run()
+            for frame in range(101):
+                run.mark(run.ticks, "frame")
+                if count := int((frame + 1) * ticks) - run.ticks + 5 * (frame >= 50):
+                    run.samples(stack("draw") * count)
+            self.assertEqual(self.figures(self.save(run))["slow_frames"], 1)
+
     def test_the_threshold_is_no_filter_here(self):
         path = self.save(plain_game())
         for time, slow in ("9ms", 40), ("10ms", 4), ("0.029", 4), ("30ms", 0):
@@ -289,6 +298,14 @@ class Noticing(FramesTest):
         for _ in range(30):
             run.mark(run.ticks, "frame").samples(stack("draw") * 10)
         self.assertEqual(self.phases(run), [("[start]", 0, 0), ("[frames]", 29, 0)])
+
+    def test_many_runs_do_not_make_a_mark_a_frame(self):
+        paths = [self.save(flat_run().mark(0, "level").samples(stack("work") * (5 + i))
+                           .mark(5 + i, "level").samples(stack("draw")), f"{i}.smp")
+                 for i in range(20)]
+        self.smpmerge(*paths, "-o", "all.smp")
+        phases = self.table("phases", "all.smp", report="--timeline")
+        self.assertEqual([row["name"] for row in phases].count("level"), 40)
 
     def test_a_few_marks_stay_phases(self):
         self.assertEqual(self.phases(plain_game(count=3)), [("frame", 0, 0)] * 4)

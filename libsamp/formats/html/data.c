@@ -203,13 +203,14 @@ static void put_overlays(struct samp_page *page, const struct samp_timeline *t)
 /* Marks that do not come in every frame start a phase each. */
 static samp_status count_rare_marks(const samp_profile *p, size_t *rare, samp_error *err)
 {
+    const size_t many = samp_many_marks(p);
     uint32_t *counts = samp_marks_count(p);
 
     if (!counts)
         return samp_no_memory(err);
     *rare = 0;
     for (size_t i = 0; i < p->marks.count; i++)
-        *rare += counts[samp_string_id(p->marks.at[i].text)] < SAMP_MANY_FRAMES;
+        *rare += counts[samp_string_id(p->marks.at[i].text)] < many;
     free(counts);
     return SAMP_OK;
 }
