@@ -15,8 +15,9 @@ static const char *const causes[SAMP_STACK_ENDS] = {
     [SAMP_CUT_NO_STACK] = "the system was on its own stack; --image leaves that out",
     [SAMP_CUT_NOT_RECORDED] =
         "the samples were salvaged, or recorded without stacks; record again with smprec",
-    [SAMP_CUT_NO_CODE] = "the code that ran is not at hand; put each program and library "
-                         "beside the recording, or give it with --symbols",
+    [SAMP_CUT_NO_CODE] =
+        "the code that ran is not at hand, as the system's is not; put your own "
+        "libraries beside the recording",
     [SAMP_CUT_AMBIGUOUS] = "several words could be the return address of a frame that "
                            "varies in size; record "
                            "with this version of smprec, and compile with -of+",

@@ -111,6 +111,22 @@ static bool is_same_stack(struct search *s, const struct samp_stack_frame *frame
             frame_pointers_lead_to(&s->context->stack, frame->bp, readings->first_slot));
 }
 
+/* A library's frame has room for the stale return addresses of other calls to libraries,
+ * and those may have the same callers as the true one. The frame pointers tell it apart.
+ */
+static bool is_confirmed(struct search *s, const struct samp_stack_frame *frame,
+                         const struct samp_stack_frame *caller)
+{
+    return samp_is_foreign(frame) && caller->site.call.kind == SAMP_IMPORT_CALL &&
+           frame_pointers_lead_to(&s->context->stack, frame->bp, caller->slot);
+}
+
+/* Whether the stack of one whole reading goes through another's slot. */
+static bool passes_through(struct search *s, struct samp_stack_frame inner, uint32_t slot)
+{
+    return follow(s, inner) == SAMP_WHOLE_STACK && climb_to(s, &inner, slot);
+}
+
 static void weigh(struct search *s, const struct samp_stack_frame *frame,
                   const struct samp_stack_frame *caller, struct readings *readings)
 {
@@ -124,7 +140,7 @@ static void weigh(struct search *s, const struct samp_stack_frame *frame,
     if (readings->count++ == 0)
         *readings = (struct readings){1, end, *caller, caller->slot};
     else if (readings->end != SAMP_CUT_BY_SCAN)
-        readings->end = SAMP_CUT_AMBIGUOUS;
+        readings->end = samp_is_foreign(frame) ? SAMP_CUT_NO_CODE : SAMP_CUT_AMBIGUOUS;
 }
 
 /* How a stack ends where no reading is left. */
@@ -155,6 +171,29 @@ static bool fits(struct search *s, const struct samp_stack_frame *frame, uint32_
     return does_fit && samp_read_caller(s->context, frame, slot, false, step);
 }
 
+/* Looks among several readings for one that the frame pointers confirm. They skip a
+ * callback that keeps none, so a reading inside the confirmed one must not lead to it. */
+static bool choose_by_frame_pointers(struct search *s,
+                                     const struct samp_stack_frame *frame,
+                                     struct samp_slots slots,
+                                     struct samp_unwind_step *step)
+{
+    struct samp_scanned_stack *stack = &s->context->stack;
+    uint32_t chosen = samp_stack_seek(stack, slots.innermost);
+
+    while (chosen &&
+           !(fits(s, frame, chosen, step) && is_confirmed(s, frame, &step->caller)))
+        chosen = samp_stack_seek(stack, chosen - 1);
+    if (!chosen || follow(s, step->caller) != SAMP_WHOLE_STACK)
+        return false;
+    for (uint32_t slot = samp_stack_seek(stack, slots.innermost); slot > chosen;
+         slot = samp_stack_seek(stack, slot - 1))
+        if (s->context->allowance <= SAMP_ALLOWANCE_KEPT ||
+            (fits(s, frame, slot, step) && passes_through(s, step->caller, chosen)))
+            return false;
+    return fits(s, frame, chosen, step);
+}
+
 static uint32_t search_slots(struct search *s, const struct samp_stack_frame *frame,
                              struct samp_unwind_step *step)
 {
@@ -174,6 +213,9 @@ static uint32_t search_slots(struct search *s, const struct samp_stack_frame *fr
             weigh(s, frame, &step->caller, &readings);
         }
     }
+    if (readings.count > 1 && s->nesting == 1 && samp_is_foreign(frame) && frame->bp &&
+        choose_by_frame_pointers(s, frame, slots, step))
+        readings = (struct readings){.count = 1, .first_slot = step->caller.slot};
     s->nesting--;
     if (!readings.count)
         samp_end_step(step, end_without_reading(&c->stack, frame, slots));

@@ -365,6 +365,64 @@ class Assembly(StackTest):
         self.check(".grown", "- - - .span .main", "[cut];span")
 
 
+WINDOWS_SOURCE = """
+start:    e8 @main .main: b4 4c cd 21 0f 0b
+main:     b8 &draw b8 &play b8 &callback ff d0 .either: c3
+draw:     ff 15 00 20 40 00 .drawn: c3
+play:     ff 15 00 20 40 00 .played: c3
+callback: ff 15 00 20 40 00 .called_back: c3
+"""
+
+
+@needs_decoder
+class Windows(StackTest):
+    """A program that calls a library whose code is not at hand."""
+
+    width, segment, origin, name = 4, 0x1B, 0x401000, "game.exe"
+    system = 0x1B, 0x7B000000
+    entry = Flat.entry
+
+    def setUp(self):
+        super().setUp()
+        self.build(WINDOWS_SOURCE)
+
+    def wrap(self, code):
+        """A PE file that imports one function, through the slot at 0x402000."""
+        optional = struct.pack("<H14xI8x3I52xI8x2I112x", 0x10B, 0x1000, 0x400000, 0x1000,
+                               0x200, 16, 0x2008, 40)
+        sections = b"".join(
+            struct.pack("<8s4I12xI", name, 0x200, address, 0x200, offset, flags)
+            for name, address, offset, flags in [(b".text", 0x1000, 0x200, 0x60000020),
+                                                 (b".idata", 0x2000, 0x400, 0xC0000040)])
+        headers = (b"MZ".ljust(0x18, b"\0") + struct.pack("<H34xI", 0x40, 0x40) + b"PE\0\0"
+                   + struct.pack("<HH12xHH", 0x14C, 2, 224, 0x102) + optional + sections)
+        imports = struct.pack("<I4x12xII20x", 0x80000001, 0x2030, 0x2000) + b"gdi32.dll"
+        return b"".join(part.ljust(0x200, b"\0") for part in (headers, code, imports))
+
+    def start(self):
+        return smpfile.Builder().image("C:\\game.exe", ((1, 0), (0x1B, 0x401000)),
+                                       time_stamp=0)
+
+    def named(self, text):
+        return super().named(re.sub(r"sub_(\w+)", lambda found: "sub_%x" % (
+            int(found[1], 16) + self.origin), text))
+
+    def test_a_library_is_under_its_caller(self):
+        self.check("DOS", "- DOS - .drawn .either .main", "main;draw;[unknown]")
+
+    def test_a_stale_call_of_it_is_a_rival_unless_frame_pointers_choose(self):
+        self.build(WINDOWS_SOURCE.replace("draw:  ", "draw: 83 ec 5W")
+                   .replace(".drawn:", ".drawn: 83 c4 5W"))
+        stack = "^4 DOS .drawn - - - - .played .either .main"
+        self.check("DOS", stack, "[cut];[unknown]")
+        self.check("DOS", stack, "main;play;[unknown]", bp=10)
+
+    def test_frame_pointers_do_not_skip_a_callback(self):
+        stack = "^7 DOS - .called_back DOS - .played .either .main"
+        self.check("DOS", stack, "main;play;[unknown];callback;[unknown]", bp=9)
+        self.check("DOS", stack, "[cut];[unknown]", bp=4)
+
+
 @needs_decoder
 class Far(StackTest):
     def test_a_near_call_after_push_cs(self):
