@@ -20,7 +20,7 @@
 extern "C" {
 #endif
 
-#define SAMP_VERSION "0.2.0"
+#define SAMP_VERSION "0.3.0"
 
 #if defined(__GNUC__) && !defined(_WIN32)
 #define SAMP_API __attribute__((visibility("default")))
