@@ -394,8 +394,9 @@ class Windows(StackTest):
             struct.pack("<8s4I12xI", name, 0x200, address, 0x200, offset, flags)
             for name, address, offset, flags in [(b".text", 0x1000, 0x200, 0x60000020),
                                                  (b".idata", 0x2000, 0x400, 0xC0000040)])
-        headers = (b"MZ".ljust(0x18, b"\0") + struct.pack("<H34xI", 0x40, 0x40) + b"PE\0\0"
-                   + struct.pack("<HH12xHH", 0x14C, 2, 224, 0x102) + optional + sections)
+        headers = (b"MZ".ljust(0x18, b"\0") + struct.pack("<H34xI", 0x40, 0x40)
+                   + struct.pack("<4sHH12xHH", b"PE", 0x14C, 2, 224, 0x102)
+                   + optional + sections)
         imports = struct.pack("<I4x12xII20x", 0x80000001, 0x2030, 0x2000) + b"gdi32.dll"
         return b"".join(part.ljust(0x200, b"\0") for part in (headers, code, imports))
 
