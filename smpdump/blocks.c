@@ -29,10 +29,10 @@ struct dumper {
 
 const char *kind_name_or(size_t kind, const char *unknown)
 {
-    static const char *const smprec_names[] = {"CANDIDATES", "LOST", "CHECKSUM"};
+    static const char *const smprec_names[] = {"CANDIDATES", "LOST", "CHECKSUM", "RUN"};
     const char *name = samp_kind_name((unsigned)kind);
 
-    if (kind >= SAMP_CANDIDATES && kind <= SAMP_CHECKSUM)
+    if (kind >= SAMP_CANDIDATES && kind <= SAMP_RUN)
         return smprec_names[kind - SAMP_CANDIDATES];
     return name ? name : unknown;
 }
@@ -310,6 +310,10 @@ static void print_block(struct dumper *d, const samp_block *block)
         printf("  #samples dropped %" PRIu32 "\n", block->as.lost.samples);
     else if (block->kind == SAMP_CHECKSUM)
         printf("  checksum %016" PRIx64 "\n", block->as.checksum.value);
+    else if (block->kind == SAMP_RUN)
+        printf("  id %016" PRIx64 "%s%s\n", block->as.run.id,
+               block->as.run.has_samples ? ", has samples" : "",
+               block->as.run.is_salvaged ? ", salvaged" : "");
     else if (block->kind == SAMP_MARK)
         print_mark(d, block);
     else if (block->kind == SAMP_OVL_LOAD)

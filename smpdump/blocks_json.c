@@ -165,6 +165,11 @@ static void print_body(samp_reader *reader, const samp_block *block)
     case SAMP_LOST:
         printf(", \"lost\": %" PRIu32, block->as.lost.samples);
         break;
+    case SAMP_RUN:
+        printf(", \"id\": \"%016" PRIx64 "\", \"has_samples\": %s, \"is_salvaged\": %s",
+               block->as.run.id, block->as.run.has_samples ? "true" : "false",
+               block->as.run.is_salvaged ? "true" : "false");
+        break;
     case SAMP_CHECKSUM:
         printf(", \"checksum\": \"%016" PRIx64 "\"", block->as.checksum.value);
         break;

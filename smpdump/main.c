@@ -50,7 +50,6 @@ static samp_status make_comparison(struct job *job, samp_error *err)
     /* A function that is gone from one side is just what a comparison is for. */
     cli_set_option("allow-empty", NULL);
     cli_set_option("keep-order", NULL);
-    cli_set_option("each-run", NULL);
     samp_status status =
         samp_report_read_base(job->base_input, cli_options(), &job->base, err);
 

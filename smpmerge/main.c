@@ -149,7 +149,7 @@ int main(int argc, char **argv)
         {NULL, NULL, 0, "What is merged?"},
         {"files-from", "LIST", 'T', "also the files named in LIST, one on each line"},
         {"strict", NULL, CLI_LIBRARY, "refuse different timer rates"},
-        {"force", NULL, CLI_LIBRARY, "merge different builds of one image"},
+        {"force", NULL, CLI_LIBRARY, "merge different builds, or add a run again"},
         {0}};
     const struct cli_option *const lists[] = {own,
                                               cli_format_options(),

@@ -2,7 +2,21 @@
 
 #define LONGEST_MARK 255
 
-static int marks_were_dropped;
+static int marks_were_dropped, marks_have_run;
+
+/* Early versions of smpmerge put a mark such as "run 2: b.smp" between runs, and nothing
+ * else. After a RUN block, no reader takes the program's marks for those. */
+static void marks_declare_run(const char *text)
+{
+    if (marks_have_run || text[0] != 'r' || text[1] != 'u' || text[2] != 'n' ||
+        !queue_has_room(RUN_BYTES))
+        return;
+    marks_have_run = 1;
+    queue_block(KIND_RUN, 0, RUN_BYTES);
+    queue_number(0, 1); /* no flags, and no id */
+    queue_number(0, 4);
+    queue_number(0, 4);
+}
 
 /* The samples of this moment are still in their tracks, so the mark comes before them. */
 void smprec_mark(const char *text)
@@ -20,6 +34,7 @@ void smprec_mark(const char *text)
     if (queue.used > SMPREC_QUEUE_BYTES / 2)
         smprec_make_room();
     state = smprec_lock();
+    marks_declare_run(text);
     if (queue_has_room(size)) {
         queue_block(KIND_MARK, smprec_now, size);
         origin[3] = (smprec_u16)smprec_current_thread();

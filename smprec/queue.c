@@ -11,10 +11,12 @@
 #define KIND_CANDIDATES 0x5301
 #define KIND_LOST 0x5302
 #define KIND_CHECKSUM 0x5303
+#define KIND_RUN 0x5304
 
 #define PREFIX_BYTES 8
 #define LOST_BYTES (PREFIX_BYTES + 4)
 #define CHECKSUM_BYTES (PREFIX_BYTES + 8)
+#define RUN_BYTES (PREFIX_BYTES + 9)
 
 /* Samples leave this much free for what cannot be done without: images and marks. */
 #define QUEUE_RESERVE (SMPREC_QUEUE_BYTES / 16)

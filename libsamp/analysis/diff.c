@@ -347,10 +347,6 @@ static samp_status find_runs(struct samp_diff *d, const samp_options *options,
             samp_note(options, d->profiles[side]->source,
                       "the figures of each run were not kept, so noise goes by the "
                       "counts and not by the runs' spread");
-        if (d->profiles[side]->was_cut_whole && d->profiles[side]->runs.count > 1)
-            samp_note(options, d->profiles[side]->source,
-                      "its runs were cut by time as a whole; to cut each by itself, read "
-                      "it with \"each-run\"");
     }
     return SAMP_OK;
 }

@@ -56,7 +56,7 @@ static void check_empty_runs(const struct side *s)
         return;
     while (first < p->runs.count && p->runs.at[first].state != SAMP_RUN_EMPTY)
         first++;
-    if (p->runs.count && count.empty == 1)
+    if (!samp_runs_have_pool(&p->runs) && count.empty == 1)
         snprintf(runs, sizeof runs, "run %zu of %zu has", first + 1, p->runs.count);
     else
         snprintf(runs, sizeof runs, "%" PRIu32 " of its %" PRIu32 " runs %s", count.empty,

@@ -115,6 +115,13 @@ samp_status samp_rescale(samp_profile *p, double factor, samp_error *err)
         return samp_fail(err, SAMP_E_LIMIT,
                          "the weights add up to more than the limit of 2^62");
     p->lost = samp_scale(p->lost, factor);
+    for (size_t i = 0; i < p->runs.count; i++) {
+        struct samp_run *run = &p->runs.at[i];
+
+        run->start = samp_scale(run->start, factor);
+        run->skipped = samp_scale(run->skipped, factor);
+        run->lost = samp_scale(run->lost, factor);
+    }
     p->start = samp_scale(p->start, factor);
     p->duration = samp_scale(p->duration, factor);
     for (size_t i = 0; i < p->marks.count; i++)
@@ -182,6 +189,7 @@ samp_status samp_order_ensure(samp_profile *p, const samp_options *options,
               "the input has no time order, so that of the samples is made up");
     p->marks.count = p->overlay_loads.count = 0;
     p->start = p->duration = 0;
+    samp_runs_pool(&p->runs);
     p->has_order = true;
     samp_status status = samp_outline_make(&p->stacks, NULL, &outline, err);
     for (size_t i = 0; status == SAMP_OK && i < outline.rows.count; i++) {

@@ -227,7 +227,7 @@ static bool find_independence(struct samp_runs *runs)
 
 bool samp_runs_scale_by_frames(struct samp_runs *runs, const struct samp_frames *frames)
 {
-    const samp_timed_runs *all = &runs->profile->runs;
+    const samp_run_list *all = &runs->profile->runs;
     const double mean = (double)frames->list.count / (double)runs->count;
 
     if (!runs->has_spread)
@@ -253,7 +253,7 @@ samp_status samp_runs_make(const samp_profile *p, struct samp_runs *runs, samp_e
 
     runs->profile = p;
     runs->count = SAMP_MAX(count.all - count.empty, 1U);
-    if (runs->count > 1 && p->runs.count)
+    if (runs->count > 1 && !samp_runs_have_pool(&p->runs))
         good = p->has_order ? take_from_order(runs) : take_from_reader(runs);
     SAMP_SORT(&runs->portions, samp_by_key);
     if (good && runs->has_spread)

@@ -43,8 +43,6 @@ static void adopt_properties(struct samp_sum *s, const samp_profile *p)
     sum->lost = SAMP_MIN(sum->lost + p->lost, SAMP_MAX_WEIGHT);
     for (size_t i = 0; i < SAMP_STACK_ENDS; i++)
         sum->stack_ends[i] += p->stack_ends[i];
-    samp_run_count_add(&sum->summed_runs, samp_profile_runs(p));
-    sum->has_unmarked_runs |= p->has_unmarked_runs;
     sum->lacks |= p->lacks;
     sum->is_salvaged |= p->is_salvaged;
     sum->has_only_sums |= p->has_only_sums;
@@ -273,27 +271,66 @@ static samp_status add_order(samp_profile *sum, const samp_profile *p,
     return samp_profile_check_limits(sum, err);
 }
 
-/* The run starts where the last one ended, with a mark at the seam. */
+static bool add_mark(samp_profile *sum, struct samp_mark mark)
+{
+    mark.number = (uint32_t)sum->marks.count;
+    return SAMP_PUSH(&sum->marks, mark);
+}
+
+static bool add_seam(struct samp_sum *s, const samp_profile *p)
+{
+    samp_profile *sum = s->profile;
+    const char *name = samp_profile_text(sum, samp_base_name(samp_span_of(p->source)));
+
+    return add_mark(
+        sum, (struct samp_mark){
+                 .time = sum->duration,
+                 .thread_id = p->threads.count ? p->threads.at[0].id : 1,
+                 .run = (uint32_t)sum->runs.count,
+                 .text = samp_intern_printf(&sum->strings, SAMP_SEAM_FORMAT, s->count + 1,
+                                            SAMP_SPAN_ARGS(samp_span_of(name)))});
+}
+
+/* The runs that a view has cut off stay behind. They are at its start and its end. */
+static samp_status add_runs_and_marks(struct samp_sum *s, const samp_profile *p,
+                                      uint64_t shift, samp_error *err)
+{
+    samp_profile *sum = s->profile;
+    size_t first = samp_runs_first(&p->runs);
+    size_t before = sum->runs.count;
+    bool good = !before || first == p->runs.count || !sum->has_order || add_seam(s, p);
+
+    for (size_t i = first; i < p->runs.count; i++) {
+        struct samp_run run = p->runs.at[i];
+
+        run.start = SAMP_MAX(run.start, p->start) + shift;
+        run.skipped = 0;
+        if (run.state != SAMP_RUN_CUT_OFF)
+            SAMP_TRY(samp_runs_add(&sum->runs, run, err));
+    }
+    for (size_t i = 0; good && i < p->marks.count; i++) {
+        struct samp_mark mark = p->marks.at[i];
+
+        if (samp_is_seam(&mark) && mark.run <= first)
+            continue;
+        if (samp_is_seam(&mark))
+            mark.run = (uint32_t)(mark.run - first + before);
+        mark.time += shift;
+        mark.text = own(sum, mark.text);
+        good = add_mark(sum, mark);
+    }
+    return samp_allocated(good, err);
+}
+
+/* The profile starts where the last one ended. */
 static samp_status add_events(struct samp_sum *s, const samp_profile *p,
                               const uint32_t *nodes, samp_error *err)
 {
     samp_profile *sum = s->profile;
     uint64_t shift = sum->duration - p->start;
-    const char *name = samp_profile_text(sum, samp_base_name(samp_span_of(p->source)));
-    struct samp_mark seam = {
-        sum->duration, p->threads.count ? p->threads.at[0].id : 1, sum->marks.count,
-        samp_intern_printf(&sum->strings, SAMP_SEAM_FORMAT, s->count + 1,
-                           SAMP_SPAN_ARGS(samp_span_of(name)))};
-    bool good = !s->count || !sum->has_order || SAMP_PUSH(&sum->marks, seam);
+    bool good = true;
 
-    for (size_t i = 0; good && i < p->marks.count; i++) {
-        const struct samp_mark *mark = &p->marks.at[i];
-
-        good = samp_is_leading_seam(p, mark) ||
-               SAMP_PUSH(&sum->marks,
-                         ((struct samp_mark){mark->time + shift, mark->thread_id,
-                                             sum->marks.count, own(sum, mark->text)}));
-    }
+    SAMP_TRY(add_runs_and_marks(s, p, shift, err));
     for (size_t i = 0; good && i < p->overlay_loads.count; i++) {
         struct samp_overlay_load load = p->overlay_loads.at[i];
 
@@ -386,6 +423,7 @@ samp_status samp_sum_finish(struct samp_sum *s, samp_error *err)
     if (!sum->has_calls)
         sum->calls.count = sum->measured_threads.count = 0;
     if (!sum->has_order) {
+        samp_runs_pool(&sum->runs);
         sum->order.passages.count = sum->overlay_loads.count = 0;
         free(sum->order.low.at);
         free(sum->order.high.at);

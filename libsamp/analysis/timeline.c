@@ -1,7 +1,6 @@
 /* Dealing out the samples to phases. */
 #include "analysis/timeline.h"
 #include "analysis/marks.h"
-#include "smp/seam.h"
 
 enum {
     DEFAULT_SLICES = 10,
@@ -48,7 +47,7 @@ static bool is_recurring(const struct samp_frames *frames, const uint32_t *count
 {
     uint32_t count = counts[samp_string_id(mark->text)];
 
-    return frames->is_evident && !samp_is_seam(mark->text) &&
+    return frames->is_evident && !samp_is_seam(mark) &&
            (samp_is_frame_mark(frames, mark) || count >= many);
 }
 
@@ -58,8 +57,8 @@ static bool is_recurring(const struct samp_frames *frames, const uint32_t *count
 static bool names_frames(const struct samp_mark *named, const struct samp_mark *mark,
                          const struct samp_frames *frames)
 {
-    return named && (!samp_is_seam(named->text) || (double)(mark->time - named->time) <=
-                                                       SAMP_SLOW_FACTOR * frames->median);
+    return named && (!samp_is_seam(named) || (double)(mark->time - named->time) <=
+                                                 SAMP_SLOW_FACTOR * frames->median);
 }
 
 static bool make_marked_phases(const samp_profile *p, const struct samp_frames *frames,

@@ -8,18 +8,15 @@
 /* The part of a profile that "from" and "to" are looked up in, and that they narrow. */
 struct window {
     uint64_t from, to;
-    uint64_t origin;            /* what a time counts from */
+    uint64_t origin,
+        skipped;    /* the run's `start` and `skipped`, which a time counts by */
+    uint64_t shift; /* how much earlier it comes once the gaps before it are closed */
     size_t next_mark, end_mark; /* the marks to consider */
-    size_t run;                 /* counting from 1; 0 for the profile as a whole */
+    size_t run, end_run;        /* the indexes of its run, or its pool */
 };
 
 /* In the order of time, without overlaps. */
 typedef SAMP_ARRAY(struct window) windows;
-
-static struct window whole_of(const samp_profile *p)
-{
-    return (struct window){.to = UINT64_MAX, .end_mark = p->marks.count};
-}
 
 static samp_status fail_no_mark(const samp_profile *p, const char *text,
                                 const struct window *w, bool follows_from,
@@ -29,8 +26,8 @@ static samp_status fail_no_mark(const samp_profile *p, const char *text,
     size_t textless = samp_marks_list(p, &list);
     char run[48] = "";
 
-    if (w->run)
-        snprintf(run, sizeof run, " in run %zu", w->run);
+    if (w->end_run - w->run < p->runs.count)
+        snprintf(run, sizeof run, " in run %zu", w->run + 1);
 
     samp_status status =
         list.failed ? samp_no_memory(err)
@@ -72,8 +69,9 @@ static samp_status find_moment(const samp_profile *p, const char *text, bool fol
     if (p->unit_nanoseconds == 0)
         return samp_fail(err, SAMP_E_NO_DATA, "it has no timer rate; give --tick-rate");
     /* The first tick that is not earlier, with an eye to rounding errors. */
-    *time = samp_add_capped(w->origin,
-                            samp_round(nanoseconds / p->unit_nanoseconds + 0.4999));
+    uint64_t ticks = samp_round(nanoseconds / p->unit_nanoseconds + 0.4999);
+
+    *time = samp_add_capped(w->origin, ticks - SAMP_MIN(ticks, w->skipped));
     while (w->next_mark < w->end_mark && p->marks.at[w->next_mark].time < *time)
         w->next_mark++;
     return SAMP_OK;
@@ -95,82 +93,102 @@ static samp_status narrow(const samp_profile *p, const char *from, const char *t
     return SAMP_OK;
 }
 
-static uint64_t end_of_run(const samp_profile *p, size_t index)
-{
-    return index + 1 < p->runs.count ? p->runs.at[index + 1].start : UINT64_MAX;
-}
-
-/* A run that takes no time is in the window if its seam is. */
-static void cut_off_runs(samp_profile *p, const struct window *w)
-{
-    for (size_t i = 0; i < p->runs.count; i++) {
-        uint64_t start = p->runs.at[i].start;
-
-        if (start >= w->to || (start < w->from && end_of_run(p, i) <= w->from))
-            p->runs.at[i].state = SAMP_RUN_CUT_OFF;
-    }
-}
-
-/* Its marks start at `first_mark`, and end with the next run's seam. */
+/* That of the run at `index` and the rest of its pool. Its marks start at `first_mark`,
+ * and end with the next seam. */
 static struct window window_of_run(const samp_profile *p, size_t index, size_t first_mark)
 {
-    uint64_t start = p->runs.at[index].start;
-    struct window w = {start,      end_of_run(p, index), start,
-                       first_mark, first_mark,           index + 1};
+    const struct samp_run *runs = p->runs.at;
+    struct window w = {.from = runs[index].start,
+                       .origin = runs[index].start,
+                       .skipped = runs[index].skipped,
+                       .next_mark = first_mark,
+                       .end_mark = first_mark,
+                       .run = index,
+                       .end_run = index + 1};
 
-    for (; w.end_mark < p->marks.count; w.end_mark++) {
-        const struct samp_mark *mark = &p->marks.at[w.end_mark];
-
-        if (mark->time > w.to || (mark->time == w.to && index + 1 < p->runs.count &&
-                                  mark->number >= p->runs.at[index + 1].seam))
-            break;
-    }
+    while (w.end_run < p->runs.count && runs[w.end_run].is_pooled)
+        w.end_run++;
+    w.to = w.end_run < p->runs.count ? runs[w.end_run].start : UINT64_MAX;
+    while (w.end_mark < p->marks.count && p->marks.at[w.end_mark].run <= index)
+        w.end_mark++;
+    /* The name of a file must not pass for a mark of its run. */
+    w.next_mark += w.next_mark < w.end_mark && samp_is_seam(&p->marks.at[w.next_mark]);
     return w;
 }
 
-static bool names_seam(const samp_profile *p, const char *text)
+/* If the text names a seam among the marks from *next_mark on, gives the run that starts
+ * there, and takes the text away. */
+static void find_seam(const samp_profile *p, const char **text, size_t *next_mark,
+                      size_t *run)
 {
-    struct window whole = whole_of(p);
-    size_t mark = text ? find_mark(p, text, &whole) : whole.end_mark;
+    struct window w = {.next_mark = *next_mark, .end_mark = p->marks.count};
+    size_t mark = *text ? find_mark(p, *text, &w) : w.end_mark;
 
-    return mark < whole.end_mark && samp_is_seam(p->marks.at[mark].text);
+    if (mark == w.end_mark || !samp_is_seam(&p->marks.at[mark]))
+        return;
+    *run = p->marks.at[mark].run;
+    *next_mark = mark + 1;
+    *text = NULL;
+}
+
+static void set_state(samp_profile *p, const struct window *w, enum samp_run_state state)
+{
+    for (size_t i = w->run; i < w->end_run; i++)
+        p->runs.at[i].state = state;
+}
+
+static void cut_off(samp_profile *p, const struct window *w)
+{
+    for (size_t i = w->run; i < w->end_run; i++) {
+        p->lost -= SAMP_MIN(p->lost, p->runs.at[i].lost);
+        p->runs.at[i].lost = 0;
+    }
+    set_state(p, w, SAMP_RUN_CUT_OFF);
 }
 
 /* A seam says with which run to start or stop. Anything else is looked up in each run. */
-static samp_status find_in_each_run(samp_profile *p, const samp_options *o, windows *kept,
-                                    samp_error *err)
+static samp_status find_windows(samp_profile *p, const samp_options *o, windows *kept,
+                                samp_error *err)
 {
-    bool from_seam = names_seam(p, o->from);
-    bool to_seam = names_seam(p, o->to);
-    struct window whole = whole_of(p);
-    size_t first_mark = 0;
+    const char *from = o->from;
+    const char *to = o->to;
+    size_t next_mark = 0;
+    size_t first = 0;
+    size_t end = p->runs.count;
 
-    SAMP_TRY(narrow(p, from_seam ? o->from : NULL, to_seam ? o->to : NULL, &whole, err));
-    cut_off_runs(p, &whole);
-    for (size_t i = 0; i < p->runs.count; i++) {
-        struct window w = window_of_run(p, i, first_mark);
-
-        first_mark = w.end_mark;
-        if (p->runs.at[i].state != SAMP_RUN_SAMPLED)
+    find_seam(p, &from, &next_mark, &first);
+    find_seam(p, &to, &next_mark, &end);
+    for (struct window w = {0}; w.end_run < p->runs.count;) {
+        w = window_of_run(p, w.end_run, w.end_mark);
+        if (w.run < first || w.run >= end)
+            cut_off(p, &w);
+        if (p->runs.at[w.run].state == SAMP_RUN_CUT_OFF)
             continue;
-        /* The name of a file must not pass for a mark of its run. */
-        w.next_mark +=
-            w.next_mark < w.end_mark && samp_is_seam(p->marks.at[w.next_mark].text);
-        SAMP_TRY(narrow(p, from_seam ? NULL : o->from, to_seam ? NULL : o->to, &w, err));
+        /* Among others, a run without samples need not have the marks. */
+        if (p->runs.count > 1 && w.end_run == w.run + 1 &&
+            p->runs.at[w.run].state == SAMP_RUN_EMPTY)
+            w.to = w.from;
+        else
+            SAMP_TRY(narrow(p, from, to, &w, err));
         SAMP_TRY(samp_allocated(SAMP_PUSH(kept, w), err));
     }
     return SAMP_OK;
 }
 
-static samp_status find_in_whole(samp_profile *p, const samp_options *o, windows *kept,
-                                 samp_error *err)
+/* Each window is moved up to the one before, so that what is cut out counts as no time.
+ */
+static void close_gaps(const samp_profile *p, windows *kept)
 {
-    struct window whole = whole_of(p);
+    uint64_t end = 0;
 
-    SAMP_TRY(narrow(p, o->from, o->to, &whole, err));
-    cut_off_runs(p, &whole);
-    p->was_cut_whole = true;
-    return samp_allocated(SAMP_PUSH(kept, whole), err);
+    for (size_t i = 0; i < kept->count; i++) {
+        struct window *w = &kept->at[i];
+
+        w->from = SAMP_MIN(w->from, p->duration);
+        w->to = SAMP_MAX(w->to, w->from);
+        w->shift = i ? w->from - end : 0;
+        end = w->to - w->shift;
+    }
 }
 
 /* As they were read, samples weigh 1 each. */
@@ -188,11 +206,12 @@ static void drop_samples(samp_profile *p, struct samp_passage piece)
     }
 }
 
-static bool is_within(const windows *kept, uint64_t time)
+/* NULL if the time is cut out. */
+static const struct window *window_at(const windows *kept, uint64_t time)
 {
     size_t rank = SAMP_RANK(kept, time);
 
-    return rank && time < kept->at[rank - 1].to;
+    return rank && time < kept->at[rank - 1].to ? &kept->at[rank - 1] : NULL;
 }
 
 /* The first time after `time` at which a window opens or closes. */
@@ -200,7 +219,7 @@ static uint64_t next_edge(const windows *kept, uint64_t time)
 {
     size_t rank = SAMP_RANK(kept, time);
 
-    if (is_within(kept, time))
+    if (window_at(kept, time))
         return kept->at[rank - 1].to;
     return rank < kept->count ? kept->at[rank].from : UINT64_MAX;
 }
@@ -215,71 +234,119 @@ static samp_status keep_samples(samp_profile *p, const windows *kept, samp_error
         while (status == SAMP_OK && all.at[i].count) {
             struct samp_passage piece =
                 samp_passage_cut(&all.at[i], next_edge(kept, all.at[i].time));
+            const struct window *w = window_at(kept, piece.time);
 
-            if (is_within(kept, piece.time))
+            if (w) {
+                piece.time -= w->shift;
                 status = samp_passages_add(&p->order.passages, piece, err);
-            else
+            } else {
                 drop_samples(p, piece);
+            }
         }
     }
     free(all.at);
     return status;
 }
 
-/* The seams between windows stay, so that no frame reaches from one to the next. */
-static void keep_events(samp_profile *p, const windows *kept, struct window hull)
+static uint64_t longest_run(const samp_profile *p)
+{
+    uint64_t longest = 0;
+
+    for (size_t i = 0; i < p->runs.count; i++) {
+        uint64_t end = i + 1 < p->runs.count ? p->runs.at[i + 1].start : p->duration;
+
+        longest = SAMP_MAX(longest, end - SAMP_MIN(end, p->runs.at[i].start));
+    }
+    return longest;
+}
+
+/* The first run that stays keeps its times, and the others follow it. */
+static void move_runs(samp_profile *p, const windows *kept)
+{
+    const struct window last =
+        kept->count ? kept->at[kept->count - 1] : (struct window){0};
+
+    p->duration = SAMP_MIN(p->duration, last.to) - last.shift;
+    p->start =
+        SAMP_MIN(p->duration, SAMP_MAX(p->start, kept->count ? kept->at[0].from : 0));
+    for (size_t i = last.end_run; i && i < p->runs.count; i++)
+        p->runs.at[i].start = last.to - last.shift;
+    for (size_t k = 1; k < kept->count; k++) {
+        const struct window *w = &kept->at[k];
+
+        for (size_t i = w->run; i < w->end_run; i++) {
+            p->runs.at[i].skipped += w->from - p->runs.at[i].start;
+            p->runs.at[i].start = w->from - w->shift;
+        }
+    }
+}
+
+/* A run that stays keeps its seam, so that no frame reaches into it from the one before.
+ */
+static void keep_events(samp_profile *p, const windows *kept)
 {
     size_t count = 0;
 
     for (size_t i = 0; i < p->marks.count; i++) {
         struct samp_mark mark = p->marks.at[i];
+        const struct window *w = window_at(kept, mark.time);
 
-        if (is_within(kept, mark.time) ||
-            (mark.time >= hull.from && mark.time < hull.to && samp_is_seam(mark.text)))
-            p->marks.at[count++] = mark;
+        if (samp_is_seam(&mark) ? p->runs.at[mark.run].state == SAMP_RUN_CUT_OFF : !w)
+            continue;
+        mark.time = samp_is_seam(&mark) ? SAMP_MAX(p->runs.at[mark.run].start, p->start)
+                                        : mark.time - w->shift;
+        p->marks.at[count++] = mark;
     }
     p->marks.count = count;
     count = 0;
-    for (size_t i = 0; i < p->overlay_loads.count; i++)
-        if (is_within(kept, p->overlay_loads.at[i].time))
-            p->overlay_loads.at[count++] = p->overlay_loads.at[i];
+    for (size_t i = 0; i < p->overlay_loads.count; i++) {
+        struct samp_overlay_load load = p->overlay_loads.at[i];
+        const struct window *w = window_at(kept, load.time);
+
+        if (!w)
+            continue;
+        load.time -= w->shift;
+        p->overlay_loads.at[count++] = load;
+    }
     p->overlay_loads.count = count;
 }
 
 /* Nothing was measured in a run that has no samples in its window. */
-static void find_empty_runs(samp_profile *p)
+static void find_empty_runs(samp_profile *p, const windows *kept)
 {
-    for (size_t i = 0; i < p->runs.count; i++)
-        if (p->runs.at[i].state == SAMP_RUN_SAMPLED)
-            p->runs.at[i].state = SAMP_RUN_EMPTY;
-    for (size_t i = 0; p->runs.count && i < p->order.passages.count; i++) {
-        const struct samp_passage *passage = &p->order.passages.at[i];
+    for (size_t i = 0; i < kept->count; i++)
+        if (kept->at[i].end_run == kept->at[i].run + 1)
+            set_state(p, &kept->at[i], SAMP_RUN_EMPTY);
+    for (size_t i = 0; i < p->order.passages.count; i++) {
+        struct samp_passage passage = p->order.passages.at[i];
 
-        samp_timed_runs_hit(&p->runs, passage->time,
-                            passage->time + passage->count * passage->weight);
+        while (passage.count) {
+            const struct window *w = window_at(kept, passage.time);
+
+            if (w && w->end_run == w->run + 1)
+                set_state(p, w, SAMP_RUN_SAMPLED);
+            samp_passage_cut(&passage, next_edge(kept, passage.time));
+        }
     }
 }
 
 static samp_status keep_time(samp_profile *p, const samp_options *options, windows *kept,
                              samp_error *err)
 {
-    bool by_run = options->each_run && p->runs.count > 1;
-    struct window hull = {0};
+    uint64_t longest = longest_run(p);
 
-    SAMP_TRY((by_run ? find_in_each_run : find_in_whole)(p, options, kept, err));
-    if (kept->count)
-        hull =
-            (struct window){.from = kept->at[0].from, .to = kept->at[kept->count - 1].to};
-    SAMP_TRY(keep_samples(p, kept, err));
-    keep_events(p, kept, hull);
+    SAMP_TRY(find_windows(p, options, kept, err));
+    close_gaps(p, kept);
     if (!p->has_only_slow_frames)
-        find_empty_runs(p);
+        find_empty_runs(p, kept);
+    SAMP_TRY(keep_samples(p, kept, err));
     if (!p->total && !options->allow_empty)
         return samp_fail(err, SAMP_E_NO_DATA,
-                         "no samples match that time; the run lasts from 0 to %.3fs",
-                         (double)p->duration * p->unit_nanoseconds / 1e9);
-    p->duration = SAMP_MIN(p->duration, hull.to);
-    p->start = SAMP_MIN(p->duration, SAMP_MAX(p->start, hull.from));
+                         "no samples match that time; the %s lasts from 0 to %.3fs",
+                         p->runs.count > 1 ? "longest run" : "run",
+                         (double)longest * p->unit_nanoseconds / 1e9);
+    move_runs(p, kept);
+    keep_events(p, kept);
     return SAMP_OK;
 }
 

@@ -6,6 +6,7 @@
 
 enum option_type {
     SWITCH,
+    DEFAULT, /* a switch for what is now always done */
     TEXT,
     TEXT_OR_EMPTY,
     TIME, /* kept as text, like the next */
@@ -48,7 +49,7 @@ static const struct option_rule rules[] = {
     {"slower-than", TIME, FIELD(slower_than), "a time, such as 30ms"},
     {"frame-mark", TEXT_OR_EMPTY, FIELD(frame_mark), "a mark's text"},
     {"allow-empty", SWITCH, FIELD(allow_empty), NULL},
-    {"each-run", SWITCH, FIELD(each_run), NULL},
+    {"each-run", DEFAULT, 0, 0, NULL},
     {"byte-order", CHOICE, FIELD(byte_order), "little|big"},
     {"smp-version", CHOICE, FIELD(smp_minor), "2.1|2.2"},
     {"kprf-bits", CHOICE, FIELD(kprf_bits), "32|64"},
@@ -240,10 +241,11 @@ static samp_status apply(samp_options *options, const struct option_rule *rule,
 {
     void *field = field_of(options, rule);
 
-    if (rule->type == SWITCH) {
+    if (rule->type == SWITCH || rule->type == DEFAULT) {
         if (value)
             return samp_fail(err, SAMP_E_USAGE, "--%s takes no value", rule->name);
-        *(bool *)field = true;
+        if (rule->type == SWITCH)
+            *(bool *)field = true;
         return SAMP_OK;
     }
     if (!value || !parse(rule, samp_span_of(value), field))

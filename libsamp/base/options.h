@@ -79,7 +79,7 @@ struct samp_options {
     samp_texts threads, images, focus, ignore;
     const char *from, *to, *slower_than;
     const char *frame_mark;
-    bool allow_empty, each_run;
+    bool allow_empty;
 
     /* Writing and merging */
     unsigned byte_order;

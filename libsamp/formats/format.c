@@ -6,15 +6,13 @@
 #include "kprf/set.h"
 #include "smp/header.h"
 
-#include <inttypes.h>
-
 /* In the order in which they are tried on an input. */
 /* clang-format off */
 static const struct samp_format_row rows[] = {
     {{"kprf", ".kPrf2", "kProfiler Mark 2 data set", true, true},
      samp_kprf_recognise, samp_import_kprf, samp_export_kprf, samp_kprf_is_own,
      SAMP_NEED_STACKS | SAMP_NEED_CALLS,
-     SAMP_KEEPS_THREADS | SAMP_KEEPS_CALLS | SAMP_KEEPS_RUN_COUNT},
+     SAMP_KEEPS_THREADS | SAMP_KEEPS_CALLS},
     {{"smp", ".smp", "Watcom sample file", true, true},
      samp_smp_recognise, samp_import_smp, samp_export_smp, NULL,
      SAMP_NEED_EVERYTHING | SAMP_NEED_ORDER,
@@ -26,7 +24,7 @@ static const struct samp_format_row rows[] = {
      SAMP_NEED_EVERYTHING, SAMP_KEEPS_STACKS},
     {{"pprof", ".pb.gz", "pprof profile", true, true},
      samp_pprof_recognise, samp_import_pprof, samp_export_pprof, samp_pprof_is_own,
-     SAMP_NEED_EVERYTHING, SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS | SAMP_KEEPS_RUN_COUNT},
+     SAMP_NEED_EVERYTHING, SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS},
     {{"counts", ".txt", "counts per address, or a list of addresses", true, false},
      samp_counts_recognise, samp_import_counts, NULL, NULL, 0, 0},
     {{"folded", ".folded", "folded stacks, for flamegraph.pl", true, false},
@@ -144,21 +142,6 @@ samp_status samp_identify(samp_input *input, const samp_format **format, samp_er
     return status;
 }
 
-/* Only what can be read again can be compared. */
-static void warn_of_lost_runs(const samp_profile *p, const struct samp_format_row *row,
-                              const samp_options *options)
-{
-    uint32_t runs = samp_profile_runs(p).all;
-    bool has_seams = row->keeps & SAMP_KEEPS_MARKS && !p->has_unmarked_runs;
-
-    if (runs > 1 && row->read && !has_seams && !(row->keeps & SAMP_KEEPS_RUN_COUNT))
-        samp_note(options, p->source,
-                  "the %s format cannot say that this is %" PRIu32
-                  " runs, so --diff will take it for %s; pprof and kprf can",
-                  row->format.name, runs,
-                  row->keeps & SAMP_KEEPS_MARKS ? "fewer" : "one");
-}
-
 samp_status samp_export(const samp_profile *p, const struct samp_format_row *row,
                         samp_output *output, const samp_options *options, samp_error *err)
 {
@@ -178,6 +161,5 @@ samp_status samp_export(const samp_profile *p, const struct samp_format_row *row
     if (*dropped)
         samp_note(options, p->source, "the %s format has no place for its %s",
                   row->format.name, dropped);
-    warn_of_lost_runs(p, row, options);
     return SAMP_OK;
 }

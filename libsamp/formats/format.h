@@ -55,8 +55,7 @@ enum {
     SAMP_KEEPS_THREADS = 2,
     SAMP_KEEPS_MARKS = 4,
     SAMP_KEEPS_CALLS = 8,
-    SAMP_KEEPS_CALL_PAIRS = 16,
-    SAMP_KEEPS_RUN_COUNT = 32
+    SAMP_KEEPS_CALL_PAIRS = 16
 };
 
 samp_recognise_fn samp_prf_recognise, samp_pprof_recognise, samp_igprof_recognise,

@@ -41,7 +41,6 @@ samp_status samp_convert_diff(samp_input *base, samp_input *input, samp_output *
     samp_job_start(&job, output, options);
     /* A function that is gone from one side is just what a comparison is for. */
     job.options.allow_empty = true;
-    job.options.each_run = true;
 
     samp_status status = compare(base, input, output, &job.options, &job.failure);
 

@@ -35,7 +35,8 @@ static samp_status convert(samp_input *input, const struct samp_format_row *to,
         return through_profile(input, to, output, options, err);
     SAMP_TRY(samp_spare_foreign(output, to, NULL, options, err));
     SAMP_TRY(is_smp ? samp_copy_with_graphs(input, output, options, err)
-                    : samp_kprf_merge(&input, 1, output, options, &(bool){true}, err));
+                    : samp_kprf_merge(&input, &(uint64_t){0}, 1, output, options,
+                                      &(bool){true}, err));
     return samp_sidecar_map_copy(input,
                                  is_smp ? SAMP_MAP_OF_SAMPLE_FILE : SAMP_MAP_OF_DATA_SET,
                                  output, options, err);

@@ -4,6 +4,7 @@
 #include "analysis/sum.h"
 #include "formats/common/sidecar_map.h"
 #include "formats/format.h"
+#include "jobs/held_runs.h"
 #include "jobs/job.h"
 #include "kprf/set.h"
 #include "smp/jobs.h"
@@ -76,23 +77,24 @@ static samp_status find_program(samp_input *input, const char *path,
     return SAMP_OK;
 }
 
-static samp_status add_up(struct samp_sum *sum, samp_input *const *inputs, size_t count,
+static samp_status add_up(struct samp_sum *sum, struct samp_merge_inputs inputs,
                           const struct samp_format_row *to, samp_error *err)
 {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < inputs.count; i++) {
         samp_profile *profile;
 
         /* Calls are estimated from the order of the sum. */
         SAMP_TRY(samp_read_for(
-            inputs[i],
+            inputs.at[i],
             to->needs & SAMP_NEED_CALLS ? SAMP_NEED_STACKS | SAMP_NEED_ORDER : to->needs,
             sum->options, &profile, err));
+        samp_runs_identify(&profile->runs, inputs.ids[i]);
         /* Only an order keeps the runs apart. */
         samp_status status = samp_format_is(to, "smp")
                                  ? samp_order_ensure(profile, sum->options, err)
                                  : SAMP_OK;
         if (status == SAMP_OK)
-            status = samp_sum_add(sum, profile, inputs[i], err);
+            status = samp_sum_add(sum, profile, inputs.at[i], err);
         samp_profile_free(profile);
         SAMP_TRY(status);
         if (sum->links_misfit)
@@ -102,7 +104,7 @@ static samp_status add_up(struct samp_sum *sum, samp_input *const *inputs, size_
 }
 
 /* Writes nothing if it sets *links_misfit, which takes `by_links`. */
-static samp_status merge_profiles(samp_input *const *inputs, size_t count,
+static samp_status merge_profiles(struct samp_merge_inputs inputs,
                                   const struct samp_format_row *to, samp_output *output,
                                   const samp_options *options, bool by_links,
                                   bool *links_misfit, samp_error *err)
@@ -114,7 +116,7 @@ static samp_status merge_profiles(samp_input *const *inputs, size_t count,
     /* A filter need not match in every input. */
     lenient.allow_empty = true;
     SAMP_TRY(samp_profile_new("the merged profile", &sum.profile, err));
-    samp_status status = add_up(&sum, inputs, count, to, err);
+    samp_status status = add_up(&sum, inputs, to, err);
     *links_misfit = sum.links_misfit;
     if (status == SAMP_OK && !sum.links_misfit && !sum.profile->total &&
         samp_options_filter(options) && !options->allow_empty)
@@ -143,15 +145,17 @@ static void warn_of_idle_names(const samp_options *options)
 }
 
 /* Clears *is_native, and writes nothing, if it takes their profiles after all. */
-static samp_status merge_natively(samp_input *const *inputs, size_t count,
+static samp_status merge_natively(struct samp_merge_inputs inputs,
                                   const struct samp_format_row *format,
                                   samp_output *output, const samp_options *options,
                                   bool *is_native, samp_error *err)
 {
     if (samp_format_is(format, "kprf"))
-        return samp_kprf_merge(inputs, count, output, options, is_native, err);
+        return samp_kprf_merge(inputs.at, inputs.ids, inputs.count, output, options,
+                               is_native, err);
     warn_of_idle_names(options);
-    return samp_smp_merge(inputs, count, find_program, output, options, err);
+    return samp_smp_merge(inputs.at, inputs.ids, inputs.count, find_program, output,
+                          options, err);
 }
 
 static const char *default_format(const struct survey *survey)
@@ -159,16 +163,19 @@ static const char *default_format(const struct survey *survey)
     return survey->are_measured ? "kprf" : "smp";
 }
 
-static samp_status merge(samp_input *const *inputs, size_t count, const char *format,
+static samp_status merge(struct samp_merge_inputs inputs, const char *format,
                          samp_output *output, const samp_options *options,
                          samp_error *err)
 {
     const struct samp_format_row *to;
     struct survey survey;
 
-    SAMP_TRY(survey_inputs(inputs, count, options, &survey, err));
+    SAMP_TRY(survey_inputs(inputs.at, inputs.count, options, &survey, err));
     SAMP_TRY(samp_format_named(format ? format : default_format(&survey), &to, err));
     SAMP_TRY(samp_output_status(output, err));
+    SAMP_TRY(samp_identify_inputs(inputs, output, options, err));
+    if (!options->force)
+        SAMP_TRY(samp_refuse_held_runs(inputs, output, options, err));
     if (!format)
         samp_warn_of_name(output, to, options);
 
@@ -176,31 +183,35 @@ static samp_status merge(samp_input *const *inputs, size_t count, const char *fo
                      !samp_options_filter(options) &&
                      (samp_format_is(to, "smp") || samp_format_is(to, "kprf"));
     if (is_native)
-        SAMP_TRY(merge_natively(inputs, count, to, output, options, &is_native, err));
+        SAMP_TRY(merge_natively(inputs, to, output, options, &is_native, err));
     if (is_native)
         return SAMP_OK;
 
     bool links_misfit = false;
-    SAMP_TRY(merge_profiles(inputs, count, to, output, options, !survey.any_converted,
+    SAMP_TRY(merge_profiles(inputs, to, output, options, !survey.any_converted,
                             &links_misfit, err));
-    return links_misfit ? merge_profiles(inputs, count, to, output, options, false,
-                                         &links_misfit, err)
-                        : SAMP_OK;
+    return links_misfit
+               ? merge_profiles(inputs, to, output, options, false, &links_misfit, err)
+               : SAMP_OK;
 }
 
 samp_status samp_merge(samp_input *const *inputs, size_t count, const char *format,
                        samp_output *output, const samp_options *options, samp_error *err)
 {
-    struct samp_file_id id;
     struct samp_job job;
 
     if (!count)
         return samp_fail(err, SAMP_E_USAGE, "there is nothing to merge");
     /* The sum may take the place of an input, and its map that of the input's map. */
     for (size_t i = 0; i < count; i++)
-        if (samp_input_identify(inputs[i], &id) && samp_output_replaces(output, id))
+        if (samp_is_replaced(inputs[i], output))
             samp_output_spare_nothing(output);
     samp_job_start(&job, output, options);
-    return samp_job_end(
-        &job, merge(inputs, count, format, output, &job.options, &job.failure), err);
+
+    struct samp_merge_inputs all = {inputs, samp_zeroed(count, sizeof *all.ids), count};
+    samp_status status = all.ids ? merge(all, format, output, &job.options, &job.failure)
+                                 : samp_no_memory(&job.failure);
+
+    free(all.ids);
+    return samp_job_end(&job, status, err);
 }

@@ -49,11 +49,18 @@ static void warn_of_wrong_base(const samp_profile *p, const samp_options *option
 }
 
 /* A file that says nothing of runs is one. */
-static void settle_runs(samp_profile *p)
+static samp_status settle_runs(samp_profile *p, samp_error *err)
 {
-    if (!p->runs.count && !p->summed_runs.all)
-        p->summed_runs = (struct samp_run_count){1, !p->total && !p->calls.count};
-    p->has_unmarked_runs = p->summed_runs.all > 1;
+    struct samp_run_count one = {1, !p->total && !p->calls.count};
+    bool is_damaged = p->is_salvaged;
+
+    if (!p->runs.count)
+        SAMP_TRY(samp_runs_add_pool(&p->runs, one, err));
+    for (size_t i = 0; i < p->runs.count; i++) {
+        p->runs.at[i].is_salvaged |= is_damaged;
+        p->is_salvaged |= p->runs.at[i].is_salvaged;
+    }
+    return SAMP_OK;
 }
 
 static samp_status fill(samp_profile *p, samp_input *input, unsigned needs,
@@ -70,7 +77,7 @@ static samp_status fill(samp_profile *p, samp_input *input, unsigned needs,
     SAMP_TRY(row->read(p, input, needs, options, err));
     if (options->tick_rate > 0)
         apply_tick_rate(p, row, options);
-    settle_runs(p);
+    SAMP_TRY(settle_runs(p, err));
     warn_of_wrong_base(p, options);
     return samp_profile_finish(p, err);
 }

@@ -17,7 +17,9 @@ struct kprf_merger {
     struct samp_pool function_keys;
     bool wide;
     const char *first_name;
-    struct samp_kprf_remarks remarks; /* the first set's, with any program and all runs */
+    struct samp_kprf_remarks remarks; /* the first set's, with any program */
+    samp_run_list runs;
+    const uint64_t *ids; /* by input */
     bool are_alike;
 };
 
@@ -81,8 +83,6 @@ static samp_status compare_remarks(struct kprf_merger *m, struct samp_kprf_remar
         *first = own;
         first->program = keep(m, own.program);
         first->unit = keep(m, own.unit);
-    } else {
-        samp_run_count_add(&first->runs, own.runs);
     }
     if (!first->program.size)
         first->program = keep(m, own.program);
@@ -105,10 +105,24 @@ static samp_status compare_remarks(struct kprf_merger *m, struct samp_kprf_remar
     return SAMP_OK;
 }
 
-static samp_status add_set(struct kprf_merger *m, const samp_kprf *set, const char *name,
-                           samp_error *err)
+static samp_status add_runs(struct kprf_merger *m, const struct samp_kprf_remarks *own,
+                            uint64_t id, samp_error *err)
 {
-    SAMP_TRY(compare_remarks(m, samp_kprf_read_remarks(set), name, err));
+    size_t before = m->runs.count;
+
+    SAMP_TRY(samp_runs_read(&m->runs, own->runs, own->run_ids, err));
+    samp_runs_identify(
+        &(samp_run_list){.at = m->runs.at + before, .count = own->runs.all}, id);
+    return SAMP_OK;
+}
+
+static samp_status add_set(struct kprf_merger *m, const samp_kprf *set, const char *name,
+                           uint64_t id, samp_error *err)
+{
+    struct samp_kprf_remarks remarks = samp_kprf_read_remarks(set);
+
+    SAMP_TRY(compare_remarks(m, remarks, name, err));
+    SAMP_TRY(add_runs(m, &remarks, id, err));
     m->wide |= set->header.bits == 64;
     for (size_t i = 0; i < set->segments.count; i++)
         SAMP_TRY(
@@ -178,7 +192,7 @@ static samp_status fill(const struct kprf_merger *m, samp_kprf *set, samp_error 
     }
     for (size_t i = 0; i < m->all->threads.count; i++)
         SAMP_TRY(samp_kprf_add_thread(set, &m->all->threads.at[i], err));
-    return samp_kprf_write_remarks(set, &m->remarks, err);
+    return samp_kprf_write_remarks(set, &m->remarks, &m->runs, err);
 }
 
 static samp_status merge_all(struct kprf_merger *m, samp_input *const *inputs,
@@ -191,7 +205,7 @@ static samp_status merge_all(struct kprf_merger *m, samp_input *const *inputs,
     SAMP_TRY(samp_kprf_new(64, &m->all, err));
     for (size_t i = 0; i < count; i++) {
         SAMP_TRY(samp_kprf_read(inputs[i], m->options, &set, err));
-        status = add_set(m, set, samp_input_name(inputs[i]), err);
+        status = add_set(m, set, samp_input_name(inputs[i]), m->ids[i], err);
         samp_kprf_free(set);
         SAMP_TRY(samp_blame(status, samp_input_name(inputs[i]), err));
         if (!m->are_alike)
@@ -206,14 +220,16 @@ static samp_status merge_all(struct kprf_merger *m, samp_input *const *inputs,
     return status;
 }
 
-samp_status samp_kprf_merge(samp_input *const *inputs, size_t count, samp_output *output,
-                            const samp_options *options, bool *are_alike, samp_error *err)
+samp_status samp_kprf_merge(samp_input *const *inputs, const uint64_t *ids, size_t count,
+                            samp_output *output, const samp_options *options,
+                            bool *are_alike, samp_error *err)
 {
-    struct kprf_merger m = {.options = options, .are_alike = true};
+    struct kprf_merger m = {.options = options, .ids = ids, .are_alike = true};
     samp_status status = merge_all(&m, inputs, count, output, err);
 
     *are_alike = m.are_alike;
     samp_kprf_free(m.all);
+    free(m.runs.at);
     samp_hash_free(&m.segment_keys);
     samp_pool_free(&m.function_keys);
     return status;

@@ -1,4 +1,5 @@
-/* The program comes first, then the runs, the map's stamp, and what the ticks are. */
+/* The program comes first, then the runs' ids and number, the map's stamp, and what the
+ * ticks are. */
 #include "kprf/remarks.h"
 
 #include <inttypes.h>
@@ -65,6 +66,15 @@ static bool read_runs(struct samp_span remark, struct samp_kprf_remarks *r)
            samp_run_count_read(samp_span_head(remark, remark.size - 1), &r->runs);
 }
 
+static bool read_run_ids(struct samp_span remark, struct samp_kprf_remarks *r)
+{
+    if (!samp_span_skip(&remark, " (") || !samp_span_ends_nocase(remark, ")") ||
+        !samp_is_run_ids(samp_span_head(remark, remark.size - 1)))
+        return false;
+    r->run_ids = samp_span_head(remark, remark.size - 1);
+    return true;
+}
+
 /* From the blank before the last parenthesis on. */
 static struct samp_span last_remark(struct samp_span line)
 {
@@ -76,6 +86,7 @@ struct samp_kprf_remarks samp_kprf_read_remarks(const samp_kprf *set)
     const char *line = set->header.command_line;
     struct samp_kprf_remarks r = {.program = samp_span_of(line ? line : ""),
                                   .runs = {1, !set->functions.count},
+                                  .run_ids = samp_span_of(""),
                                   .unit = samp_span_of("")};
     struct samp_span remark = last_remark(r.program);
 
@@ -87,20 +98,35 @@ struct samp_kprf_remarks samp_kprf_read_remarks(const samp_kprf *set)
     remark = last_remark(r.program);
     if (read_runs(remark, &r))
         r.program.size -= remark.size;
+    remark = last_remark(r.program);
+    if (read_run_ids(remark, &r))
+        r.program.size -= remark.size;
     return r;
 }
 
+static void write_runs(struct samp_buffer *line, const samp_run_list *runs)
+{
+    struct samp_run_count count = samp_runs_count(runs);
+
+    if (samp_runs_have_ids(runs)) {
+        samp_buffer_text(line, " (");
+        samp_run_ids_write(line, runs);
+        samp_buffer_char(line, ')');
+    }
+    if (count.all > 1) {
+        samp_buffer_text(line, " (");
+        samp_run_count_write(line, count);
+        samp_buffer_char(line, ')');
+    }
+}
+
 samp_status samp_kprf_write_remarks(samp_kprf *set, const struct samp_kprf_remarks *r,
-                                    samp_error *err)
+                                    const samp_run_list *runs, samp_error *err)
 {
     struct samp_buffer line = {0};
 
     samp_buffer_span(&line, r->program);
-    if (r->runs.all > 1) {
-        samp_buffer_text(&line, " (");
-        samp_run_count_write(&line, r->runs);
-        samp_buffer_char(&line, ')');
-    }
+    write_runs(&line, runs);
     if (r->stamp)
         samp_buffer_printf(&line, MAP "%08" PRIx32 ")", r->stamp);
     if (r->microseconds) {

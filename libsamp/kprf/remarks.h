@@ -3,7 +3,7 @@
 #ifndef SAMP_KPRF_REMARKS_H
 #define SAMP_KPRF_REMARKS_H
 
-#include "base/run_count.h"
+#include "base/run_text.h"
 #include "kprf/set.h"
 
 /* The first of `microseconds`, `has_only_sums` and `unit` that is set says what a tick
@@ -11,6 +11,7 @@
 struct samp_kprf_remarks {
     struct samp_span program;       /* the rest of the command line */
     struct samp_run_count runs;     /* one, if nothing is said */
+    struct samp_span run_ids;       /* see samp_run_ids_write(); may be empty */
     uint32_t stamp;                 /* of the sidecar map, or 0 */
     uint32_t microseconds;          /* per sample; a tick is then a microsecond */
     bool has_only_sums, lacks_self; /* as in Watcom's instrumented profiles */
@@ -21,10 +22,10 @@ struct samp_kprf_remarks {
 /* The texts are the set's. */
 struct samp_kprf_remarks samp_kprf_read_remarks(const samp_kprf *set);
 
-/* Makes them the set's command line. */
+/* Makes them the set's command line, with `runs` in place of their count and ids. */
 samp_status samp_kprf_write_remarks(samp_kprf *set,
                                     const struct samp_kprf_remarks *remarks,
-                                    samp_error *err);
+                                    const samp_run_list *runs, samp_error *err);
 
 /* Whether there is any but the runs, so that we made the set from another format. */
 static inline bool samp_kprf_is_converted(const struct samp_kprf_remarks *remarks)

@@ -67,10 +67,11 @@ const samp_kprf_segment *samp_kprf_locate(const samp_kprf *set,
                                           uint64_t *offset);
 
 /* Writes one data set with the sums of `count` inputs. If their ticks turn out not to be
- * of one kind, this clears *are_alike and writes nothing. */
-samp_status samp_kprf_merge(samp_input *const *inputs, size_t count, samp_output *output,
-                            const samp_options *options, bool *are_alike,
-                            samp_error *err);
+ * of one kind, this clears *are_alike and writes nothing. Each input has an id, for
+ * samp_runs_identify(). */
+samp_status samp_kprf_merge(samp_input *const *inputs, const uint64_t *ids, size_t count,
+                            samp_output *output, const samp_options *options,
+                            bool *are_alike, samp_error *err);
 
 /* SAMP_E_LIMIT if the set has more of anything than we would read. */
 samp_status samp_kprf_check_limits(const samp_kprf *set, samp_error *err);

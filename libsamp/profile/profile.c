@@ -55,7 +55,7 @@ static uint64_t bytes_of(const samp_profile *p)
     return (uint64_t)SAMP_BYTES(&p->functions) + SAMP_BYTES(&p->locations) +
            SAMP_BYTES(&p->threads) + SAMP_BYTES(&p->order.passages) +
            SAMP_BYTES(&p->order.low) + SAMP_BYTES(&p->order.high) +
-           SAMP_BYTES(&p->marks) + SAMP_BYTES(&p->overlay_loads) +
+           SAMP_BYTES(&p->marks) + SAMP_BYTES(&p->runs) + SAMP_BYTES(&p->overlay_loads) +
            samp_tree_bytes(&p->stacks) + SAMP_BYTES(&p->log.words) +
            samp_pool_bytes(&p->strings) +
            (p->function_index.slot_count + p->location_index.slot_count) *
@@ -240,12 +240,8 @@ samp_status samp_profile_require_self(const samp_profile *p, samp_error *err)
 
 struct samp_run_count samp_profile_runs(const samp_profile *p)
 {
-    struct samp_run_count count = p->summed_runs;
+    struct samp_run_count count = samp_runs_count(&p->runs);
 
-    for (size_t i = 0; i < p->runs.count; i++) {
-        count.all += p->runs.at[i].state != SAMP_RUN_CUT_OFF;
-        count.empty += p->runs.at[i].state == SAMP_RUN_EMPTY;
-    }
     return count.all ? count : (struct samp_run_count){1, 1};
 }
 

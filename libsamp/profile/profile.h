@@ -8,12 +8,10 @@
 #define SAMP_PROFILE_PROFILE_H
 
 #include "base/limits.h"
-#include "base/run_count.h"
 #include "base/system.h"
 #include "profile/order.h"
 #include "profile/runs.h"
 #include "profile/stack_log.h"
-#include "smp/seam.h"
 #include "symbols/symbols.h"
 #include "symbols/table.h"
 #include "unwind/stack_end.h"
@@ -76,9 +74,16 @@ struct samp_thread {
 struct samp_mark {
     uint64_t time;
     uint64_t thread_id;
-    size_t number; /* keeps marks of one time in order */
+    uint32_t number; /* keeps marks of one time in order */
+    uint32_t run;    /* the index of the run that starts at it; 0 for a program's mark */
     const char *text;
 };
+
+/* Whether it is the mark between two merged runs. Its text does not tell. */
+static inline bool samp_is_seam(const struct samp_mark *mark)
+{
+    return mark->run != 0;
+}
 
 struct samp_overlay_load {
     uint64_t time;
@@ -116,7 +121,7 @@ struct samp_profile {
     int decimals; /* without a rate, weights are the source's counts times 10^this */
     const char *counter; /* what the source calls its weights */
     uint64_t total;
-    uint64_t lost; /* samples that the recorder had to drop, in the whole run */
+    uint64_t lost; /* samples that the recorder had to drop, in all runs */
     uint64_t stack_ends[SAMP_STACK_ENDS]; /* of those that were unwound, likewise */
     uint64_t filtered_out;    /* measured inclusive times still cover this too */
     uint64_t start, duration; /* in units of weight, both from time 0; 0 if unknown */
@@ -124,7 +129,7 @@ struct samp_profile {
     unsigned lacks;    /* the SAMP_NEED_ flags that it was read without, to its cost */
     bool may_log;      /* it is read with SAMP_ONLY_REPORTS */
     bool holds_maxima; /* weights combine by taking the largest, not by adding */
-    bool is_salvaged;  /* the reader had to get past damage */
+    bool is_salvaged;  /* any run is */
     bool has_stacks;
     bool has_lines;
     bool has_threads;   /* else there is one, standing for all */
@@ -137,9 +142,7 @@ struct samp_profile {
     bool lacks_self;    /* they lack self times and calls made too, so the weights mean
                            nothing */
     bool has_call_pairs;
-    bool has_unmarked_runs; /* more than one, with no seam between them */
     bool has_only_slow_frames;
-    bool was_cut_whole; /* by time, but not each of its runs by itself */
 
     SAMP_ARRAY(struct samp_profile_image) images; /* the program first */
     SAMP_ARRAY(struct samp_function) functions;
@@ -153,8 +156,7 @@ struct samp_profile {
     /* How many calls made up a stack's bytes or events; may end early. */
     SAMP_ARRAY(uint64_t) calls_by_node;
     struct samp_order order;
-    samp_timed_runs runs;               /* of a sample file; else empty */
-    struct samp_run_count summed_runs;  /* of anything else; see samp_profile_runs() */
+    samp_run_list runs;                 /* at least one, once it has been read */
     struct samp_portions portions;      /* of merged runs, unless it `has_order` */
     SAMP_ARRAY(struct samp_mark) marks; /* in time order, once finished */
     SAMP_ARRAY(struct samp_overlay_load) overlay_loads;
@@ -296,14 +298,6 @@ static inline bool samp_unit_is_time(enum samp_unit unit)
 
 /* The runs that it adds up: at least one. */
 struct samp_run_count samp_profile_runs(const samp_profile *profile);
-
-/* Whether it is the seam before the first run that a view has kept. A file that began
- * with it would seem to begin with an empty run. */
-static inline bool samp_is_leading_seam(const samp_profile *profile,
-                                        const struct samp_mark *mark)
-{
-    return profile->start && mark->time == profile->start && samp_is_seam(mark->text);
-}
 
 /* The time of one sample if that is a whole number of microseconds, else 0. */
 uint32_t samp_profile_microseconds(const samp_profile *profile);

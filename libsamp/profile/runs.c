@@ -3,23 +3,6 @@
 
 #include "base/limits.h"
 
-bool samp_timed_runs_add(samp_timed_runs *runs, uint64_t time, uint32_t seam)
-{
-    uint64_t start = runs->count ? SAMP_MAX(time, runs->at[runs->count - 1].start) : 0;
-
-    return SAMP_PUSH(runs, ((struct samp_timed_run){start, seam, SAMP_RUN_EMPTY}));
-}
-
-void samp_timed_runs_hit(samp_timed_runs *runs, uint64_t time, uint64_t end)
-{
-    while (time < end) {
-        size_t next = SAMP_RANK(runs, time);
-
-        runs->at[next - 1].state = SAMP_RUN_SAMPLED;
-        time = next < runs->count ? runs->at[next].start : end;
-    }
-}
-
 static bool add(struct samp_portions *p, uint64_t run, uint32_t node)
 {
     if (node >= p->latest.count && !SAMP_EXTEND(&p->latest, (size_t)node + 1))
@@ -42,8 +25,8 @@ static bool add(struct samp_portions *p, uint64_t run, uint32_t node)
 
 /* Threads are written block by block, so a sample may come after a seam that it precedes.
  */
-bool samp_portions_add(struct samp_portions *p, const samp_timed_runs *runs,
-                       uint64_t time, const uint32_t *nodes, size_t count)
+bool samp_portions_add(struct samp_portions *p, const samp_run_list *runs, uint64_t time,
+                       const uint32_t *nodes, size_t count)
 {
     size_t next = SAMP_RANK(runs, time);
 

@@ -127,11 +127,7 @@ samp_status samp_report_diff(const samp_profile *base, const samp_profile *profi
 {
     SAMP_TRY(samp_allocated((*out = calloc(1, sizeof **out)), err));
 
-    samp_options own = *samp_options_or_default(options);
-
-    own.each_run = true;
-
-    samp_status status = start(*out, profile, SAMP_REPORT_TOP, &own, err);
+    samp_status status = start(*out, profile, SAMP_REPORT_TOP, options, err);
 
     return finish(out, status == SAMP_OK ? compare(*out, base, err) : status, err);
 }

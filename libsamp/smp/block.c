@@ -68,6 +68,8 @@ const char *samp_block_fault(const struct samp_raw_block *raw)
         return size == 4 ? NULL : "the LOST block is not one number";
     case SAMP_CHECKSUM:
         return size == 8 ? NULL : "the CHECKSUM block is not 8 bytes";
+    case SAMP_RUN:
+        return size >= SAMP_RUN_BODY_SIZE ? NULL : "the RUN block is too short";
     default:
         return NULL;
     }
@@ -221,6 +223,16 @@ static uint64_t decode_checksum(const struct samp_cursor *c)
     return c->big_endian ? first << 32 | second : second << 32 | first;
 }
 
+/* The id is little-endian in either byte order. */
+static void decode_run(struct samp_cursor c, samp_run_body *run)
+{
+    uint8_t flags = samp_take_u8(&c);
+
+    run->has_samples = flags & SAMP_RUN_FLAG_SAMPLED;
+    run->is_salvaged = flags & SAMP_RUN_FLAG_SALVAGED;
+    run->id = samp_take_le(&c, 8);
+}
+
 void samp_block_decode(const struct samp_raw_block *raw, unsigned minor,
                        struct samp_block_space *space, samp_block *block)
 {
@@ -252,6 +264,8 @@ void samp_block_decode(const struct samp_raw_block *raw, unsigned minor,
         block->as.lost.samples = samp_u32_at(&c, 0);
     else if (raw->kind == SAMP_CHECKSUM)
         block->as.checksum.value = decode_checksum(&c);
+    else if (raw->kind == SAMP_RUN)
+        decode_run(c, &block->as.run);
     block->extra_size = samp_left(&c);
     block->extra = samp_take(&c, block->extra_size);
 }

@@ -19,6 +19,13 @@ enum {
     SAMP_MAX_ADDRESSES = SAMP_MAX_BLOCK / SAMP_ADDRESS_SIZE
 };
 
+/* The body of a RUN block: a byte of these flags, and the id. */
+enum {
+    SAMP_RUN_FLAG_SAMPLED = 1,
+    SAMP_RUN_FLAG_SALVAGED = 2,
+    SAMP_RUN_BODY_SIZE = 9
+};
+
 /* A block whose body has not been decoded. */
 struct samp_raw_block {
     uint32_t tick;
@@ -43,7 +50,7 @@ struct samp_block_space {
 
 static inline bool samp_kind_is_known(unsigned kind)
 {
-    return kind < SAMP_KINDS || (kind >= SAMP_CANDIDATES && kind <= SAMP_CHECKSUM);
+    return kind < SAMP_KINDS || (kind >= SAMP_CANDIDATES && kind <= SAMP_RUN);
 }
 
 /* Whether such a block has an entry for each sample of the block before it. */

@@ -116,7 +116,7 @@ static void swap_extra(struct copier *c, samp_block *block)
     } else if (block->kind == SAMP_CHECKSUM) {
         samp_store_uint(c->swapped, block->as.checksum.value, 8, c->header.big_endian);
         block->extra = c->swapped;
-    } else if (!c->warned_of_unknown) {
+    } else if (block->kind != SAMP_RUN && !c->warned_of_unknown) {
         samp_note(c->reader->options, samp_input_name(c->reader->input),
                   "the bodies of blocks of unknown kinds keep their old byte order");
         c->warned_of_unknown = true;

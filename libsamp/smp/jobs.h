@@ -27,8 +27,9 @@ samp_status samp_smp_copy(samp_input *input, samp_output *output,
                           const struct samp_candidate_editor *editor,
                           const samp_options *options, samp_error *err);
 
-/* The inputs must allow being read more than once. */
-samp_status samp_smp_merge(samp_input *const *inputs, size_t count,
+/* The inputs must allow being read more than once. Each has an id, for
+ * samp_runs_identify(). */
+samp_status samp_smp_merge(samp_input *const *inputs, const uint64_t *ids, size_t count,
                            samp_find_program_fn *find_program, samp_output *output,
                            const samp_options *options, samp_error *err);
 

@@ -5,7 +5,6 @@
 #include "base/input.h"
 #include "base/limits.h"
 #include "smp/late_loads.h"
-#include "smp/seam.h"
 
 #include <inttypes.h>
 
@@ -23,8 +22,10 @@ samp_status samp_player_open(struct samp_player *p, samp_input *input,
     p->rate = info->as.info.microseconds;
     p->stated_ticks = info->tick;
     p->is_ours = samp_ticks_are_times(info);
+    p->old_seams.is_merged = !p->is_ours;
+    p->runs_started = 1;
     samp_clock_start(&p->clock, info);
-    return SAMP_OK;
+    return samp_runs_add(&p->runs, (struct samp_run){0}, err);
 }
 
 void samp_player_close(struct samp_player *p)
@@ -35,6 +36,8 @@ void samp_player_close(struct samp_player *p)
     free(p->marks.bytes.at);
     free(p->overlay_events.bytes.at);
     free(p->event_space);
+    free(p->runs.at);
+    free(p->seams.at);
     *p = (struct samp_player){0};
 }
 
@@ -86,6 +89,23 @@ static uint64_t due_time(const struct samp_player *p,
                : samp_clock_time(&p->clock, first_of(p, queue).tick);
 }
 
+/* If the mark is a seam, starts its run and the rest of that one's pool. */
+static void play_mark(struct samp_player *p, struct samp_cue *cue)
+{
+    struct samp_run *runs = p->runs.at;
+
+    p->marks_played++;
+    if (p->seams_played == p->seams.count ||
+        p->seams.at[p->seams_played] != p->marks_played)
+        return;
+    p->seams_played++;
+    cue->run = (uint32_t)p->runs_started;
+    cue->time = SAMP_MAX(cue->time, runs[cue->run - 1].start);
+    do
+        runs[p->runs_started++].start = cue->time;
+    while (p->runs_started < p->runs.count && runs[p->runs_started].is_pooled);
+}
+
 static void play_event(struct samp_player *p, struct samp_event_queue *queue,
                        uint64_t time, struct samp_cue *cue)
 {
@@ -96,6 +116,8 @@ static void play_event(struct samp_player *p, struct samp_event_queue *queue,
     queue->next += raw.length;
     p->end_time = SAMP_MAX(p->end_time, time);
     *cue = (struct samp_cue){.kind = SAMP_CUE_EVENT, .time = time, .block = &p->event};
+    if (queue == &p->marks)
+        play_mark(p, cue);
 }
 
 static uint64_t time_of_sample(const struct samp_player *p, size_t index)
@@ -123,6 +145,7 @@ static void play_samples(struct samp_player *p, uint64_t until, struct samp_cue 
         .is_gapless = !p->timing.spread};
     p->played += count;
     p->end_time = SAMP_MAX(p->end_time, time + count);
+    samp_runs_hit(&p->runs, time, time + count);
 }
 
 /* While a block has samples left, and after the last. */
@@ -144,21 +167,67 @@ static void play(struct samp_player *p, struct samp_cue *cue)
     }
 }
 
+/* At the mark that was read last. */
+static samp_status add_run(struct samp_player *p, samp_error *err)
+{
+    samp_clock_next_run(&p->clock);
+    SAMP_TRY(samp_allocated(SAMP_PUSH(&p->seams, p->marks_read), err));
+    return samp_runs_add(&p->runs, (struct samp_run){.start = NEVER}, err);
+}
+
+static samp_status add_pooled_run(struct samp_player *p, samp_error *err)
+{
+    struct samp_run run = {.start = p->runs.at[p->runs.count - 1].start,
+                           .is_pooled = true};
+
+    p->runs_started += p->runs_started == p->runs.count;
+    return samp_runs_add(&p->runs, run, err);
+}
+
+static samp_status take_run(struct samp_player *p, const samp_run_body *body,
+                            samp_error *err)
+{
+    if (p->has_run_block)
+        SAMP_TRY(p->previous_kind == SAMP_MARK ? add_run(p, err)
+                                               : add_pooled_run(p, err));
+    p->has_run_block = true;
+
+    struct samp_run *run = &p->runs.at[p->runs.count - 1];
+
+    run->id = body->id;
+    run->is_salvaged = body->is_salvaged;
+    if (body->has_samples)
+        run->state = SAMP_RUN_SAMPLED;
+    return SAMP_OK;
+}
+
+static samp_status find_old_seam(struct samp_player *p, samp_error *err)
+{
+    bool is_seam = false;
+
+    if (!p->has_run_block)
+        SAMP_TRY(samp_old_seams_feed(&p->old_seams, p->reader, &p->step, &is_seam, err));
+    return is_seam ? add_run(p, err) : SAMP_OK;
+}
+
 static samp_status take_block(struct samp_player *p, const samp_block *block,
                               samp_error *err)
 {
     switch (block->kind) {
     case SAMP_SAMPLES:
         p->is_ours |= p->step.scans != NULL;
+        SAMP_TRY(find_old_seam(p, err));
         p->played = 0;
         p->count = block->as.samples.count;
         return p->count ? samp_clock_time_block(&p->clock, p->reader, &p->space,
                                                 &p->timing, err)
                         : SAMP_OK;
     case SAMP_MARK:
-        if (samp_is_seam(block->as.mark.text))
-            samp_clock_next_run(&p->clock);
-        return hold(p, &p->marks, err);
+        p->marks_read++;
+        SAMP_TRY(hold(p, &p->marks, err));
+        return find_old_seam(p, err);
+    case SAMP_RUN:
+        return take_run(p, &block->as.run, err);
     case SAMP_OVL_LOAD:
     case SAMP_REMAP_SECTION:
         return hold(p, &p->overlay_events, err);
@@ -172,6 +241,7 @@ static void play_loss(struct samp_player *p, const samp_block *block,
                       struct samp_cue *cue)
 {
     p->lost += block->as.lost.samples;
+    p->runs.at[p->runs.count - 1].lost += block->as.lost.samples;
     *cue = (struct samp_cue){.kind = SAMP_CUE_LOST,
                              .time = samp_clock_time(&p->clock, block->tick),
                              .block = block};
@@ -189,6 +259,7 @@ static void warn_of_loss(const struct samp_player *p)
 static samp_status find_cue(struct samp_player *p, struct samp_cue *cue, samp_error *err)
 {
     while (p->played == p->count && !p->ended && !p->owes_load) {
+        p->previous_kind = p->step.block ? p->step.block->kind : SAMP_INFO;
         SAMP_TRY(samp_reader_step(p->reader, &p->step, err));
         if (!p->step.block) {
             p->ended = true;
@@ -196,8 +267,7 @@ static samp_status find_cue(struct samp_player *p, struct samp_cue *cue, samp_er
         } else if (p->step.block->kind == SAMP_LOST) {
             play_loss(p, p->step.block, cue);
             return SAMP_OK;
-        } else if (p->step.block->kind >= SAMP_KINDS &&
-                   !samp_changes_space(p->step.block)) {
+        } else if (!samp_kind_is_known(p->step.block->kind)) {
             *cue = (struct samp_cue){.kind = SAMP_CUE_UNKNOWN, .block = p->step.block};
             return SAMP_OK;
         } else {

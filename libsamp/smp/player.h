@@ -4,7 +4,9 @@
 #ifndef SAMP_SMP_PLAYER_H
 #define SAMP_SMP_PLAYER_H
 
+#include "base/run_list.h"
 #include "smp/clock.h"
+#include "smp/seam.h"
 
 enum samp_cue_kind {
     SAMP_CUE_END,     /* `time` is the length of the run */
@@ -20,6 +22,7 @@ struct samp_cue {
     enum samp_cue_kind kind;
     uint64_t time;
     const samp_block *block; /* of an event, a loss or an unknown kind */
+    uint32_t run;            /* the index of the run that a mark starts, or 0 */
 
     uint16_t thread;
     size_t count;
@@ -51,10 +54,20 @@ struct samp_player {
     uint32_t rate; /* in microseconds */
     uint64_t lost; /* samples that were dropped so far */
     bool is_ours;  /* smprec or this library wrote it, as far as is known yet */
+    /* Those that were read so far; one that has not been played yet starts at UINT64_MAX.
+     * A block that tells of a run belongs to the last. The caller may take them over. */
+    samp_run_list runs;
 
     struct samp_clock clock;
     uint64_t stated_ticks, end_time;
     bool loads_were_late, owes_load, ended;
+
+    bool has_run_block;
+    struct samp_old_seams old_seams; /* until then */
+    uint16_t previous_kind;
+    uint32_t marks_read, marks_played;
+    samp_indexes seams; /* the marks at which runs start, counted from 1 */
+    size_t seams_played, runs_started;
 
     /* Marks have their own, as writers need not put the two kinds into one order. */
     struct samp_event_queue marks, overlay_events;

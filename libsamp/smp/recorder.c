@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/output.h"
 #include "smp/scans.h"
+#include "smp/seam.h"
 #include "smp/writer.h"
 
 enum {
@@ -34,7 +35,7 @@ struct samp_recorder {
     struct samp_hash thread_index;
     samp_indexes waiting; /* threads that may have samples to write */
     uint64_t end_tick;
-    bool has_main, big_endian, is_claimed;
+    bool has_main, big_endian, is_claimed, has_run;
 };
 
 static samp_status start_file(samp_recorder *r, samp_output *output,
@@ -371,12 +372,37 @@ samp_status samp_recorder_image(samp_recorder *r, const samp_load_body *image,
     return samp_recorder_build(r, image, 0, pairs, count, err);
 }
 
-samp_status samp_recorder_mark(samp_recorder *r, uint32_t tick,
-                               const samp_mark_body *mark, samp_error *err)
+static samp_status put_mark(samp_recorder *r, uint32_t tick, const samp_mark_body *mark,
+                            samp_error *err)
 {
     samp_block block = {.tick = tick, .kind = SAMP_MARK, .as.mark = *mark};
 
     return samp_recorder_block(r, &block, err);
+}
+
+samp_status samp_recorder_run(samp_recorder *r, uint32_t tick, const samp_mark_body *seam,
+                              const struct samp_run *run, samp_error *err)
+{
+    uint8_t body[SAMP_RUN_BODY_SIZE] = {
+        (uint8_t)((run->state == SAMP_RUN_SAMPLED ? SAMP_RUN_FLAG_SAMPLED : 0) |
+                  (run->is_salvaged ? SAMP_RUN_FLAG_SALVAGED : 0))};
+    samp_block block = {
+        .tick = tick, .kind = SAMP_RUN, .extra = body, .extra_size = sizeof body};
+
+    samp_store_uint(body + 1, run->id, 8, false);
+    r->has_run = true;
+    if (seam)
+        SAMP_TRY(put_mark(r, tick, seam, err));
+    return samp_recorder_block(r, &block, err);
+}
+
+samp_status samp_recorder_mark(samp_recorder *r, uint32_t tick,
+                               const samp_mark_body *mark, samp_error *err)
+{
+    /* After a RUN block, no reader takes a mark alone for a seam. */
+    if (!r->has_run && mark->text && samp_looks_like_seam(mark->text))
+        SAMP_TRY(samp_recorder_run(r, 0, NULL, &(struct samp_run){0}, err));
+    return put_mark(r, tick, mark, err);
 }
 
 samp_status samp_recorder_overlay(samp_recorder *r, uint32_t tick,

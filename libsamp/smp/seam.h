@@ -1,19 +1,35 @@
-/* The mark at which one run of a merged file ends and the next begins. */
+/* Where one run of a merged file ends and the next begins.
+ *
+ * A RUN block says so. It follows a mark, the seam, which is for people to see and to
+ * filter by. Files of the first releases have the mark alone, and a program can set one
+ * just like it, so there the blocks around it have to tell; smp(5) has the rules. */
 #ifndef SAMP_SMP_SEAM_H
 #define SAMP_SMP_SEAM_H
 
-#include "base/span.h"
+#include "smp/reader.h"
 
-/* With the number of the run, from 1, and the SAMP_SPAN_ARGS of its file's name. */
+/* With the number of the input, from 1, and the SAMP_SPAN_ARGS of its file's name. */
 #define SAMP_SEAM_FORMAT "run %zu: %.*s"
 
-static inline bool samp_is_seam(const char *text)
-{
-    struct samp_span rest = samp_span_of(text);
-    uint64_t number;
+/* Whether a file without RUN blocks could be split at a mark with this text. */
+bool samp_looks_like_seam(const char *text);
 
-    return samp_span_skip(&rest, "run ") && samp_span_number(&rest, 10, &number) &&
-           number > 1 && samp_span_starts(rest, ": ");
-}
+/* What the blocks so far show of a file without RUN blocks. Zero one, and set
+ * `is_merged` if INFO rules out smprec. */
+struct samp_old_seams {
+    bool is_merged, is_recording; /* neither, until that is known */
+    bool seems_merged, has_candidates;
+    uint64_t samples_end; /* the tick after all samples so far */
+    uint64_t next_tick;   /* that after the latest block, if it had room for more */
+    uint16_t thread;      /* of that block */
+    uint32_t mark_tick;   /* of the latest mark that is like a seam */
+    bool mark_waits;      /* no samples have come since */
+};
+
+/* Takes each block that the reader gives, and tells whether it is a seam. It may look
+ * ahead, so the block is not valid afterwards if it is a mark. */
+samp_status samp_old_seams_feed(struct samp_old_seams *seams, samp_reader *reader,
+                                const struct samp_step *step, bool *is_seam,
+                                samp_error *err);
 
 #endif

@@ -369,7 +369,7 @@ class LostTest(CandidatesTest):
     def test_they_survive_a_merge_with_filters_weighted_by_time(self):
         merged = self.merge(small_run(rate=500), small_run(rate=1500),
                             options=["--thread", "7"])
-        self.assertEqual(merged.losses(), [(0, 5 + 15)])
+        self.assertEqual(merged.losses(), [(0, 5), (13, 15)])
 
     def test_nothing_is_said_without_any(self):
         path = self.write("a.smp", zone_run())

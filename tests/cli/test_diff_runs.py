@@ -117,10 +117,12 @@ class EachRunCut(RunsTest):
         self.assertIn("run 2 of 3 has no samples in that time", self.smpdump(
             "--diff", base, base, "--from=100ms", "--fail-above=5%", status=1).errors)
 
-    def test_other_reports_cut_the_whole(self):
+    def test_other_reports_cut_each_run_too(self):
         run = self.phased("run.smp", 50, 100)
-        self.assertEqual(self.dump_json("--top", self.merge("a.smp", run, run),
-                                        "--from=playing")["total"], 250)
+        summary = self.dump_json("--summary", self.merge("a.smp", run, run),
+                                 "--from=playing")["summary"][0]
+        self.assertEqual((summary["total"], summary["runs"]), (200, 2))
+        self.assertAlmostEqual(summary["duration_seconds"], summary["seconds"])
 
 
 class Sums(RunsTest):
@@ -128,7 +130,7 @@ class Sums(RunsTest):
 
     def test_the_count_survives_merging_and_converting(self):
         runs = [self.run_of(f"{n}.smp", n, 0) for n in (100, 200, 600)]
-        for name in "kprf", "pprof":
+        for name in "kprf", "pprof", "igprof", "folded":
             with self.subTest(name):
                 to = f"--to-{name}"
                 self.merge("sum", to, *runs)
@@ -138,7 +140,7 @@ class Sums(RunsTest):
                 self.smpconv(to, self.merge("all.smp", *runs), "-o", "converted")
                 self.assertEqual(self.summary("converted", "sum"), (3, 3, 300, 300))
                 self.assertEqual(self.dump_json("--summary", "sum")["program"],
-                                 "C:\\GAME.EXE")
+                                 "sum" if name == "folded" else "C:\\GAME.EXE")
 
     def test_measured_data_sets(self):
         one = self.copy(KPRF / "default32.dat")
@@ -157,14 +159,18 @@ class Sums(RunsTest):
             self.assertRegex(self.smpdump("--summary", two).text, r"\nRuns +2, added up")
         self.assertNotIn("Runs", self.smpdump("--summary", one).text)
 
-    def test_formats_without_a_place_for_it_say_so(self):
+    def test_a_sum_among_the_runs_of_a_sample_file(self):
         run = self.run_of("a.smp", 100, 0)
         self.merge("sum", "--to-pprof", run, run)
-        for name, other, runs in [("folded", run, 2), ("igprof", run, 2),
-                                  ("smp", "sum", 3)]:
-            errors = self.smpmerge(f"--to-{name}", run, other, "-o", "out").errors
-            self.assertEqual(errors.count(f"cannot say that this is {runs} runs"), 1)
-        self.assertEqual(self.smpmerge("--focus=mix", run, run, "-o", "out").errors, "")
+        self.merge("three.smp", "sum", run)
+        self.merge("six.smp", "three.smp", "three.smp")
+        self.assertEqual(self.summary("three.smp", "six.smp"), (3, 6, 100, 100))
+        self.assertFalse(self.overall("six.smp", "six.smp")["by_spread"])
+
+    def test_callgrind_states_the_count(self):
+        run = self.run_of("a.smp", 100, 0)
+        self.assertIn("\ndesc: Runs: 2, added up\n",
+                      self.smpmerge("--to-callgrind", run, run, "-o", "-").text)
 
     def test_a_default_name_spares_a_merge(self):
         run = self.run_of("a.smp", 100, 0)

@@ -25,7 +25,7 @@ class Options(ToolTest):
 
     def test_the_library_page_lists_every_option(self):
         rules = (ROOT / "libsamp" / "base" / "options.c").read_text()
-        names = re.findall(r'^    {"([\w-]+)", [A-Z_]+, FIELD', rules, re.M)
+        names = re.findall(r'^    {"([\w-]+)", [A-Z_]+, ', rules, re.M)
         page = (ROOT / "man" / "libsamp.3").read_text()
         section = page.split(".Sh OPTIONS")[1].split(".Sh ")[0]
         self.assertIn("symbols", names)

@@ -54,7 +54,8 @@ def folded(text):
     stacks = Counter()
     for line in text.splitlines():
         stack, count = line.rsplit(" ", 1)
-        stacks[stack] += int(count)
+        if not stack.startswith("# "):
+            stacks[stack] += int(count)
     return stacks
 
 

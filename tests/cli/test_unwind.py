@@ -120,7 +120,7 @@ class StackTest(ToolTest):
 
     def folded(self, path):
         text = self.smpconv("--to-folded", "-o", "-", path).text
-        return truth.read_folded(self.named(text))
+        return truth.read_folded(self.named(text.split("# sum of")[0]))
 
     def check(self, label, stack, expected, flags=0, bp=None):
         path = self.record((label, self.entry(stack, flags, bp)))

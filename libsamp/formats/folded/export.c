@@ -1,6 +1,7 @@
 /* Profile to folded stacks. There are no escapes, so names that would be misread change.
  */
 #include "analysis/fold.h"
+#include "base/run_text.h"
 #include "formats/common/labels.h"
 #include "formats/format.h"
 #include "formats/igprof/igprof.h"
@@ -127,6 +128,19 @@ static samp_status write_lines(const struct samp_fold *fold,
     return status;
 }
 
+/* A reader that knows comments takes the line for one, and any other for a stack that
+ * weighs nothing. */
+static samp_status write_runs(const samp_profile *p, samp_output *output, samp_error *err)
+{
+    struct samp_buffer remark = {0};
+
+    samp_run_remark_write(&remark, &p->runs);
+    if (remark.count && p->total)
+        samp_printf(output, "# %s 0\n", remark.at);
+    free(remark.at);
+    return remark.failed ? samp_no_memory(err) : samp_output_status(output, err);
+}
+
 static samp_status export(const samp_profile *p, struct samp_pool *strings,
                           struct samp_fold *fold, struct samp_outline *outline,
                           samp_output *output, const samp_options *options,
@@ -143,7 +157,8 @@ static samp_status export(const samp_profile *p, struct samp_pool *strings,
                   changed.count, changed.first);
     SAMP_TRY(samp_outline_make(&fold->tree, fold->frames.at, outline, err));
     samp_write_text(output, options->replace_own && samp_output_path(output) ? SIGN : "");
-    return write_lines(fold, outline, output, err);
+    SAMP_TRY(write_lines(fold, outline, output, err));
+    return write_runs(p, output, err);
 }
 
 samp_status samp_export_folded(const samp_profile *profile, samp_output *output,

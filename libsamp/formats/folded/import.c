@@ -1,6 +1,7 @@
 /* Folded stacks to profile: "root;caller;leaf 42" on each line, with no header, unit or
  * escape. */
 #include "base/number.h"
+#include "base/run_text.h"
 #include "formats/common/import_frames.h"
 #include "formats/common/import_text.h"
 #include "formats/format.h"
@@ -125,13 +126,26 @@ static samp_status add_stack(struct folded_reader *r, struct samp_span stack,
     return samp_profile_weigh(p, node, count.whole, err);
 }
 
+/* Files that were joined have one such comment each, and their runs add up. */
+static samp_status read_comment(samp_profile *p, struct samp_span line, samp_error *err)
+{
+    struct samp_run_count count;
+    struct samp_span ids;
+
+    line = samp_span_trim(line);
+    if (!samp_span_skip(&line, "# ") || !samp_span_ends_nocase(line, " 0") ||
+        !samp_run_remark_read(samp_span_head(line, line.size - 2), &count, &ids))
+        return SAMP_OK;
+    return samp_runs_read(&p->runs, count, ids, err);
+}
+
 static samp_status read_line(void *context, struct samp_span line, samp_error *err)
 {
     struct folded_reader *r = context;
     struct count count;
 
     if (is_ignorable(line))
-        return SAMP_OK;
+        return read_comment(r->frames.names.profile, line, err);
     SAMP_TRY(samp_refuse_stray_cr(line, err));
     if (!take_count(&line, &count))
         return samp_fail(

@@ -3,6 +3,7 @@
 #include "analysis/fold.h"
 #include "base/json.h"
 #include "base/number.h"
+#include "base/run_text.h"
 #include "formats/format.h"
 #include "formats/igprof/igprof.h"
 
@@ -32,6 +33,18 @@ static double make_up_rate(const samp_profile *p, const samp_options *options)
     return is_sampled ? 1e6 : 1;
 }
 
+/* A dump has no comments, so the runs follow the program's name. */
+static void write_runs(struct igprof_writer *w)
+{
+    struct samp_buffer remark = {0};
+
+    samp_run_remark_write(&remark, &w->profile->runs);
+    if (remark.count)
+        samp_printf(w->output, SAMP_IGPROF_REMARK "%s", remark.at);
+    w->strings.failed |= remark.failed;
+    free(remark.at);
+}
+
 static void write_header(struct igprof_writer *w, const samp_options *options)
 {
     const samp_profile *p = w->profile;
@@ -46,8 +59,9 @@ static void write_header(struct igprof_writer *w, const samp_options *options)
     else if (nanoseconds == 0)
         nanoseconds = make_up_rate(p, options);
     w->counter = samp_igprof_disguise(&w->strings, w->counter);
-    samp_printf(w->output,
-                SIGN " N=(%s) T=", samp_igprof_disguise(&w->strings, p->program));
+    samp_printf(w->output, SIGN " N=(%s", samp_igprof_disguise(&w->strings, p->program));
+    write_runs(w);
+    samp_write_text(w->output, ") T=");
     uint64_t microseconds = samp_round(nanoseconds / 1000);
     if (samp_profile_microseconds(p) || (double)microseconds * 1000 == nanoseconds) {
         samp_printf(w->output, "%" PRIu64 ".%06" PRIu64 ")\n", microseconds / 1000000,
@@ -158,5 +172,11 @@ samp_status samp_export_igprof(const samp_profile *profile, samp_output *output,
 /* IgProf itself can be process 1 in a container, but it leaves some frames unnamed. */
 bool samp_igprof_is_own(struct samp_old_file *old)
 {
-    return samp_span_starts(old->head, SIGN " ");
+    struct samp_span rest = old->head;
+    struct samp_span program = samp_span_until(&rest, ')');
+    struct samp_run_count runs = {1, 0};
+    struct samp_span ids;
+
+    samp_igprof_take_runs(&program, &runs, &ids);
+    return samp_span_starts(old->head, SIGN " ") && !samp_has_more_runs(old, runs);
 }

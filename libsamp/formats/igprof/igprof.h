@@ -3,7 +3,11 @@
 #ifndef SAMP_FORMATS_IGPROF_IGPROF_H
 #define SAMP_FORMATS_IGPROF_IGPROF_H
 
+#include "base/run_text.h"
 #include "formats/common/labels.h"
+
+/* Between the program's name and a remark on its runs */
+#define SAMP_IGPROF_REMARK " # "
 
 #define SAMP_IGPROF_START "P=("
 
@@ -11,5 +15,9 @@ samp_clean_fn samp_igprof_disguise;
 
 /* Adds `text` with the true characters. */
 void samp_igprof_reveal(struct samp_buffer *out, struct samp_span text);
+
+/* Takes the remark on runs off the end of the program's name. False if there is none. */
+bool samp_igprof_take_runs(struct samp_span *program, struct samp_run_count *count,
+                           struct samp_span *ids);
 
 #endif

@@ -104,6 +104,19 @@ static samp_status check_syntax(const struct igprof_reader *r, samp_error *err)
                      SAMP_SPAN_ARGS(samp_span_head(r->line, 30)));
 }
 
+static samp_status read_program(struct igprof_reader *r, struct samp_span name,
+                                samp_error *err)
+{
+    samp_profile *p = r->names.profile;
+    struct samp_run_count count;
+    struct samp_span ids;
+
+    if (samp_igprof_take_runs(&name, &count, &ids))
+        SAMP_TRY(samp_runs_read(&p->runs, count, ids, err));
+    p->program = samp_profile_text(p, revealed(r, name));
+    return SAMP_OK;
+}
+
 static samp_status read_header(struct igprof_reader *r, samp_error *err)
 {
     samp_profile *p = r->names.profile;
@@ -112,7 +125,7 @@ static samp_status read_header(struct igprof_reader *r, samp_error *err)
     r->base = samp_span_skip(&r->line, "HEX ") ? 16 : 10;
     take_number(r, "ID=");
     expect(r, " N=(");
-    p->program = samp_profile_text(p, revealed(r, take_text(r)));
+    SAMP_TRY(read_program(r, take_text(r), err));
     expect(r, " T=");
     r->bad |=
         !samp_span_real(&r->line, &r->seconds_per_tick) || r->seconds_per_tick > 1e6;

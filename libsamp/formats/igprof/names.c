@@ -67,3 +67,16 @@ void samp_igprof_reveal(struct samp_buffer *out, struct samp_span text)
     while (text.size)
         samp_buffer_char(out, take_plain(&text));
 }
+
+bool samp_igprof_take_runs(struct samp_span *program, struct samp_run_count *count,
+                           struct samp_span *ids)
+{
+    size_t end = samp_span_find_last(*program, '#') - 1;
+    struct samp_span remark = samp_span_from(*program, end);
+
+    if (!samp_span_skip(&remark, SAMP_IGPROF_REMARK) ||
+        !samp_run_remark_read(remark, count, ids))
+        return false;
+    program->size = end;
+    return true;
+}

@@ -116,7 +116,6 @@ static samp_status add_command_line(struct kprf_exporter *e, samp_error *err)
     const samp_profile *p = e->profile;
     struct samp_kprf_remarks remarks = {
         .program = samp_span_of(without_markup(e, p->program)),
-        .runs = samp_profile_runs(p),
         .stamp = e->stamp,
         .microseconds = e->microseconds,
         .unit = samp_span_of(p->unit == SAMP_TICKS_UNIT ? "" : p->facts.unit),
@@ -125,7 +124,7 @@ static samp_status add_command_line(struct kprf_exporter *e, samp_error *err)
         .hertz = p->unit_nanoseconds > 0 ? samp_round(1e9 / p->unit_nanoseconds) : 0};
 
     SAMP_TRY(samp_allocated(!e->strings.failed, err));
-    return samp_kprf_write_remarks(e->set, &remarks, err);
+    return samp_kprf_write_remarks(e->set, &remarks, &p->runs, err);
 }
 
 static samp_status choose_paths(struct kprf_exporter *e, samp_error *err)

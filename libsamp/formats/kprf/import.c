@@ -258,7 +258,6 @@ static samp_status add_threads(struct kprf_importer *im, samp_error *err)
 static void heed_remarks(samp_profile *p, const struct samp_kprf_remarks *remarks)
 {
     p->program = samp_profile_text(p, remarks->program);
-    p->summed_runs = remarks->runs;
     p->has_only_sums = remarks->has_only_sums;
     p->lacks_self = remarks->lacks_self;
     p->unit = remarks->microseconds ? SAMP_SAMPLES_UNIT : SAMP_TICKS_UNIT;
@@ -280,6 +279,7 @@ static samp_status import(struct kprf_importer *im, samp_input *input, samp_erro
                                &p->strings, err));
     im->remarks = samp_kprf_read_remarks(im->set);
     heed_remarks(p, &im->remarks);
+    SAMP_TRY(samp_runs_read(&p->runs, im->remarks.runs, im->remarks.run_ids, err));
     p->has_links = p->has_calls = true;
     SAMP_TRY(add_threads(im, err));
     for (size_t i = 0; i < im->set->segments.count; i++)

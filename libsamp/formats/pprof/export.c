@@ -2,6 +2,7 @@
 #include "analysis/groups.h"
 #include "base/limits.h"
 #include "base/number.h"
+#include "base/run_text.h"
 #include "formats/common/address_layout.h"
 #include "formats/format.h"
 #include "formats/pprof/protobuf.h"
@@ -75,16 +76,25 @@ static void write_types(struct pprof_writer *w)
                    samp_scale(p->duration - p->start, p->unit_nanoseconds) & INT64_MAX);
 }
 
-static void write_run_count(struct pprof_writer *w)
+static void write_comment(struct pprof_writer *w, struct samp_buffer *text)
+{
+    if (text->count || text->failed)
+        samp_pb_number(&w->record, PB_COMMENT,
+                       samp_string_id(samp_intern_buffer(&w->strings, text)));
+    samp_buffer_cut(text, 0);
+}
+
+/* Readers take the count from the last comment. */
+static void write_runs(struct pprof_writer *w)
 {
     struct samp_run_count runs = samp_profile_runs(w->profile);
     struct samp_buffer text = {0};
 
-    if (runs.all == 1)
-        return;
-    samp_run_count_write(&text, runs);
-    samp_pb_number(&w->record, PB_COMMENT,
-                   samp_string_id(samp_intern_buffer(&w->strings, &text)));
+    samp_run_ids_write(&text, &w->profile->runs);
+    write_comment(w, &text);
+    if (runs.all > 1)
+        samp_run_count_write(&text, runs);
+    write_comment(w, &text);
     free(text.at);
 }
 
@@ -233,7 +243,7 @@ static samp_status export(struct pprof_writer *w, samp_error *err)
     samp_output_compress(w->output);
     string_id(w, "");
     write_types(w);
-    write_run_count(w);
+    write_runs(w);
     for (uint32_t i = 0; i < p->stacks.nodes.count; i++)
         if (p->stacks.nodes.at[i].weight)
             write_sample(w, i);

@@ -1,6 +1,7 @@
 /* pprof to profile: choosing one of its values, and reading the samples. */
 #include "base/limits.h"
 #include "base/number.h"
+#include "base/run_text.h"
 #include "formats/format.h"
 #include "formats/pprof/pprof.h"
 
@@ -376,6 +377,22 @@ static void apply_debits(struct pprof_importer *im)
         samp_note(im->options, p->source, "stacks whose values are negative count as 0");
 }
 
+/* `comment` is the last one's string. The ids are in a comment before it. */
+static samp_status read_runs(struct samp_pprof *pp, uint64_t comment, samp_error *err)
+{
+    struct samp_run_count count = {1, 0};
+    struct samp_span ids = samp_span_of("");
+
+    if (!comment || comment >= pp->strings.count)
+        return SAMP_OK;
+    for (size_t i = 0; i < pp->strings.count; i++)
+        if (samp_is_run_ids(pp->strings.at[i]))
+            ids = pp->strings.at[i];
+    if (!samp_run_count_read(pp->strings.at[comment], &count) && !ids.size)
+        return SAMP_OK;
+    return samp_runs_read(&pp->names.profile->runs, count, ids, err);
+}
+
 static samp_status import(struct pprof_importer *im, samp_input *input, samp_error *err)
 {
     struct samp_pprof *pp = &im->pprof;
@@ -384,9 +401,7 @@ static samp_status import(struct pprof_importer *im, samp_input *input, samp_err
     SAMP_TRY(samp_input_whole(input, &pp->file, err));
     SAMP_TRY(samp_pprof_read_tables(pp, im->options, err));
     samp_pprof_numbers(pp, im->top, SAMP_COUNT(im->top));
-    if (im->top[PB_COMMENT] < pp->strings.count)
-        samp_run_count_read(pp->strings.at[im->top[PB_COMMENT]],
-                            &pp->names.profile->summed_runs);
+    SAMP_TRY(read_runs(pp, im->top[PB_COMMENT], err));
     SAMP_TRY(samp_pprof_each(pp, PB_SAMPLE_TYPE, read_type, im, err));
     SAMP_TRY(samp_pprof_each(pp, PB_PERIOD_TYPE, read_period_type, im, err));
     if (!im->type_count)

@@ -109,8 +109,8 @@ static samp_status end_run(struct etp_reader *r, samp_error *err)
     }
     /* A run that never got to list an image did not end, and is in no figure. */
     if (r->state > BETWEEN_IMAGES)
-        samp_run_count_add(&r->profile->summed_runs,
-                           (struct samp_run_count){1, !r->run_has_rows});
+        SAMP_TRY(samp_runs_add_pool(&r->profile->runs,
+                                    (struct samp_run_count){1, !r->run_has_rows}, err));
     samp_hash_free(&r->loaded);
     r->state = BETWEEN_IMAGES;
     r->run_has_rows = false;

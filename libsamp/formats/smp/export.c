@@ -16,7 +16,7 @@ struct smp_exporter {
     samp_profile *profile; /* a view of its own */
     struct samp_layout layout;
     samp_recorder *recorder;
-    bool real_mode;
+    bool real_mode, has_several_runs;
     uint32_t stamp;          /* ties the file to a sidecar map, or is 0 */
     samp_address *addresses; /* by location */
     uint16_t *thread_ids;
@@ -150,19 +150,47 @@ static samp_status write_images(struct smp_exporter *e, samp_error *err)
     return samp_recorder_image(e->recorder, &load, e->real_mode ? &real : &flat, 1, err);
 }
 
-static samp_status write_marks(struct smp_exporter *e, samp_error *err)
+static uint32_t tick_of(const samp_profile *p, uint64_t time)
+{
+    return (uint32_t)SAMP_MIN(time - SAMP_MIN(time, p->start), UINT32_MAX);
+}
+
+/* The run at `index` and the rest of its pool. `seam` is NULL for the first. */
+static samp_status write_runs(struct smp_exporter *e, size_t index,
+                              const samp_mark_body *seam, samp_error *err)
 {
     const samp_profile *p = e->profile;
 
+    do {
+        const struct samp_run *run = &p->runs.at[index];
+        uint32_t tick = tick_of(p, run->start);
+
+        if (run->state == SAMP_RUN_CUT_OFF)
+            continue;
+        if (e->has_several_runs || run->id || run->is_salvaged)
+            SAMP_TRY(samp_recorder_run(e->recorder, tick, seam, run, err));
+        SAMP_TRY(samp_recorder_lost(e->recorder, tick, run->lost, err));
+        seam = NULL;
+    } while (++index < p->runs.count && p->runs.at[index].is_pooled);
+    return SAMP_OK;
+}
+
+static samp_status write_marks_and_runs(struct smp_exporter *e, samp_error *err)
+{
+    const samp_profile *p = e->profile;
+    size_t first = samp_runs_first(&p->runs);
+
+    e->has_several_runs = samp_profile_runs(p).all > 1;
+    if (first < p->runs.count)
+        SAMP_TRY(write_runs(e, first, NULL, err));
     for (size_t i = 0; i < p->marks.count; i++) {
         const struct samp_mark *mark = &p->marks.at[i];
         samp_mark_body body = {.thread = (uint16_t)mark->thread_id, .text = mark->text};
 
-        if (samp_is_leading_seam(p, mark))
-            continue;
-        SAMP_TRY(samp_recorder_mark(e->recorder,
-                                    (uint32_t)SAMP_MIN(mark->time - p->start, UINT32_MAX),
-                                    &body, err));
+        if (!samp_is_seam(mark))
+            SAMP_TRY(samp_recorder_mark(e->recorder, tick_of(p, mark->time), &body, err));
+        else if (mark->run > first)
+            SAMP_TRY(write_runs(e, mark->run, &body, err));
     }
     return SAMP_OK;
 }
@@ -264,8 +292,7 @@ static samp_status export(struct smp_exporter *e, samp_output *output,
     SAMP_TRY(samp_recorder_open(output, samp_profile_microseconds(p), options,
                                 &e->recorder, err));
     SAMP_TRY(write_images(e, err));
-    SAMP_TRY(write_marks(e, err));
-    SAMP_TRY(samp_recorder_lost(e->recorder, 0, p->lost, err));
+    SAMP_TRY(write_marks_and_runs(e, err));
     if (p->sampler == SAMP_OWN_SAMPLER)
         samp_recorder_claim(e->recorder);
 

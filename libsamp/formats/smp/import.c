@@ -5,7 +5,6 @@
 #include "profile/calls.h"
 #include "profile/root_caller.h"
 #include "smp/player.h"
-#include "smp/seam.h"
 #include "unwind/unwind.h"
 
 enum {
@@ -241,9 +240,9 @@ static samp_status note_time(struct importer *im, struct samp_passage passage,
         SAMP_TRY(samp_profile_order(p, passage, im->nodes, err));
     if ((p->has_order && !im->may_drop_order) || p->lacks & SAMP_NEED_RUNS)
         return SAMP_OK;
-    return samp_allocated(
-        samp_portions_add(&p->portions, &p->runs, passage.time, im->nodes, passage.count),
-        err);
+    return samp_allocated(samp_portions_add(&p->portions, &im->player.runs, passage.time,
+                                            im->nodes, passage.count),
+                          err);
 }
 
 static samp_status add_samples(struct importer *im, const struct samp_cue *cue,
@@ -255,7 +254,6 @@ static samp_status add_samples(struct importer *im, const struct samp_cue *cue,
     SAMP_TRY(samp_profile_thread(p, cue->thread, &thread, err));
     SAMP_TRY(samp_locator_judge_builds(&im->resolver.locator, &im->resolver.overlays,
                                        cue->packed, cue->count, err));
-    samp_timed_runs_hit(&p->runs, cue->time, cue->time + cue->count);
     for (size_t done = 0; done < cue->count;) {
         uint32_t count;
 
@@ -280,13 +278,11 @@ static samp_status add_event(struct importer *im, const struct samp_cue *cue,
     samp_profile *p = im->profile;
 
     if (block->kind == SAMP_MARK) {
-        struct samp_mark mark = {cue->time, block->as.mark.thread, p->marks.count,
+        struct samp_mark mark = {cue->time, block->as.mark.thread,
+                                 (uint32_t)p->marks.count, cue->run,
                                  samp_profile_text(p, samp_span_of(block->as.mark.text))};
 
         SAMP_TRY(samp_allocated(SAMP_PUSH(&p->marks, mark), err));
-        if (samp_is_seam(mark.text))
-            SAMP_TRY(samp_allocated(
-                samp_timed_runs_add(&p->runs, mark.time, (uint32_t)mark.number), err));
         return samp_profile_check_limits(p, err);
     }
     if (block->kind == SAMP_OVL_LOAD && block->as.overlay.section && p->has_order) {
@@ -328,7 +324,7 @@ static samp_status import(struct importer *im, samp_input *input, unsigned needs
     p->lacks = ~needs &
                (SAMP_NEED_EVERYTHING | SAMP_NEED_ORDER | SAMP_NEED_CODE | SAMP_NEED_RUNS);
     im->unwinder = samp_unwinder_new(&im->resolver.locator, p->source);
-    SAMP_TRY(samp_allocated(im->unwinder && samp_timed_runs_add(&p->runs, 0, 0), err));
+    SAMP_TRY(samp_allocated(im->unwinder, err));
     SAMP_TRY(samp_player_open(&im->player, input, options, err));
     SAMP_TRY(samp_resolver_start(&im->resolver, p, &im->player.space,
                                  samp_input_path(input), options, err));
@@ -347,6 +343,8 @@ static samp_status import(struct importer *im, samp_input *input, unsigned needs
     p->duration = cue.time;
     p->sampler =
         im->player.is_ours ? SAMP_OWN_SAMPLER : samp_space_sampler(&im->player.space);
+    p->runs = im->player.runs;
+    im->player.runs = (samp_run_list){0};
     p->lost = im->player.lost;
     p->is_salvaged = im->player.reader->faults > 0;
     if (im->calls)

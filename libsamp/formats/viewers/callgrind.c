@@ -161,6 +161,8 @@ static samp_status export(struct callgrind_writer *w, samp_error *err)
 {
     const samp_profile *p = w->profile;
 
+    uint32_t runs = samp_profile_runs(p).all;
+
     SAMP_TRY(samp_allocated((w->files = function_files(p)), err));
     SAMP_TRY(samp_allocated(
         (w->labels = samp_function_labels(p, &w->strings, NULL, w->files)), err));
@@ -169,9 +171,12 @@ static samp_status export(struct callgrind_writer *w, samp_error *err)
     SAMP_SORT(&w->costs, by_function);
     samp_printf(w->output,
                 "# callgrind format\nversion: 1\ncreator: libsamp " SAMP_VERSION
-                "\ncmd: %s\n"
-                "positions: line\nevents: %c%s\nsummary: %" PRIu64 "\n",
-                p->program, p->facts.unit[0] - 'a' + 'A', p->facts.unit + 1, p->total);
+                "\ncmd: %s\n",
+                p->program);
+    if (runs > 1)
+        samp_printf(w->output, "desc: Runs: %" PRIu32 ", added up\n", runs);
+    samp_printf(w->output, "positions: line\nevents: %c%s\nsummary: %" PRIu64 "\n",
+                p->facts.unit[0] - 'a' + 'A', p->facts.unit + 1, p->total);
     write_costs(w);
     samp_printf(w->output, "\ntotals: %" PRIu64 "\n", p->total);
     SAMP_TRY(samp_allocated(!w->strings.failed, err));

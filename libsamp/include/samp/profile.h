@@ -33,7 +33,7 @@ SAMP_API samp_status samp_profile_read(samp_input *input, const samp_options *op
                                        samp_profile **out, samp_error *err);
 
 /* The part of a profile, or of another view, that the filters keep: "thread", "image",
- * "focus", "ignore", "slower-than", "from" and "to"; with "each-run", the last two cut
+ * "focus", "ignore", "slower-than", "from" and "to"; the last two cut
  * each merged run by itself. A view is a profile to every function, and shares
  * most of its memory with the one it came from; they can be freed in any order.
  * Filters that leave nothing are SAMP_E_NO_DATA, unless there is "allow-empty". */

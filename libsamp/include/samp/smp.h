@@ -26,10 +26,12 @@ enum samp_kind {
     SAMP_LAST,
     SAMP_REMAP_SECTION,
     SAMP_CALLGRAPH,
-    /* What smprec adds. Their whole body is in `extra`, and is written from there. */
+    /* What smprec and merging add. Their whole body is in `extra`, and is written from
+     * there. */
     SAMP_CANDIDATES = 0x5301,
     SAMP_LOST,
-    SAMP_CHECKSUM
+    SAMP_CHECKSUM,
+    SAMP_RUN
 };
 
 enum samp_scan_flag {
@@ -174,6 +176,13 @@ typedef struct samp_checksum_body {
     uint64_t value;
 } samp_checksum_body;
 
+/* A run starts: the file's first, or one at the mark just before this block. After any
+ * other block, it is one more run among the same samples. */
+typedef struct samp_run_body {
+    uint64_t id; /* of the file that a merge took it from, or 0 */
+    bool has_samples, is_salvaged;
+} samp_run_body;
+
 /* To write a block of your own, zero one of these and fill in what its kind needs. */
 typedef struct samp_block {
     uint64_t offset; /* in the file; not needed for writing */
@@ -192,6 +201,7 @@ typedef struct samp_block {
         samp_candidates_body candidates; /* not needed for writing */
         samp_lost_body lost;             /* likewise */
         samp_checksum_body checksum;     /* likewise */
+        samp_run_body run;               /* likewise */
         uint64_t reserved[8];
     } as;
     /* What follows the known fields: padding, or the whole body of an unknown kind. */

@@ -8,12 +8,12 @@
 
 static samp_status choose_rate(struct samp_merge *m, samp_error *err)
 {
-    const struct samp_run *finest = &m->runs[0];
-    const struct samp_run *coarsest = &m->runs[0];
+    const struct samp_merge_input *finest = &m->inputs[0];
+    const struct samp_merge_input *coarsest = &m->inputs[0];
 
-    for (size_t i = 1; i < m->run_count; i++) {
-        finest = m->runs[i].rate < finest->rate ? &m->runs[i] : finest;
-        coarsest = m->runs[i].rate > coarsest->rate ? &m->runs[i] : coarsest;
+    for (size_t i = 1; i < m->input_count; i++) {
+        finest = m->inputs[i].rate < finest->rate ? &m->inputs[i] : finest;
+        coarsest = m->inputs[i].rate > coarsest->rate ? &m->inputs[i] : coarsest;
     }
     m->stretcher.rate = m->rate = finest->rate;
     if (finest->rate == coarsest->rate)
@@ -39,13 +39,13 @@ static samp_status check_size(const struct samp_merge *m, samp_error *err)
     double samples = 0;
     double repeats = 0;
 
-    for (size_t i = 0; i < m->run_count; i++) {
-        const struct samp_run *run = &m->runs[i];
-        double stretch = m->rate ? (double)run->rate / m->rate : 1;
+    for (size_t i = 0; i < m->input_count; i++) {
+        const struct samp_merge_input *in = &m->inputs[i];
+        double stretch = m->rate ? (double)in->rate / m->rate : 1;
 
-        ticks += (double)run->periods * stretch;
-        samples += (double)run->samples * stretch;
-        repeats += (double)run->samples * (stretch - 1);
+        ticks += (double)in->periods * stretch;
+        samples += (double)in->samples * stretch;
+        repeats += (double)in->samples * (stretch - 1);
     }
     if (ticks > UINT32_MAX || samples * SAMP_ADDRESS_SIZE > UINT32_MAX)
         return samp_fail(err, SAMP_E_LIMIT,
@@ -70,24 +70,26 @@ static samp_status run_steps(struct samp_merge *m, samp_output *output, samp_err
     return samp_merge_write(m, output, err);
 }
 
-samp_status samp_smp_merge(samp_input *const *inputs, size_t count,
+samp_status samp_smp_merge(samp_input *const *inputs, const uint64_t *ids, size_t count,
                            samp_find_program_fn *find_program, samp_output *output,
                            const samp_options *options, samp_error *err)
 {
-    struct samp_merge m = {.options = options, .quiet = *options, .run_count = count};
+    struct samp_merge m = {.options = options, .quiet = *options, .input_count = count};
 
     m.quiet.on_note = NULL;
     m.builds.find_program = find_program;
-    if (!(m.runs = samp_zeroed(count, sizeof *m.runs)))
+    if (!(m.inputs = samp_zeroed(count, sizeof *m.inputs)))
         return samp_no_memory(err);
     for (size_t i = 0; i < count; i++)
-        m.runs[i].input = inputs[i];
+        m.inputs[i] = (struct samp_merge_input){.input = inputs[i], .id = ids[i]};
     samp_status status = run_steps(&m, output, err);
-    for (size_t i = 0; i < count; i++)
-        free(m.runs[i].images.at);
+    for (size_t i = 0; i < count; i++) {
+        free(m.inputs[i].images.at);
+        free(m.inputs[i].runs.at);
+    }
     for (size_t i = 0; i < m.images.count; i++)
         free(m.images.at[i].sections.at);
-    free(m.runs);
+    free(m.inputs);
     free(m.images.at);
     samp_stretcher_free(&m.stretcher);
     samp_builds_free(&m.builds);

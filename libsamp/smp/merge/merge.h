@@ -21,8 +21,11 @@ struct samp_merged_image {
     SAMP_ARRAY(struct samp_merged_section) sections;
 };
 
-struct samp_run {
+/* One of the files to merge. */
+struct samp_merge_input {
     samp_input *input;
+    uint64_t id;
+    samp_run_list runs; /* more than one if it is a merged file itself */
     uint32_t rate;
     uint64_t periods, samples;
     uint16_t first_thread;
@@ -35,8 +38,8 @@ struct samp_run {
 struct samp_merge {
     const samp_options *options;
     samp_options quiet; /* for passes after the first, which would repeat its notes */
-    struct samp_run *runs;
-    size_t run_count;
+    struct samp_merge_input *inputs;
+    size_t input_count, run_count;
     uint32_t rate;
     struct samp_stretcher stretcher;
     struct samp_builds builds;
@@ -54,10 +57,10 @@ samp_status samp_merge_place(struct samp_merge *merge, samp_error *err);
 samp_status samp_merge_write(struct samp_merge *merge, samp_output *output,
                              samp_error *err);
 
-/* The merged section for a spot in an image of `run`; NULL if the input has changed
+/* The merged section for a spot in an image of `in`; NULL if the input has changed
  * since the survey. */
 struct samp_merged_section *samp_merged_section(const struct samp_merge *merge,
-                                                const struct samp_run *run,
+                                                const struct samp_merge_input *in,
                                                 const struct samp_spot *spot);
 
 #endif

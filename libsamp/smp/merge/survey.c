@@ -9,18 +9,18 @@ static uint64_t section_key(uint32_t image, samp_address map)
 }
 
 struct samp_merged_section *samp_merged_section(const struct samp_merge *m,
-                                                const struct samp_run *run,
+                                                const struct samp_merge_input *in,
                                                 const struct samp_spot *spot)
 {
-    if (spot->image->index >= run->images.count)
+    if (spot->image->index >= in->images.count)
         return NULL;
-    uint32_t image = run->images.at[spot->image->index];
+    uint32_t image = in->images.at[spot->image->index];
     uint32_t section = samp_hash_get(
         &m->sections, section_key(image, spot->image->pairs.at[spot->pair].map));
     return section == SAMP_NONE ? NULL : &m->images.at[image].sections.at[section];
 }
 
-static samp_status add_sections(struct samp_merge *m, struct samp_run *run,
+static samp_status add_sections(struct samp_merge *m, struct samp_merge_input *in,
                                 uint32_t index, const struct samp_loaded *loaded,
                                 samp_error *err)
 {
@@ -36,13 +36,13 @@ static samp_status add_sections(struct samp_merge *m, struct samp_run *run,
         uint64_t key = section_key(index, fresh.pair.map);
         uint32_t known = samp_hash_get(&m->sections, key);
 
-        run->section_count++;
+        in->section_count++;
         if (known != SAMP_NONE) {
-            run->differs |= samp_address_key(image->sections.at[known].pair.actual) !=
-                            samp_address_key(fresh.pair.actual);
+            in->differs |= samp_address_key(image->sections.at[known].pair.actual) !=
+                           samp_address_key(fresh.pair.actual);
             continue;
         }
-        m->may_collide |= run != m->runs;
+        m->may_collide |= in != m->inputs;
         SAMP_TRY(samp_check_count(++m->section_count, SAMP_MAX_MAPPINGS, "address pairs",
                                   err));
         if (!samp_hash_put(&m->sections, key, (uint32_t)image->sections.count) ||
@@ -52,13 +52,13 @@ static samp_status add_sections(struct samp_merge *m, struct samp_run *run,
     return SAMP_OK;
 }
 
-static samp_status add_image(struct samp_merge *m, struct samp_run *run,
+static samp_status add_image(struct samp_merge *m, struct samp_merge_input *in,
                              const struct samp_loaded *loaded, samp_error *err)
 {
     const samp_image *own = &loaded->image;
-    const char *source = samp_input_name(run->input);
-    struct samp_build build = {own->path, own->time_stamp, own->checksum, run->input,
-                               (size_t)(run - m->runs)};
+    const char *source = samp_input_name(in->input);
+    struct samp_build build = {own->path, own->time_stamp, own->checksum, in->input,
+                               (size_t)(in - m->inputs)};
     uint32_t index;
 
     SAMP_TRY(samp_builds_find(&m->builds, &build, m->options, &index, err));
@@ -80,45 +80,58 @@ static samp_status add_image(struct samp_merge *m, struct samp_run *run,
         m->has_main = true;
         m->main_image = index;
     }
-    SAMP_TRY(samp_allocated(SAMP_PUSH(&run->images, index), err));
-    return add_sections(m, run, index, loaded, err);
+    SAMP_TRY(samp_allocated(SAMP_PUSH(&in->images, index), err));
+    return add_sections(m, in, index, loaded, err);
 }
 
-static void note_cue(struct samp_run *run, const struct samp_cue *cue)
+static void note_cue(struct samp_merge_input *in, const struct samp_cue *cue)
 {
-    if (cue->count && !run->samples)
-        run->first_thread = cue->thread;
-    run->samples += cue->count;
+    if (cue->count && !in->samples)
+        in->first_thread = cue->thread;
+    in->samples += cue->count;
     /* All loads move to the top, where this one could capture earlier samples. */
-    run->differs |= cue->kind == SAMP_CUE_LOAD && run->samples;
+    in->differs |= cue->kind == SAMP_CUE_LOAD && in->samples;
 }
 
-static samp_status read_run(struct samp_merge *m, struct samp_run *run,
-                            struct samp_player *player, samp_error *err)
+static samp_status take_runs(struct samp_merge *m, struct samp_merge_input *in,
+                             struct samp_player *player, samp_error *err)
+{
+    in->runs = player->runs;
+    player->runs = (samp_run_list){0};
+    samp_runs_identify(&in->runs, in->id);
+    for (size_t i = 0; i < in->runs.count; i++)
+        in->runs.at[i].is_salvaged |= player->reader->faults > 0;
+    m->run_count += in->runs.count;
+    return samp_check_count(m->run_count, SAMP_MAX_RUNS, "runs", err);
+}
+
+static samp_status read_input(struct samp_merge *m, struct samp_merge_input *in,
+                              struct samp_player *player, samp_error *err)
 {
     const struct samp_space *space = &player->space;
     struct samp_cue cue;
 
-    run->first_thread = 1;
+    in->first_thread = 1;
     do {
         SAMP_TRY(samp_player_next(player, &cue, err));
-        note_cue(run, &cue);
+        note_cue(in, &cue);
     } while (cue.kind != SAMP_CUE_END);
-    run->rate = player->rate;
-    run->periods = cue.time;
+    in->rate = player->rate;
+    in->periods = cue.time;
+    SAMP_TRY(take_runs(m, in, player, err));
     for (size_t i = 0; i < space->images.count; i++)
-        SAMP_TRY(add_image(m, run, space->images.at[i], err));
-    run->differs |= space->has_overwritten;
+        SAMP_TRY(add_image(m, in, space->images.at[i], err));
+    in->differs |= space->has_overwritten;
     m->may_collide |= space->has_overwritten;
     return SAMP_OK;
 }
 
-static void measure_address(struct samp_merge *m, const struct samp_run *run,
+static void measure_address(struct samp_merge *m, const struct samp_merge_input *in,
                             const struct samp_space *space, samp_address address)
 {
     struct samp_spot spot = samp_space_locate(space, address);
     struct samp_merged_section *section =
-        spot.image ? samp_merged_section(m, run, &spot) : NULL;
+        spot.image ? samp_merged_section(m, in, &spot) : NULL;
 
     if (!section)
         return;
@@ -128,22 +141,22 @@ static void measure_address(struct samp_merge *m, const struct samp_run *run,
     section->extent = SAMP_MAX(section->extent, offset + 1);
 }
 
-static void measure_scan(struct samp_merge *m, const struct samp_run *run,
+static void measure_scan(struct samp_merge *m, const struct samp_merge_input *in,
                          const struct samp_space *space, const samp_scan *scan)
 {
     samp_address last = samp_scanned_program(space, scan);
 
     last.offset += scan->code_paragraphs * 16U - 1;
     if (scan->code_paragraphs)
-        measure_address(m, run, space, last);
+        measure_address(m, in, space, last);
     for (size_t i = 0; scan->candidates && i < scan->count - scan->kept; i++)
         if (!samp_is_saved_frame_pointer(scan, &scan->candidates[i]))
-            measure_address(m, run, space, scan->candidates[i].address);
+            measure_address(m, in, space, scan->candidates[i].address);
 }
 
 /* The file has no sizes, so how much room an image needs is told by its samples. */
-static samp_status measure_run(struct samp_merge *m, struct samp_run *run,
-                               struct samp_player *player, samp_error *err)
+static samp_status measure_input(struct samp_merge *m, struct samp_merge_input *in,
+                                 struct samp_player *player, samp_error *err)
 {
     struct samp_cue cue;
 
@@ -153,40 +166,40 @@ static samp_status measure_run(struct samp_merge *m, struct samp_run *run,
             const samp_stack_change *change = cue.changes ? &cue.changes[i] : NULL;
             samp_address sampled = samp_key_address(samp_packed_key(cue.packed, i));
 
-            measure_address(m, run, &player->space, sampled);
+            measure_address(m, in, &player->space, sampled);
             if (cue.scans)
-                measure_scan(m, run, &player->space, samp_cue_scan(&cue, i));
+                measure_scan(m, in, &player->space, samp_cue_scan(&cue, i));
             for (size_t k = 0;
                  change && !samp_stack_is_unknown(change) && k < change->push; k++)
-                measure_address(m, run, &player->space, change->frames[k]);
+                measure_address(m, in, &player->space, change->frames[k]);
         }
     } while (cue.kind != SAMP_CUE_END);
     return SAMP_OK;
 }
 
-typedef samp_status pass_fn(struct samp_merge *m, struct samp_run *run,
+typedef samp_status pass_fn(struct samp_merge *m, struct samp_merge_input *in,
                             struct samp_player *player, samp_error *err);
 
-static samp_status for_each_run(struct samp_merge *m, const samp_options *options,
-                                pass_fn *pass, samp_error *err)
+static samp_status for_each_input(struct samp_merge *m, const samp_options *options,
+                                  pass_fn *pass, samp_error *err)
 {
-    for (size_t i = 0; i < m->run_count; i++) {
+    for (size_t i = 0; i < m->input_count; i++) {
         struct samp_player player = {0};
-        samp_status status = samp_player_open(&player, m->runs[i].input, options, err);
+        samp_status status = samp_player_open(&player, m->inputs[i].input, options, err);
 
         if (status == SAMP_OK)
-            status = pass(m, &m->runs[i], &player, err);
+            status = pass(m, &m->inputs[i], &player, err);
         samp_player_close(&player);
-        SAMP_TRY(samp_blame(status, samp_input_name(m->runs[i].input), err));
+        SAMP_TRY(samp_blame(status, samp_input_name(m->inputs[i].input), err));
     }
     return SAMP_OK;
 }
 
 samp_status samp_merge_survey(struct samp_merge *m, samp_error *err)
 {
-    SAMP_TRY(for_each_run(m, m->options, read_run, err));
-    for (size_t i = 0; i < m->run_count; i++)
-        m->runs[i].differs |=
-            m->may_collide || m->runs[i].section_count != m->section_count;
-    return m->may_collide ? for_each_run(m, &m->quiet, measure_run, err) : SAMP_OK;
+    SAMP_TRY(for_each_input(m, m->options, read_input, err));
+    for (size_t i = 0; i < m->input_count; i++)
+        m->inputs[i].differs |=
+            m->may_collide || m->inputs[i].section_count != m->section_count;
+    return m->may_collide ? for_each_input(m, &m->quiet, measure_input, err) : SAMP_OK;
 }

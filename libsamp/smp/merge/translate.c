@@ -2,10 +2,10 @@
 #include "smp/merge/translate.h"
 #include "smp/writer.h"
 
-void samp_translator_start(struct samp_translator *t, const struct samp_run *run,
+void samp_translator_start(struct samp_translator *t, const struct samp_merge_input *in,
                            const struct samp_space *own)
 {
-    t->run = run;
+    t->in = in;
     t->own = own;
     memset(t->latest, 0, sizeof t->latest);
 }
@@ -16,14 +16,14 @@ static bool move(const struct samp_translator *t, samp_address address,
 {
     struct samp_spot was = samp_space_locate(t->own, address);
     const struct samp_merged_section *section =
-        was.image ? samp_merged_section(t->merge, t->run, &was) : NULL;
+        was.image ? samp_merged_section(t->merge, t->in, &was) : NULL;
 
     *moved = section
                  ? samp_pair_to_actual(&section->pair, was.image->addressing, was.link)
                  : address;
     struct samp_spot is = samp_space_locate(&t->merged, *moved);
     bool keeps_meaning =
-        section ? is.image && is.image->index == t->run->images.at[was.image->index] &&
+        section ? is.image && is.image->index == t->in->images.at[was.image->index] &&
                       samp_address_key(is.link) == samp_address_key(was.link)
                 : !is.image;
 
@@ -67,7 +67,7 @@ static struct samp_translation translation_of(struct samp_translator *t, uint64_
 
 samp_address samp_translate(struct samp_translator *t, samp_address address)
 {
-    if (!t->run->differs)
+    if (!t->in->differs)
         return address;
 
     struct samp_translation translation = translation_of(t, samp_address_key(address));
@@ -111,7 +111,7 @@ void samp_translate_packed_scans(struct samp_translator *t,
     if (scans->form.word_size == 2)
         shift_words(t, &scans->form);
 
-    size_t count = t->run->differs ? samp_scans_find_addresses(scans, t->addresses) : 0;
+    size_t count = t->in->differs ? samp_scans_find_addresses(scans, t->addresses) : 0;
     struct samp_translation same = {0};
 
     for (size_t i = 0; i < count; i++) {

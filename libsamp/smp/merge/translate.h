@@ -17,7 +17,7 @@ struct samp_translator {
     const struct samp_merge *merge;
     struct samp_space merged;
 
-    const struct samp_run *run;
+    const struct samp_merge_input *in;
     const struct samp_space *own;
     struct samp_translation latest[256];            /* by the low byte of the segment */
     samp_candidate candidates[SAMP_MAX_CANDIDATES]; /* the outermost is always the last */
@@ -25,7 +25,8 @@ struct samp_translator {
 };
 
 /* For a run with this address space; again whenever that has changed. */
-void samp_translator_start(struct samp_translator *translator, const struct samp_run *run,
+void samp_translator_start(struct samp_translator *translator,
+                           const struct samp_merge_input *in,
                            const struct samp_space *own);
 
 samp_address samp_translate(struct samp_translator *translator, samp_address address);

@@ -15,8 +15,8 @@ struct merge_writer {
     uint64_t elapsed;  /* by the earlier runs, in microseconds */
     uint64_t end_tick; /* after all that was written */
 
-    /* The run being read */
-    const struct samp_run *run;
+    /* The input being read */
+    const struct samp_merge_input *in;
     struct samp_player player;
     uint64_t base_tick, end_time; /* the latter in its own periods */
     uint16_t thread;              /* of its latest samples */
@@ -37,9 +37,9 @@ static uint64_t merged_tick(const struct merge_writer *w, uint64_t time)
 {
     uint32_t rate = w->merge->rate;
 
-    if (w->run->rate == rate)
+    if (w->in->rate == rate)
         return w->base_tick + time;
-    return SAMP_MAX((w->elapsed + time * w->run->rate + rate / 2) / rate,
+    return SAMP_MAX((w->elapsed + time * w->in->rate + rate / 2) / rate,
                     time >= w->end_time ? w->end_tick : w->base_tick);
 }
 
@@ -56,7 +56,7 @@ static samp_status narrow(uint64_t tick, uint32_t *out, samp_error *err)
 static const uint8_t *translate_samples(struct merge_writer *w,
                                         const struct samp_cue *cue)
 {
-    if (!w->run->differs)
+    if (!w->in->differs)
         return cue->packed;
     w->displaced_samples +=
         samp_translate_packed(&w->translator, cue->packed, cue->count, w->packed);
@@ -82,10 +82,10 @@ static uint64_t stretch_key(const struct merge_writer *w, samp_address address)
 /* At least one. */
 static uint32_t copies_of(struct merge_writer *w, samp_address address)
 {
-    return w->run->rate == w->merge->rate
+    return w->in->rate == w->merge->rate
                ? 1
                : samp_stretch_copies(&w->merge->stretcher, stretch_key(w, address),
-                                     w->run->rate);
+                                     w->in->rate);
 }
 
 static samp_status write_with_change(struct merge_writer *w, const struct samp_cue *cue,
@@ -127,7 +127,7 @@ static samp_status record_samples(struct merge_writer *w, const struct samp_cue 
 {
     const uint8_t *packed = translate_samples(w, cue);
     bool one_by_one = !w->has_packed_scans &&
-                      (cue->changes || cue->scans || w->run->rate != w->merge->rate);
+                      (cue->changes || cue->scans || w->in->rate != w->merge->rate);
     uint32_t tick;
 
     /* So that only one thread's samples wait at a time. */
@@ -162,7 +162,7 @@ static samp_status write_samples(struct merge_writer *w, const struct samp_cue *
 {
     if (!cue->first_scan)
         w->has_packed_scans = cue->scans && cue->is_gapless &&
-                              w->run->rate == w->merge->rate &&
+                              w->in->rate == w->merge->rate &&
                               samp_scans_pack(cue->scans, &w->scans);
     if (!w->has_packed_scans)
         return record_samples(w, cue, err);
@@ -176,6 +176,36 @@ static samp_status write_samples(struct merge_writer *w, const struct samp_cue *
     return record_samples(w, &whole, err);
 }
 
+/* Lost samples are weighted by time like the others. */
+static samp_status write_loss(struct merge_writer *w, uint32_t tick, uint64_t samples,
+                              samp_error *err)
+{
+    if (w->in->rate != w->merge->rate) {
+        uint64_t microseconds = w->lost_carry + samples * w->in->rate;
+
+        samples = microseconds / w->merge->rate;
+        w->lost_carry = microseconds % w->merge->rate;
+    }
+    return samp_recorder_lost(w->recorder, tick, samples, err);
+}
+
+/* The input's run at `index`, and the rest of its pool. */
+static samp_status write_runs(struct merge_writer *w, size_t index, uint32_t tick,
+                              const samp_mark_body *seam, samp_error *err)
+{
+    const samp_run_list *runs = &w->in->runs;
+
+    SAMP_TRY(samp_recorder_flush(w->recorder, err));
+    for (size_t i = index; i < runs->count && (i == index || runs->at[i].is_pooled);
+         i++) {
+        SAMP_TRY(samp_recorder_run(w->recorder, tick, i == index ? seam : NULL,
+                                   &runs->at[i], err));
+        if (w->in->runs.count > 1)
+            SAMP_TRY(write_loss(w, tick, runs->at[i].lost, err));
+    }
+    return SAMP_OK;
+}
+
 static samp_status write_event(struct merge_writer *w, const struct samp_cue *cue,
                                samp_error *err)
 {
@@ -183,6 +213,8 @@ static samp_status write_event(struct merge_writer *w, const struct samp_cue *cu
     samp_block block = *cue->block;
 
     SAMP_TRY(narrow(merged_tick(w, cue->time), &block.tick, err));
+    if (cue->run)
+        return write_runs(w, cue->run, block.tick, &block.as.mark, err);
     if (block.kind == SAMP_MARK)
         block.as.mark.address = samp_translate(t, block.as.mark.address);
     if (block.kind == SAMP_OVL_LOAD && block.as.overlay.section)
@@ -199,21 +231,17 @@ static samp_status write_event(struct merge_writer *w, const struct samp_cue *cu
     return samp_recorder_block(w->recorder, &block, err);
 }
 
-/* Lost samples are weighted by time like the others. */
-static samp_status write_loss(struct merge_writer *w, const struct samp_cue *cue,
-                              samp_error *err)
+/* In a merged input a loss can be read before its run is played, so there write_runs()
+ * has written it. */
+static samp_status write_loss_cue(struct merge_writer *w, const struct samp_cue *cue,
+                                  samp_error *err)
 {
-    uint64_t samples = cue->block->as.lost.samples;
     uint32_t tick;
 
-    if (w->run->rate != w->merge->rate) {
-        uint64_t microseconds = w->lost_carry + samples * w->run->rate;
-
-        samples = microseconds / w->merge->rate;
-        w->lost_carry = microseconds % w->merge->rate;
-    }
+    if (w->in->runs.count > 1)
+        return SAMP_OK;
     SAMP_TRY(narrow(merged_tick(w, cue->time), &tick, err));
-    return samp_recorder_lost(w->recorder, tick, samples, err);
+    return write_loss(w, tick, cue->block->as.lost.samples, err);
 }
 
 typedef samp_status cue_fn(struct merge_writer *w, const struct samp_cue *cue,
@@ -228,7 +256,7 @@ static samp_status write_cue(struct merge_writer *w, const struct samp_cue *cue,
     case SAMP_CUE_EVENT:
         return write_event(w, cue, err);
     case SAMP_CUE_LOST:
-        return write_loss(w, cue, err);
+        return write_loss_cue(w, cue, err);
     case SAMP_CUE_UNKNOWN:
         SAMP_TRY(samp_recorder_flush(w->recorder, err));
         return samp_recorder_block(w->recorder, cue->block, err);
@@ -249,7 +277,7 @@ static samp_status announce_cue(struct merge_writer *w, const struct samp_cue *c
     for (size_t i = 0; i < cue->count; i++)
         SAMP_TRY(samp_stretch_announce(
             &w->merge->stretcher,
-            stretch_key(w, samp_key_address(samp_packed_key(packed, i))), w->run->rate,
+            stretch_key(w, samp_key_address(samp_packed_key(packed, i))), w->in->rate,
             err));
     return SAMP_OK;
 }
@@ -258,13 +286,13 @@ static samp_status take_cues(struct merge_writer *w, cue_fn *take, samp_error *e
 {
     struct samp_cue cue;
 
-    SAMP_TRY(samp_player_open(&w->player, w->run->input, &w->merge->quiet, err));
-    samp_translator_start(&w->translator, w->run, &w->player.space);
+    SAMP_TRY(samp_player_open(&w->player, w->in->input, &w->merge->quiet, err));
+    samp_translator_start(&w->translator, w->in, &w->player.space);
     w->displaced_samples = w->section = 0;
     do {
         SAMP_TRY(samp_player_next(&w->player, &cue, err));
         if (cue.kind == SAMP_CUE_LOAD)
-            samp_translator_start(&w->translator, w->run, &w->player.space);
+            samp_translator_start(&w->translator, w->in, &w->player.space);
         if (cue.kind == SAMP_CUE_EVENT && cue.block->kind == SAMP_OVL_LOAD)
             w->section = cue.block->as.overlay.section;
         SAMP_TRY(take(w, &cue, err));
@@ -279,38 +307,35 @@ static samp_status plan_stretching(struct merge_writer *w, samp_error *err)
 
     if (!m->rate)
         return SAMP_OK;
-    for (w->run = m->runs; w->run < m->runs + m->run_count; w->run++)
-        if (w->run->rate % m->rate)
+    for (w->in = m->inputs; w->in < m->inputs + m->input_count; w->in++)
+        if (w->in->rate % m->rate)
             SAMP_TRY(take_cues(w, announce_cue, err));
     return samp_stretch_start(&m->stretcher, err);
 }
 
-static samp_status write_seam(struct merge_writer *w, size_t index, samp_error *err)
+static samp_status write_first_run(struct merge_writer *w, size_t index, samp_error *err)
 {
     char text[320];
-    samp_mark_body mark = {.thread = w->run->first_thread, .text = text};
+    samp_mark_body mark = {.thread = w->in->first_thread, .text = text};
     uint32_t tick;
 
-    snprintf(
-        text, sizeof text, SAMP_SEAM_FORMAT, index + 1,
-        SAMP_SPAN_ARGS(samp_base_name(samp_span_of(samp_input_name(w->run->input)))));
+    snprintf(text, sizeof text, SAMP_SEAM_FORMAT, index + 1,
+             SAMP_SPAN_ARGS(samp_base_name(samp_span_of(samp_input_name(w->in->input)))));
     SAMP_TRY(narrow(w->base_tick, &tick, err));
-    SAMP_TRY(samp_recorder_flush(w->recorder, err));
-    return samp_recorder_mark(w->recorder, tick, &mark, err);
+    return write_runs(w, 0, tick, index ? &mark : NULL, err);
 }
 
-static samp_status write_run(struct merge_writer *w, size_t index, samp_error *err)
+static samp_status write_input(struct merge_writer *w, size_t index, samp_error *err)
 {
-    w->run = &w->merge->runs[index];
+    w->in = &w->merge->inputs[index];
     w->base_tick = w->end_tick;
     w->end_time = 0;
-    if (index > 0)
-        SAMP_TRY(write_seam(w, index, err));
+    SAMP_TRY(write_first_run(w, index, err));
     SAMP_TRY(take_cues(w, write_cue, err));
-    w->end_tick = SAMP_MAX(w->end_tick, merged_tick(w, w->run->periods));
-    w->elapsed += w->run->periods * w->run->rate;
+    w->end_tick = SAMP_MAX(w->end_tick, merged_tick(w, w->in->periods));
+    w->elapsed += w->in->periods * w->in->rate;
     if (w->displaced_samples)
-        samp_note(w->merge->options, samp_input_name(w->run->input),
+        samp_note(w->merge->options, samp_input_name(w->in->input),
                   "%" PRIu64
                   " samples outside the program got a stand-in address, to stay "
                   "outside it",
@@ -365,8 +390,8 @@ static samp_status write_all(struct merge_writer *w, samp_address_pair *pairs,
     SAMP_TRY(samp_recorder_open(output, m->rate, m->options, &w->recorder, err));
     SAMP_TRY(write_images(w, pairs, err));
     SAMP_TRY(plan_stretching(w, err));
-    for (size_t i = 0; i < m->run_count; i++)
-        SAMP_TRY(write_run(w, i, err));
+    for (size_t i = 0; i < m->input_count; i++)
+        SAMP_TRY(write_input(w, i, err));
     SAMP_TRY(narrow(w->end_tick, &ticks, err));
     return samp_recorder_end(w->recorder, ticks, err);
 }
