@@ -29,12 +29,24 @@ struct dumper {
 
 const char *kind_name_or(size_t kind, const char *unknown)
 {
-    static const char *const smprec_names[] = {"CANDIDATES", "LOST", "CHECKSUM", "RUN"};
+    static const char *const smprec_names[] = {"CANDIDATES", "LOST", "CHECKSUM", "RUN", "EXIT"};
     const char *name = samp_kind_name((unsigned)kind);
 
-    if (kind >= SAMP_CANDIDATES && kind <= SAMP_RUN)
+    if (kind >= SAMP_CANDIDATES && kind <= SAMP_EXIT)
         return smprec_names[kind - SAMP_CANDIDATES];
     return name ? name : unknown;
+}
+
+static void print_ending(samp_exit_body ending)
+{
+    if (ending.flags & SAMP_EXIT_HAS_STATUS)
+        printf("  status %" PRIu32, ending.status);
+    else
+        printf("  no status");
+    printf("%s%s%s%s\n", ending.flags & SAMP_EXIT_ABRUPT ? ", abrupt" : "",
+           ending.flags & SAMP_EXIT_INTERRUPTED ? ", interrupted" : "",
+           ending.flags & SAMP_EXIT_CUT_SHORT ? ", cut short" : "",
+           ending.flags & SAMP_EXIT_SALVAGED ? ", salvaged" : "");
 }
 
 static const char *kind_name(size_t kind)
@@ -314,6 +326,8 @@ static void print_block(struct dumper *d, const samp_block *block)
         printf("  id %016" PRIx64 "%s%s\n", block->as.run.id,
                block->as.run.has_samples ? ", has samples" : "",
                block->as.run.is_salvaged ? ", salvaged" : "");
+    else if (block->kind == SAMP_EXIT)
+        print_ending(block->as.ending);
     else if (block->kind == SAMP_MARK)
         print_mark(d, block);
     else if (block->kind == SAMP_OVL_LOAD)

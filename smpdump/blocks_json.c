@@ -170,6 +170,13 @@ static void print_body(samp_reader *reader, const samp_block *block)
                block->as.run.id, block->as.run.has_samples ? "true" : "false",
                block->as.run.is_salvaged ? "true" : "false");
         break;
+    case SAMP_EXIT:
+        if (block->as.ending.flags & SAMP_EXIT_HAS_STATUS)
+            printf(", \"status\": %" PRIu32, block->as.ending.status);
+        else
+            printf(", \"status\": null");
+        printf(", \"flags\": %" PRIu32, block->as.ending.flags);
+        break;
     case SAMP_CHECKSUM:
         printf(", \"checksum\": \"%016" PRIx64 "\"", block->as.checksum.value);
         break;

@@ -7,7 +7,8 @@
  *                   smprec_add_sample(), or in 16 bits make an entry with samples.c;
  *                   in any case, add 1 to smprec_now
  *   when it is safe if smprec_write_is_due(), smprec_write_out()
- *   at the end      stop the clock; smprec_end_block() for each track; smprec_close()
+ *   at the end      stop the clock; smprec_end_block() for each track; fill in
+ *                   smprec_ending; smprec_close()
  *
  * Functions marked "locked" need the lock of smprec_lock(), which an interrupt handler
  * has as long as interrupts are off. The core calls only string functions of the C
@@ -49,6 +50,12 @@ typedef unsigned int smprec_u32;
 #define SMPREC_NO_STACK 2
 #define SMPREC_OUTSIDE 4
 #define SMPREC_OTHER_STACK 8
+
+/* How a run ended; likewise. */
+#define SMPREC_HAS_STATUS 1
+#define SMPREC_ABRUPT 2
+#define SMPREC_INTERRUPTED 4
+#define SMPREC_CUT_SHORT 8
 
 /* These are laid out as in the file. */
 #pragma pack(1)
@@ -109,6 +116,14 @@ static volatile smprec_u32 SMPREC_NEAR smprec_now; /* periods that have passed; 
 static volatile int SMPREC_NEAR smprec_sampling;   /* recording, and not paused */
 static struct smprec_sample SMPREC_NEAR smprec_sample;
 
+/* The body of the EXIT block. */
+static struct {
+    smprec_u32 status, flags;
+} SMPREC_NEAR smprec_ending;
+
+/* The program has called exit() or returned from main(). */
+static int SMPREC_NEAR smprec_exits_in_order;
+
 /* Takes the value of SMPREC, or NULL, and the program's path. Returns 0 if the run is not
  * to be recorded, having said why unless that was asked for. */
 static int smprec_configure(const char *setting, const char *program);
@@ -166,8 +181,15 @@ static volatile int SMPREC_NEAR smprec_write_due;
  * another is under way does nothing. A failure ends the recording. */
 static void smprec_write_out(void);
 
-/* Completes the file, and says what went wrong, if anything did. Does nothing unless the
- * file is open. No smprec_write_out() may be running, or go on afterwards. */
+/* Notes in smprec_ending that the program ends with this status. */
+static void smprec_set_status(smprec_u32 status);
+
+/* Completes the file, and says what went wrong, if anything did. A later call only brings
+ * its EXIT block up to date. Does nothing unless the file is open. No smprec_write_out()
+ * may be running, or go on afterwards. */
+static void smprec_complete(void);
+
+/* The same, for the last time. */
 static void smprec_close(void);
 
 /* ---- What the target supplies ---- */

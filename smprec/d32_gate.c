@@ -9,7 +9,8 @@
 #define GATE_TICK 0
 #define GATE_CALLING 1  /* a call out is about to be made with 70h in AL or BL */
 #define GATE_RETURNED 2 /* a call out is over, and ticks were counted in real mode */
-#define GATE_ENDING 3   /* Ctrl-C, or a request to DOS to end the program */
+#define GATE_ENDING 3   /* a request to DOS to end the program */
+#define GATE_BREAK 4    /* Ctrl-C */
 
 /* Runs on smprec's stack, with interrupts off. If it turns them on it may be entered
  * again (by a tick or a Ctrl-C during a write), which changes the variables below.
@@ -162,19 +163,19 @@ void dpmi_set_handler(unsigned vector, unsigned selector, unsigned offset);
     "past: pop eax" \
     value [eax] modify exact [eax];
 
-#define GATE_TELL_OF_END \
+#define GATE_TELL(set_reason) \
     "pushfd" \
     "cli" \
     "push ds" \
     "mov ds,word ptr cs:gate_data_selector" \
-    "mov dword ptr gate_reason,3" \
+    set_reason \
     "pop ds" \
     "push cs" \
     "call dword ptr cs:gate_entry"
 
 #pragma aux gate_break_code = \
     "call past" \
-    GATE_TELL_OF_END \
+    GATE_TELL("mov dword ptr gate_reason,4") \
     "jmp fword ptr cs:gate_next_break" \
     "past: pop eax" \
     value [eax] modify exact [eax];
@@ -185,7 +186,7 @@ void dpmi_set_handler(unsigned vector, unsigned selector, unsigned offset);
     "call past" \
     "cmp ah,4Ch" \
     "jne onward" \
-    GATE_TELL_OF_END \
+    GATE_TELL("mov dword ptr gate_reason,3") \
     "onward: jmp dword ptr cs:gate_dos_stub" \
     "past: pop eax" \
     value [eax] modify exact [eax];
@@ -300,6 +301,12 @@ static void gate_remove(void)
         if (gate_offset(gate) == gate_way_to_service(i))
             *gate = gates.services_before[i];
     }
+}
+
+/* Whether a request to end the program is sure to come by gate_handle(). */
+static int gate_watches_dos(void)
+{
+    return gate_offset(gates.table.gates + DOS_VECTOR) == gates.on_dos;
 }
 
 /* Calls `work` from gate_handle(), with interrupts on. */

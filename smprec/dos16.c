@@ -10,6 +10,7 @@ extern void __far dos16_entry(void);
 #pragma aux dos16_entry "_cstart_";
 
 #define BREAK_VECTOR 0x23
+#define DOS_TERMINATE 0x4C
 #define PREFIX_PARAGRAPHS 0x10
 #define PREFIX_ENVIRONMENT 0x2C
 #define OVERLAY_TABLE_VERSION 3
@@ -44,6 +45,7 @@ unsigned dos16_get_ss(void);
 static unsigned char __near dos16_rescue[DOS_RESCUE_SIZE];
 static unsigned long __near dos16_on_clock;
 static void(__interrupt __far *__near dos16_next_break)();
+static void(__interrupt __far *__near dos16_next_dos)();
 
 /* The linker puts an overlay table behind the root's code. It starts with its version and
  * the address of the library's start-up code. */
@@ -72,12 +74,62 @@ static const char *dos16_obstacle(void)
     return dos_clock_obstacle();
 }
 
-/* The Ctrl-C may be meant for a program that this one has started. */
+static int dos16_has_clock(void)
+{
+    unsigned flags = dos_disable_interrupts();
+    int is_periodic = dos_clock_read(CLOCK_CONTROL_REGISTER) & CLOCK_PERIODIC;
+
+    dos_restore_interrupts(flags);
+    return is_periodic && DOS_LONG(0, CLOCK_VECTOR * 4) == dos16_on_clock;
+}
+
+static void dos16_end_recording(void)
+{
+    int had_clock;
+
+    if (!dos_clock.running)
+        return;
+    had_clock = dos16_has_clock();
+    if (!had_clock)
+        smprec_ending.flags |= SMPREC_CUT_SHORT;
+    dos_restore_machine();
+    smprec_writing();
+    smprec_end_block(&stack_track);
+    smprec_close();
+    if (!had_clock)
+        say("the program took the real-time clock; ", settings_path, " ends there");
+}
+
+/* And not a program that this one has started. */
+static int dos16_is_our_turn(void)
+{
+    return dos16_get_ss() == ticks.stack_segment &&
+           dos_current_process() == ticks.process;
+}
+
 static void __interrupt __far dos16_on_break()
 {
-    if (dos16_get_ss() == ticks.stack_segment && dos_current_process() == ticks.process)
-        dos_program_ends();
+    if (dos16_is_our_turn()) {
+        smprec_ending.flags |= SMPREC_INTERRUPTED;
+        dos16_end_recording();
+    }
     _chain_intr(dos16_next_break);
+}
+
+/* Hooked only while the library shuts down, so that other calls to DOS cost nothing. */
+static void __interrupt __far dos16_on_dos(union INTPACK registers)
+{
+    if (registers.h.ah == DOS_TERMINATE && dos16_is_our_turn()) {
+        smprec_set_status(registers.h.al);
+        dos16_end_recording();
+    }
+    _chain_intr(dos16_next_dos);
+}
+
+static void dos16_arm_rescue(void)
+{
+    dos_rescue_arm(ticks.process, ticks.stack_segment,
+                   (unsigned)(void __near *)dos16_rescue);
 }
 
 /* All code lies between the prefix and the far data. The stack is at DGROUP's top. */
@@ -111,8 +163,7 @@ static void dos16_start_recording(void)
     dos16_next_break = (void(__interrupt __far *)())dos_hook(
         BREAK_VECTOR, (unsigned long)dos16_on_break);
     dos_clock_start(smprec_rate);
-    dos_rescue_arm(ticks.process, ticks.stack_segment,
-                   (unsigned)(void __near *)dos16_rescue);
+    dos16_arm_rescue();
     dos_restore_interrupts(flags);
 }
 
@@ -150,26 +201,14 @@ static void dos_program_starts(void)
         dos16_start_recording();
 }
 
-static int dos16_has_clock(void)
+static void dos_library_ends(void)
 {
     unsigned flags = dos_disable_interrupts();
-    int is_periodic = dos_clock_read(CLOCK_CONTROL_REGISTER) & CLOCK_PERIODIC;
 
+    if (dos_clock.running && !dos16_next_dos) {
+        dos16_next_dos = (void(__interrupt __far *)())dos_hook(
+            DOS_VECTOR, (unsigned long)dos16_on_dos);
+        dos16_arm_rescue();
+    }
     dos_restore_interrupts(flags);
-    return is_periodic && DOS_LONG(0, CLOCK_VECTOR * 4) == dos16_on_clock;
-}
-
-static void dos_program_ends(void)
-{
-    int had_clock;
-
-    if (!dos_clock.running)
-        return;
-    had_clock = dos16_has_clock();
-    dos_restore_machine();
-    smprec_writing();
-    smprec_end_block(&stack_track);
-    smprec_close();
-    if (!had_clock)
-        say("the program took the real-time clock; ", settings_path, " ends there");
 }

@@ -113,13 +113,21 @@ static void dos32_stop_recording(void)
 static int dos32_clock_was_taken;
 
 /* DOS frees the real-mode memory. */
-static void dos_program_ends(void)
+static void dos32_end_recording(void)
 {
     dos32_stop_recording();
+    if (dos32_clock_was_taken)
+        smprec_ending.flags |= SMPREC_CUT_SHORT;
     smprec_close();
     if (dos32_clock_was_taken)
         say("the program took the real-time clock; ", settings_path, " ends there");
     dos32_clock_was_taken = 0;
+}
+
+static void dos_library_ends(void)
+{
+    if (!dos_clock.running || !gate_watches_dos())
+        dos32_end_recording();
 }
 
 /* Whether the call out sets the clock's vector, through DOS or DPMI. */
@@ -134,10 +142,22 @@ static int dos32_call_takes_clock(void)
 }
 
 /* A Ctrl-C may be meant for a program that this one has started. */
+static void dos32_on_break(void)
+{
+    if (real_current_process() == real.process) {
+        smprec_ending.flags |= SMPREC_INTERRUPTED;
+        dos32_end_recording();
+    }
+}
+
+static unsigned char dos32_status;
+
 static void dos32_on_ending(void)
 {
-    if (real_current_process() == real.process)
-        dos_program_ends();
+    if (real_current_process() == real.process) {
+        smprec_set_status(dos32_status);
+        dos32_end_recording();
+    }
 }
 
 static void gate_handle(void)
@@ -150,7 +170,10 @@ static void gate_handle(void)
     } else if (reason == GATE_RETURNED) {
         ticks_collect(1);
     } else if (reason == GATE_ENDING) {
+        dos32_status = (unsigned char)gate_eax;
         gate_run_interruptibly(dos32_on_ending);
+    } else if (reason == GATE_BREAK) {
+        gate_run_interruptibly(dos32_on_break);
     } else if (dos32_call_takes_clock()) {
         dos32_clock_was_taken = 1;
         dos32_stop_recording();

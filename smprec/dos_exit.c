@@ -4,8 +4,14 @@
 /* Runs before main() and before the constructors of C++ objects. */
 static void dos_program_starts(void);
 /* Runs last of all on return from main(), exit(), _exit(), abort() and the library's
- * fatal errors, even if the recording never started. */
-static void dos_program_ends(void);
+ * fatal errors, even if the recording never started. The library tells its finalizers no
+ * exit status, so the target waits, if it can, for the request to DOS that follows. */
+static void dos_library_ends(void);
+
+static void dos_exit_is_called(void)
+{
+    smprec_exits_in_order = 1;
+}
 
 /* The run-time library starts up in rising order of priority, and shuts down in falling
  * order. abort() and _exit() run only the finalizers below 16. */
@@ -31,8 +37,9 @@ struct dos_routine {
 
 struct dos_routine __based(__segname("XI")) smprec_initializer = {
     DOS_FAR_CODE, DOS_START_PRIORITY, dos_program_starts};
-struct dos_routine __based(__segname("YI")) smprec_finalizer = {
-    DOS_FAR_CODE, DOS_END_PRIORITY, dos_program_ends};
+struct dos_routine __based(__segname("YI")) smprec_finalizers[] = {
+    {DOS_FAR_CODE, DOS_START_PRIORITY, dos_exit_is_called},
+    {DOS_FAR_CODE, DOS_END_PRIORITY, dos_library_ends}};
 
 /* A program that an extender ends for a fault, or that asks DOS itself to end it, runs
  * no finalizer, and the clock would go on interrupting into freed memory. DOS leaves
@@ -74,16 +81,18 @@ static void dos_rescue_put_word(unsigned long address, unsigned long value)
     dos_rescue_put(value, 2);
 }
 
-/* Call this once the vectors are hooked and the clock runs. `segment`:`offset` is
- * DOS_RESCUE_SIZE bytes of real-mode memory, and `process` the segment of the prefix. */
+/* Call this once the clock runs, and after each change of the hooks. `segment`:`offset`
+ * is DOS_RESCUE_SIZE bytes of real-mode memory, and `process` the segment of the prefix.
+ */
 static void dos_rescue_arm(unsigned process, unsigned segment, unsigned offset)
 {
     unsigned flags = dos_disable_interrupts();
     unsigned i;
 
     dos_rescue.next = DOS_MEMORY(segment, offset);
+    if (!dos_rescue.process)
+        dos_rescue.exit_address = DOS_EXIT_ADDRESS(process);
     dos_rescue.process = process;
-    dos_rescue.exit_address = DOS_EXIT_ADDRESS(process);
     dos_rescue_put(0x1E50FA9CUL, 4); /* pushf; cli; push ax; push ds */
     dos_rescue_put_register(CLOCK_CONTROL_REGISTER,
                             dos_clock_read(CLOCK_CONTROL_REGISTER) & ~CLOCK_PERIODIC);

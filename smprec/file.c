@@ -22,7 +22,7 @@ static const smprec_u8 file_end[] = {
     0xED, 0xDE, 2, 2, sizeof file_banner, 0, 0,         0};
 
 static struct {
-    int is_open, is_busy, has_failed;
+    int is_open, is_complete, is_busy, has_failed;
     /* These two tell of the batches that were written whole. */
     smprec_u32 size;
     struct file_info info;
@@ -116,22 +116,47 @@ static void smprec_write_out(void)
     smprec_unlock(state);
 }
 
+static void smprec_set_status(smprec_u32 status)
+{
+    smprec_ending.status = status;
+    smprec_ending.flags |= SMPREC_HAS_STATUS;
+    if (!smprec_exits_in_order)
+        smprec_ending.flags |= SMPREC_ABRUPT;
+}
+
+static int file_write_exit(void)
+{
+    static struct queue_prefix SMPREC_NEAR prefix = {
+        0, PREFIX_BYTES + sizeof smprec_ending, KIND_EXIT};
+
+    prefix.tick = file.info.ticks;
+    if (file.has_failed)
+        smprec_ending.flags |= SMPREC_CUT_SHORT;
+    return smprec_file_write(&prefix, PREFIX_BYTES) &&
+           smprec_file_write(&smprec_ending, sizeof smprec_ending);
+}
+
 /* What there is of a batch that was not written whole makes way for the end. */
-static int file_complete(void)
+static int file_write_end(void)
 {
     if (!smprec_file_seek(file.size))
         return 0;
     smprec_file_truncate();
     file.info.totals[KIND_LAST].blocks = 1;
-    return smprec_file_write(file_end, sizeof file_end) &&
+    return file_write_exit() && smprec_file_write(file_end, sizeof file_end) &&
            smprec_file_seek(sizeof file_banner) && file_write_info();
 }
 
-static void smprec_close(void)
+static void smprec_complete(void)
 {
     if (!file.is_open)
         return;
-    file.is_open = 0;
+    if (file.is_complete) {
+        if (smprec_file_seek(file.size))
+            file_write_exit();
+        return;
+    }
+    file.is_complete = 1;
     /* The way out may have led through a write that never came back. */
     if (file.is_busy && smprec_file_seek(file.size))
         file.is_busy = 0;
@@ -139,11 +164,18 @@ static void smprec_close(void)
     if (queue.lost_samples > 0) /* there was no room to tell of them */
         smprec_write_out();
     smprec_sampling = queue.is_open = 0;
-    if (!file_complete())
+    if (!file_write_end())
         say("cannot complete ", settings_path, " (disk full?); read it with --salvage");
     else if (file.has_failed)
         say("no room for more (disk full?); ", settings_path, " ends early");
     else if (marks_were_dropped)
         say("marks came too fast; ", settings_path, " lacks some");
-    smprec_file_close();
+}
+
+static void smprec_close(void)
+{
+    smprec_complete();
+    if (file.is_open)
+        smprec_file_close();
+    file.is_open = 0;
 }

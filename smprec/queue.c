@@ -12,6 +12,7 @@
 #define KIND_LOST 0x5302
 #define KIND_CHECKSUM 0x5303
 #define KIND_RUN 0x5304
+#define KIND_EXIT 0x5305
 
 #define PREFIX_BYTES 8
 #define LOST_BYTES (PREFIX_BYTES + 4)
@@ -20,6 +21,11 @@
 
 /* Samples leave this much free for what cannot be done without: images and marks. */
 #define QUEUE_RESERVE (SMPREC_QUEUE_BYTES / 16)
+
+struct queue_prefix {
+    smprec_u32 tick;
+    smprec_u16 size, kind;
+};
 
 struct queue_total {
     smprec_u32 blocks, bytes;
@@ -80,10 +86,7 @@ static void queue_address(unsigned segment, smprec_u32 offset)
 /* Starts a block of `size` bytes in all, for which there must be room. */
 static void queue_block(unsigned kind, smprec_u32 tick, unsigned size)
 {
-    static struct {
-        smprec_u32 tick;
-        smprec_u16 size, kind;
-    } SMPREC_NEAR prefix;
+    static struct queue_prefix SMPREC_NEAR prefix;
 
     if (kind < COUNTED_KINDS) {
         queue.totals[kind].blocks++;

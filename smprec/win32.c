@@ -27,7 +27,7 @@ static DWORD WINAPI win_sampler_main(void *unused)
     while (win_sample_threads())
         win_wait_a_period();
     /* If the last thread has ended by itself, so must this one, in its place. */
-    win_finish();
+    win_finish(smprec_complete, win_threads ? NULL : &win_last_exit_code, 0);
     return win_last_exit_code;
 }
 

@@ -2,20 +2,34 @@
 
 static void(WINAPI *win_exit_process)(UINT);
 
-static void win_finish(void)
+/* `finish` is smprec_complete() or smprec_close(). `status` is NULL if it is unknown. */
+static void win_finish(void (*finish)(void), const DWORD *status, unsigned flags)
 {
     EnterCriticalSection(&win_round_lock);
     smprec_write_out();
     smprec_lock();
     win_end_blocks();
-    smprec_close();
+    if (status)
+        smprec_set_status(*status);
+    smprec_ending.flags |= flags;
+    finish();
     smprec_unlock(0);
     LeaveCriticalSection(&win_round_lock);
 }
 
+/* The status is not known yet, but the call that brings it may never pass through here.
+ */
+static void win_at_exit(void)
+{
+    smprec_exits_in_order = 1;
+    win_finish(smprec_complete, NULL, 0);
+}
+
 static void WINAPI win_finish_and_exit(UINT status)
 {
-    win_finish();
+    DWORD code = status;
+
+    win_finish(smprec_close, &code, 0);
     win_exit_process(status);
 }
 
@@ -56,12 +70,12 @@ static BOOL WINAPI win_console_event(DWORD event)
     }
 #endif
     (void)event;
-    win_finish();
+    win_finish(smprec_close, NULL, SMPREC_INTERRUPTED);
     return FALSE;
 }
 
 static void win_watch_exits(void)
 {
-    atexit(win_finish);
+    atexit(win_at_exit);
     SetConsoleCtrlHandler(win_console_event, TRUE);
 }

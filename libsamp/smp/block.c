@@ -70,6 +70,8 @@ const char *samp_block_fault(const struct samp_raw_block *raw)
         return size == 8 ? NULL : "the CHECKSUM block is not 8 bytes";
     case SAMP_RUN:
         return size >= SAMP_RUN_BODY_SIZE ? NULL : "the RUN block is too short";
+    case SAMP_EXIT:
+        return size == 8 ? NULL : "the EXIT block is not two numbers";
     default:
         return NULL;
     }
@@ -266,6 +268,8 @@ void samp_block_decode(const struct samp_raw_block *raw, unsigned minor,
         block->as.checksum.value = decode_checksum(&c);
     else if (raw->kind == SAMP_RUN)
         decode_run(c, &block->as.run);
+    else if (raw->kind == SAMP_EXIT)
+        block->as.ending = (samp_exit_body){samp_u32_at(&c, 0), samp_u32_at(&c, 4)};
     block->extra_size = samp_left(&c);
     block->extra = samp_take(&c, block->extra_size);
 }

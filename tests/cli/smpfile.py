@@ -9,7 +9,8 @@ from os.path import commonprefix
 
 (INFO, SAMPLES, MARK, OVL_LOAD, CODE_LOAD, ADDR_MAP, MAIN_LOAD, LAST, REMAP_SECTION,
  CALLGRAPH) = range(10)
-CANDIDATES, LOST, CHECKSUM, RUN = 0x5301, 0x5302, 0x5303, 0x5304
+CANDIDATES, LOST, CHECKSUM, RUN, EXIT = range(0x5301, 0x5306)
+HAS_STATUS, ABRUPT, INTERRUPTED, CUT_SHORT, SALVAGED = 1, 2, 4, 8, 16
 CAPPED, NO_STACK, CALLED_OUT, OTHER_STACK = 1, 2, 4, 8
 IN_DOS, IN_BIOS, IN_EXTENDER = (2, 1), (2, 2), (2, 3)
 MAX_BLOCK = 0xFE00
@@ -305,7 +306,7 @@ def wprof_faults(recording):
     if recording.minor > 2:
         yield "version above 2.2"
     # It skips the kinds that it does not know.
-    read = [block for block in recording.blocks if block.kind != CHECKSUM]
+    read = [block for block in recording.blocks if block.kind not in (CHECKSUM, EXIT)]
     for block, following in zip(read, read[1:]):
         if 8 + len(block.body) > MAX_BLOCK:
             yield "block too long"

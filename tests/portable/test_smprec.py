@@ -1,6 +1,7 @@
 """smprec records a Win32 program that MinGW built, under Wine."""
 import os
 import signal
+import struct
 import subprocess
 from collections import Counter
 
@@ -93,11 +94,16 @@ class Recording(ToolTest):
         self.play("marks")
         self.assertEqual(self.marks().count("frame"), 100_000)
 
+    def ending(self):
+        block, = smpfile.read(self.folder / "game.smp").of_kind(smpfile.EXIT)
+        return struct.unpack("<II", block.body)
+
     def test_ways_out(self):
         for way in "exit", "_exit", "abort", "ExitProcess", "ExitThread":
             with self.subTest(way):
                 self.play(way, status=3)
                 self.assertEqual(self.marks(), ["start"])
+                self.assertEqual(self.ending(), (3, 1 if way == "exit" else 3))
                 (self.folder / "game.smp").unlink()
 
     def test_ctrl_c(self):
@@ -113,6 +119,7 @@ class Recording(ToolTest):
                 finally:
                     process.kill()
                 self.assertEqual(self.marks(), ["start", *marks])
+                self.assertEqual(self.ending(), (0, 1 if marks else smpfile.INTERRUPTED))
 
     def test_the_recording_before_is_kept(self):
         self.write("game.smp", "the one before")

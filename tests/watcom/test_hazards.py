@@ -6,7 +6,10 @@ from targets import DOS16, DOS32, PROGRAMS, dosbox, watcom
 
 # One with near code and one with far, and each extender.
 TARGETS = [DOS16[0], DOS16[-1], *DOS32[::2]]
-WAYS_OUT = ["return", "exit", "_exit", "abort", "ctrl-c", "caught"]
+# With the status and flags of the EXIT block.
+WAYS_OUT = {"return": (0, 1), "exit": (3, 1), "_exit": (3, 3), "abort": (255, 3),
+            "overflow": (1, 3), "ctrl-c": (0, 4), "caught": (4, 1)}
+EXIT, CUT_SHORT = 0x5305, 8
 LOST = 0x5302
 
 
@@ -48,6 +51,10 @@ class Hazards(RecordingTest):
             self.time_between("begin", "end") / seconds(self.printed())["whole"], 1,
             delta=0.05)
 
+    def ending(self):
+        block, = self.sound_recording(self.output).of_kind(EXIT)
+        return struct.unpack("<II", block.body)
+
     def count_salvaged(self):
         saved = self.folder / "saved.smp"
         self.smpconv("--salvage", "--to-smp", "-o", saved, self.output)
@@ -62,11 +69,12 @@ class Hazards(RecordingTest):
     def test_every_way_out_completes_the_file_and_restores_the_machine(self):
         def check(target):
             self.build(target)
-            for way in WAYS_OUT:
+            for way, ending in WAYS_OUT.items():
                 with self.subTest(way):
                     # Another rate than smprec's, so that its return shows.
                     self.play(way, ["STATE A 29"])
                     self.assert_true_time()
+                    self.assertEqual(self.ending(), ending)
         self.for_each(TARGETS, check)
 
     def test_a_program_that_vanishes_leaves_a_sound_machine_and_most_samples(self):
@@ -87,6 +95,7 @@ class Hazards(RecordingTest):
         def check(target):
             self.build(target)
             self.assertRegex(self.play("own-clock"), r"own ticks: 1[23]\d\b")
+            self.assertTrue(self.ending()[1] & CUT_SHORT)
         self.for_each(TARGETS, check)
 
     def test_refusals_take_one_line(self):

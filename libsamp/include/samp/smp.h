@@ -31,7 +31,16 @@ enum samp_kind {
     SAMP_CANDIDATES = 0x5301,
     SAMP_LOST,
     SAMP_CHECKSUM,
-    SAMP_RUN
+    SAMP_RUN,
+    SAMP_EXIT
+};
+
+enum samp_exit_flag {
+    SAMP_EXIT_HAS_STATUS = 1,
+    SAMP_EXIT_ABRUPT = 2,      /* not by exit() or a return from main() */
+    SAMP_EXIT_INTERRUPTED = 4, /* by Ctrl-C or the like */
+    SAMP_EXIT_CUT_SHORT = 8,   /* the recording ended before the program did */
+    SAMP_EXIT_SALVAGED = 16    /* the file was damaged: it concerns all runs so far */
 };
 
 enum samp_scan_flag {
@@ -183,6 +192,12 @@ typedef struct samp_run_body {
     bool has_samples, is_salvaged;
 } samp_run_body;
 
+/* How the run ended. */
+typedef struct samp_exit_body {
+    uint32_t status;
+    uint32_t flags; /* of enum samp_exit_flag */
+} samp_exit_body;
+
 /* To write a block of your own, zero one of these and fill in what its kind needs. */
 typedef struct samp_block {
     uint64_t offset; /* in the file; not needed for writing */
@@ -202,6 +217,7 @@ typedef struct samp_block {
         samp_lost_body lost;             /* likewise */
         samp_checksum_body checksum;     /* likewise */
         samp_run_body run;               /* likewise */
+        samp_exit_body ending;           /* likewise; of SAMP_EXIT */
         uint64_t reserved[8];
     } as;
     /* What follows the known fields: padding, or the whole body of an unknown kind. */

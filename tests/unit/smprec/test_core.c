@@ -102,6 +102,7 @@ static void reset(void)
     memset(&machine, 0, sizeof machine);
     memset(&queue, 0, sizeof queue);
     memset(&file, 0, sizeof file);
+    memset(&smprec_ending, 0, sizeof smprec_ending);
     track = (struct smprec_track){.thread = 1};
     smprec_now = 0;
     smprec_sampling = marks_were_dropped = 0;

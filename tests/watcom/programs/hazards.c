@@ -190,6 +190,19 @@ static void run(void)
     }
 }
 
+/* The library's check of the stack makes this a fatal error. */
+#pragma on(check_stack)
+static void overflow(void)
+{
+    volatile char room[200];
+
+    room[0] = 1;
+    if (room[0])
+        overflow();
+    sink += room[0];
+}
+#pragma pop(check_stack)
+
 static void on_signal(int number)
 {
     exit(number);
@@ -209,6 +222,8 @@ static void leave(void)
         _exit(3);
     if (chosen("abort"))
         abort();
+    if (chosen("overflow"))
+        overflow();
     if (chosen("fault"))
         sink /= zero;
     if (chosen("caught"))
