@@ -2,6 +2,7 @@
  * name. */
 #include "analysis/diff.h"
 
+#include "analysis/loop_pairs.h"
 #include "analysis/noise.h"
 #include "analysis/ranking.h"
 #include "base/path.h"
@@ -16,6 +17,7 @@ struct matcher {
     struct samp_pool keys; /* numbered as the changes are */
     /* Functions that one side has no module for, such as all in folded stacks. */
     struct samp_pool without_module;
+    samp_loop_places loops[2]; /* by group, once they are paired */
 };
 
 /* The variance, from sampling alone, of what one run has of these amounts. A row is a
@@ -92,7 +94,6 @@ static void make_key(struct matcher *m, const struct samp_change *c)
         add_without_case(&m->key, samp_stem(samp_span_of(samp_line_file(at))));
         samp_buffer_printf(&m->key, "%" PRIu32, at->line);
     }
-    /* Offsets and lines move with every edit, while the order of loops seldom does. */
     if (m->by == SAMP_BY_LOOP)
         samp_buffer_printf(&m->key, "%" PRIu32, c->loop.number);
     if (m->by == SAMP_BY_ADDRESS)
@@ -151,11 +152,16 @@ static void add_ranking(struct matcher *m, int side, const struct samp_ranking *
     for (size_t i = 0; orders && i < ranking->rows.count; i++) {
         const struct samp_ranked *row = &ranking->rows.at[i];
         struct samp_change fresh = {.name = row->name,
-                                    .loop = row->loop,
                                     .location = &p->locations.at[row->group.location]};
 
-        orders[row->number] = add(
-            m, fresh, side, m->changes->are_totals ? row->group.total : row->group.self);
+        uint64_t weight = m->changes->are_totals ? row->group.total : row->group.self;
+
+        if (m->by == SAMP_BY_LOOP)
+            fresh.loop = m->loops[side].at[row->number];
+        /* A function's total already has that of a loop which has joined its row. */
+        if (m->changes->are_totals && fresh.loop.depth != row->loop.depth)
+            weight = 0;
+        orders[row->number] = add(m, fresh, side, weight);
     }
     for (size_t i = 0; orders && i < p->stacks.nodes.count; i++) {
         const struct samp_node *node = &p->stacks.nodes.at[i];
@@ -187,6 +193,49 @@ static samp_status add_side(struct matcher *m, int side, samp_error *err)
         add_ranking(m, side, &ranking, of_node);
     samp_ranking_free(&ranking);
     return samp_blame(status, p->source, err);
+}
+
+typedef SAMP_ARRAY(struct samp_side_loop) side_loops;
+
+/* `functions` numbers the keys of functions. */
+static samp_status list_loops(struct matcher *m, int side, struct samp_pool *functions,
+                              side_loops *list, samp_error *err)
+{
+    const samp_profile *p = m->diff->profiles[side];
+    struct samp_groups groups = {0};
+    samp_status status = samp_loop_groups_make(p, 0, &groups, &m->loops[side], err);
+
+    for (size_t i = 0; status == SAMP_OK && i < groups.list.count; i++) {
+        uint32_t location = groups.list.at[i].location;
+
+        make_key(m, &(struct samp_change){.profile = p,
+                                          .location = &p->locations.at[location],
+                                          .name = samp_function_at(p, location)->name});
+
+        struct samp_side_loop loop = {
+            samp_string_id(samp_intern_buffer(functions, &m->key)), side,
+            &m->loops[side].at[i]};
+
+        status = samp_allocated(!functions->failed && SAMP_PUSH(list, loop), err);
+    }
+    samp_groups_free(&groups);
+    return samp_blame(status, p->source, err);
+}
+
+static samp_status pair_loops(struct matcher *m, samp_error *err)
+{
+    struct samp_pool functions = {0};
+    side_loops list = {0};
+    samp_status status = list_loops(m, 0, &functions, &list, err);
+
+    if (status == SAMP_OK)
+        status = list_loops(m, 1, &functions, &list, err);
+    if (status == SAMP_OK)
+        status = samp_allocated(
+            samp_loops_pair(list.at, list.count, &m->changes->unpaired), err);
+    free(list.at);
+    samp_pool_free(&functions);
+    return status;
 }
 
 static int largest_first(const void *left, const void *right)
@@ -249,7 +298,9 @@ samp_status samp_diff_changes(const struct samp_diff *d, enum samp_grouping by,
             if (!*d->profiles[side]->functions.at[i].module)
                 samp_intern_text(&m.without_module,
                                  d->profiles[side]->functions.at[i].name);
-    samp_status status = add_side(&m, 1, err);
+    samp_status status = by == SAMP_BY_LOOP ? pair_loops(&m, err) : SAMP_OK;
+    if (status == SAMP_OK)
+        status = add_side(&m, 1, err);
     if (status == SAMP_OK)
         status = add_side(&m, 0, err);
     if (status == SAMP_OK)
@@ -257,6 +308,8 @@ samp_status samp_diff_changes(const struct samp_diff *d, enum samp_grouping by,
                                     sort(d, changes) && add_squares(d, changes),
                                 err);
     free(m.key.at);
+    free(m.loops[0].at);
+    free(m.loops[1].at);
     samp_pool_free(&m.keys);
     samp_pool_free(&m.without_module);
     return status;

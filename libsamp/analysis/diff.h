@@ -37,6 +37,7 @@ struct samp_changes {
     SAMP_ARRAY(struct samp_change) list; /* largest first */
     /* For each side, by node: the change that the stack ends in, or SAMP_NONE. */
     uint32_t *of_node[2];
+    size_t unpaired; /* by loop: as samp_loops_pair() counts them */
     /* Set by samp_diff_totals(): */
     bool are_totals;      /* they include their callees, and so do not add up */
     bool lacks_spread[2]; /* that side's are not known for each run */

@@ -31,6 +31,47 @@ static void number_loops(const struct samp_function_code *c,
     }
 }
 
+static uint64_t mix(uint64_t hash, struct samp_span bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        hash = (hash ^ (uint8_t)bytes.at[i]) * 0x100000001B3U;
+    return hash + 1;
+}
+
+/* Addresses move, so of an instruction that has one, only its first byte and the name
+ * that it refers to count. */
+static uint64_t mix_instruction(uint64_t hash, const struct samp_function_code *c,
+                                const struct samp_instruction *at)
+{
+    struct samp_cursor bytes = samp_exe_bytes(c->code->exe, at->key);
+    uint64_t data = SAMP_MIN(at->memory, at->immediate);
+    size_t size = at->target != SAMP_NO_KEY || data != SAMP_NO_KEY ? 1 : at->size;
+    const char *start = (const char *)samp_take(&bytes, size);
+    const char *name = at->import;
+
+    if (!name && at->step == SAMP_CALLS && at->target != SAMP_NO_KEY)
+        name = samp_symbols_look_up(c->symbols, at->target).name;
+    else if (!name && data != SAMP_NO_KEY)
+        name = samp_symbols_look_up_data(c->symbols, data).name;
+    hash = mix(hash, (struct samp_span){start, start ? size : 0});
+    return name ? mix(hash, samp_span_of(name)) : hash;
+}
+
+static void take_fingerprints(const struct samp_function_code *c,
+                              struct samp_loop_place *places)
+{
+    for (uint32_t i = 0; i < c->flow.blocks.count; i++) {
+        const struct samp_flow_block *block = &c->flow.blocks.at[i];
+        const struct samp_instruction *at = &c->flow.instructions.at[block->first];
+        uint32_t loop = c->loops.innermost.at[i];
+
+        for (uint32_t k = 0; loop != SAMP_NONE && k < block->count; k++)
+            if (!at[k].is_padding)
+                places[loop].fingerprint =
+                    mix_instruction(places[loop].fingerprint, c, &at[k]);
+    }
+}
+
 static samp_status split(void *context, const struct samp_function_code *c,
                          samp_error *err)
 {
@@ -51,6 +92,7 @@ static samp_status split(void *context, const struct samp_function_code *c,
             SAMP_PUSH(&s->groups->list, group) && SAMP_PUSH(s->places, place), err));
     }
     number_loops(c, s->places->at + first);
+    take_fingerprints(c, s->places->at + first);
     for (size_t i = 0; i < c->site_count; i++) {
         uint32_t loop = samp_loop_at(c, c->sites[i].key);
 

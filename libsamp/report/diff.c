@@ -188,6 +188,11 @@ samp_status samp_diff_tables(samp_report *r, const samp_profile *base, samp_erro
     if (status == SAMP_OK && has_own_rows)
         status = by_totals ? samp_diff_totals(&v.diff, by, r->options, &rows, err)
                            : samp_diff_changes(&v.diff, by, &rows, err);
+    if (status == SAMP_OK && rows.unpaired)
+        samp_note(r->options, r->profile->source,
+                  "in %zu function%s, some loops have changed too much to be matched; "
+                  "they count for the function's own row",
+                  rows.unpaired, rows.unpaired == 1 ? "" : "s");
     if (status == SAMP_OK && by == SAMP_BY_LINE)
         status = samp_note_shifted_lines(&v.diff, &v.functions, r->options, err);
     if (status == SAMP_OK)
