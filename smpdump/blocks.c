@@ -29,7 +29,8 @@ struct dumper {
 
 const char *kind_name_or(size_t kind, const char *unknown)
 {
-    static const char *const smprec_names[] = {"CANDIDATES", "LOST", "CHECKSUM", "RUN", "EXIT"};
+    static const char *const smprec_names[] = {"CANDIDATES", "LOST", "CHECKSUM", "RUN",
+                                               "EXIT"};
     const char *name = samp_kind_name((unsigned)kind);
 
     if (kind >= SAMP_CANDIDATES && kind <= SAMP_EXIT)

@@ -10,8 +10,8 @@ struct samp_doubt {
     const char *remedy;
 };
 
-/* Finds the gravest doubt, if there is any. */
-samp_status samp_doubt_find(const struct samp_diff *diff, const samp_options *options,
-                            struct samp_doubt *doubt, samp_error *err);
+/* Does nothing if there is a doubt already. */
+void samp_doubt_raise(struct samp_doubt *doubt, const samp_profile *profile,
+                      const char *remedy, const char *format, ...) SAMP_PRINTF(4, 5);
 
 #endif

@@ -1,7 +1,7 @@
 /* Judging a comparison, and putting the verdict into words. */
 #include "analysis/verdict.h"
 
-#include "analysis/doubt.h"
+#include "analysis/trust.h"
 #include "base/number.h"
 #include "base/path.h"
 
@@ -37,9 +37,9 @@ static samp_status find_doubt(struct samp_verdict *v, const samp_options *option
 
     struct samp_span file = samp_span_of(doubt.profile->source);
 
-    v->doubt = samp_intern_printf(&v->strings, "%s: %s",
-                                  samp_intern_escaped(&v->strings, samp_base_name(file)),
-                                  doubt.cause);
+    v->doubt = samp_intern_printf(
+        &v->strings, "%s%s: %s", doubt.profile == v->diff.profiles[1] ? "" : "the base, ",
+        samp_intern_escaped(&v->strings, samp_base_name(file)), doubt.cause);
     return SAMP_OK;
 }
 
@@ -126,7 +126,7 @@ static void put_against_base(const struct samp_verdict *v, struct samp_buffer *t
     samp_frame_diff_put_time(&v->frames, &v->diff, v->whole.base, text);
 }
 
-static void put_into_words(struct samp_verdict *v)
+static void put_into_words(struct samp_verdict *v, double limit)
 {
     const char *noise = v->whole.is_noise ? ", within noise" : "";
     struct samp_buffer text = {0};
@@ -151,6 +151,12 @@ static void put_into_words(struct samp_verdict *v)
         v->headline = "Cannot be judged";
         samp_buffer_printf(&text, ". That cannot be trusted: %s", v->doubt);
     }
+    if (!v->regressions.count && limit >= 0 && v->whole.base > 0 && v->whole.is_noise &&
+        v->whole.growth > limit * v->whole.base)
+        samp_buffer_printf(&text,
+                           ". That is above the limit, but noise could explain %.1f%%; "
+                           "more or longer runs would tell",
+                           100 * v->whole.margin / v->whole.base);
     samp_frame_diff_remark(&v->frames, &text);
     remark_on_runs(&text, &v->diff);
     if (text.count > bare_size)
@@ -171,7 +177,7 @@ samp_status samp_verdict_make(const samp_profile *base, const samp_profile *now,
     choose_subject(v);
     if (options->fail_above >= 0 && !find_regressions(v, options->fail_above))
         return samp_no_memory(err);
-    put_into_words(v);
+    put_into_words(v, options->fail_above);
     return samp_allocated(!v->strings.failed, err);
 }
 

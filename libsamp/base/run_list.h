@@ -5,6 +5,8 @@
 #include "base/array.h"
 #include "base/error.h"
 
+#include <samp/smp.h>
+
 enum samp_run_state {
     SAMP_RUN_EMPTY,
     SAMP_RUN_SAMPLED, /* whatever the filters by function, thread or frame have left */
@@ -20,7 +22,11 @@ struct samp_run {
     uint64_t skipped; /* the time that a view has cut out before what is at `start` */
     uint64_t id;      /* of the file that a merge took it from; 0 if unknown */
     uint64_t lost;    /* samples that the recorder had to drop */
+    /* The same as a share of the samples in its file, which needs no unit. */
+    uint32_t lost_per_mille;
+    samp_exit_body ending; /* zero if unknown; never SAMP_EXIT_SALVAGED */
     enum samp_run_state state;
+    bool has_other_symbols; /* those that named its samples seem to be another build's */
     bool is_pooled;
     bool is_salvaged; /* some reader had to get past damage in its file */
 };

@@ -12,7 +12,9 @@
 
 enum {
     /* Any one of them gives away a merge that is run again, and people read remarks. */
-    MOST_IDS = 1000
+    MOST_IDS = 1000,
+    /* Beside those of enum samp_exit_flag. */
+    OTHER_SYMBOLS_FLAG = 0x100
 };
 
 void samp_run_count_write(struct samp_buffer *text, struct samp_run_count count)
@@ -39,9 +41,52 @@ bool samp_run_count_read(struct samp_span text, struct samp_run_count *count)
     return true;
 }
 
+static uint32_t flags_of(const struct samp_run *run)
+{
+    return run->ending.flags | (run->is_salvaged ? SAMP_EXIT_SALVAGED : 0) |
+           (run->has_other_symbols ? OTHER_SYMBOLS_FLAG : 0);
+}
+
+/* Whether a comparison has to know more of it than that it ran. */
+static bool is_in_doubt(const struct samp_run *run)
+{
+    return run->ending.status || run->lost_per_mille ||
+           flags_of(run) & ~(uint32_t)(SAMP_EXIT_HAS_STATUS | SAMP_EXIT_ABRUPT);
+}
+
+static void write_entry(struct samp_buffer *text, const struct samp_run *run)
+{
+    samp_buffer_printf(text, "%016" PRIx64, run->id);
+    if (is_in_doubt(run))
+        samp_buffer_printf(text, "/%" PRIu32 "/%" PRIu32 "/%" PRIu32, run->ending.status,
+                           flags_of(run), run->lost_per_mille);
+}
+
+static bool read_entry(struct samp_span text, struct samp_run *run)
+{
+    uint64_t numbers[3] = {0};
+
+    if (!samp_span_is_number(samp_span_until(&text, '/'), 16, &run->id))
+        return false;
+    for (size_t i = 0; text.size && i < SAMP_COUNT(numbers); i++)
+        if (!samp_span_is_number(samp_span_until(&text, '/'), 10, &numbers[i]) ||
+            numbers[i] > UINT32_MAX)
+            return false;
+
+    uint32_t flags = (uint32_t)numbers[1];
+
+    run->ending =
+        (samp_exit_body){(uint32_t)numbers[0],
+                         flags & ~(uint32_t)(SAMP_EXIT_SALVAGED | OTHER_SYMBOLS_FLAG)};
+    run->is_salvaged = flags & SAMP_EXIT_SALVAGED;
+    run->has_other_symbols = flags & OTHER_SYMBOLS_FLAG;
+    run->lost_per_mille = (uint32_t)SAMP_MIN(numbers[2], 1000U);
+    return true;
+}
+
 static bool has_id(const struct samp_run *run)
 {
-    return run->id && run->state != SAMP_RUN_CUT_OFF;
+    return (run->id || is_in_doubt(run)) && run->state != SAMP_RUN_CUT_OFF;
 }
 
 static size_t count_ids(const samp_run_list *runs)
@@ -64,8 +109,9 @@ void samp_run_ids_write(struct samp_buffer *text, const samp_run_list *runs)
     size_t left = count_ids(runs);
 
     for (size_t i = 0; i < runs->count; i++) {
-        if (has_id(&runs->at[i]) && left-- <= MOST_IDS) {
-            samp_buffer_printf(text, "%s%016" PRIx64, before, runs->at[i].id);
+        if (has_id(&runs->at[i]) && (left-- <= MOST_IDS || is_in_doubt(&runs->at[i]))) {
+            samp_buffer_text(text, before);
+            write_entry(text, &runs->at[i]);
             before = ",";
         }
     }
@@ -76,7 +122,7 @@ bool samp_is_run_ids(struct samp_span text)
     if (!samp_span_skip(&text, IDS))
         return false;
     while (text.size)
-        if (!samp_span_is_number(samp_span_until(&text, ','), 16, &(uint64_t){0}))
+        if (!read_entry(samp_span_until(&text, ','), &(struct samp_run){0}))
             return false;
     return true;
 }
@@ -89,7 +135,7 @@ samp_status samp_runs_read(samp_run_list *runs, struct samp_run_count count,
     SAMP_TRY(samp_runs_add_pool(runs, count, err));
     samp_span_skip(&ids, IDS);
     for (size_t i = first; i < runs->count && ids.size; i++)
-        samp_span_is_number(samp_span_until(&ids, ','), 16, &runs->at[i].id);
+        read_entry(samp_span_until(&ids, ','), &runs->at[i]);
     return SAMP_OK;
 }
 

@@ -13,8 +13,9 @@ void samp_run_count_write(struct samp_buffer *text, struct samp_run_count count)
 /* False, and changes nothing, for any other text. */
 bool samp_run_count_read(struct samp_span text, struct samp_run_count *count);
 
-/* "run-ids:" and the ids of the latest runs in hex, with commas between them. Adds
- * nothing if no run has one. */
+/* "run-ids:" and the ids of the latest runs in hex, with commas between them. A run
+ * that is in any doubt is listed even with an id of 0, and has "/STATUS/FLAGS/LOST" after
+ * that; smp(5) explains them. Adds nothing if there is no run to list. */
 void samp_run_ids_write(struct samp_buffer *text, const samp_run_list *runs);
 
 bool samp_runs_have_ids(const samp_run_list *runs);

@@ -53,10 +53,16 @@ static samp_status settle_runs(samp_profile *p, samp_error *err)
 {
     struct samp_run_count one = {1, !p->total && !p->calls.count};
     bool is_damaged = p->is_salvaged;
+    bool has_other_symbols = false;
 
+    for (size_t i = 0; i < p->images.count; i++)
+        has_other_symbols |= p->images.at[i].symbols.is_other_build;
     if (!p->runs.count)
         SAMP_TRY(samp_runs_add_pool(&p->runs, one, err));
     for (size_t i = 0; i < p->runs.count; i++) {
+        if (p->runs.at[i].lost)
+            p->runs.at[i].lost_per_mille = samp_profile_lost_per_mille(p);
+        p->runs.at[i].has_other_symbols |= has_other_symbols;
         p->runs.at[i].is_salvaged |= is_damaged;
         p->is_salvaged |= p->runs.at[i].is_salvaged;
     }

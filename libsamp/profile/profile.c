@@ -245,6 +245,15 @@ struct samp_run_count samp_profile_runs(const samp_profile *p)
     return count.all ? count : (struct samp_run_count){1, 1};
 }
 
+uint32_t samp_profile_lost_per_mille(const samp_profile *p)
+{
+    double lost = (double)p->lost;
+
+    return p->lost ? (uint32_t)(1000 * lost /
+                                (lost + (double)p->total + (double)p->filtered_out))
+                   : 0;
+}
+
 uint32_t samp_profile_microseconds(const samp_profile *p)
 {
     uint64_t whole = samp_round(p->unit_nanoseconds / 1000);

@@ -299,6 +299,9 @@ static inline bool samp_unit_is_time(enum samp_unit unit)
 /* The runs that it adds up: at least one. */
 struct samp_run_count samp_profile_runs(const samp_profile *profile);
 
+/* The share of its samples that the recorder had to drop. */
+uint32_t samp_profile_lost_per_mille(const samp_profile *profile);
+
 /* The time of one sample if that is a whole number of microseconds, else 0. */
 uint32_t samp_profile_microseconds(const samp_profile *profile);
 

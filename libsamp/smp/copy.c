@@ -1,6 +1,7 @@
 /* Sample file to sample file. */
 #include "base/output.h"
 #include "smp/clock.h"
+#include "smp/exit_block.h"
 #include "smp/jobs.h"
 #include "smp/reader.h"
 #include "smp/writer.h"
@@ -116,6 +117,9 @@ static void swap_extra(struct copier *c, samp_block *block)
     } else if (block->kind == SAMP_CHECKSUM) {
         samp_store_uint(c->swapped, block->as.checksum.value, 8, c->header.big_endian);
         block->extra = c->swapped;
+    } else if (block->kind == SAMP_EXIT) {
+        *block = samp_exit_block(block->as.ending, block->tick, c->header.big_endian,
+                                 c->swapped);
     } else if (block->kind != SAMP_RUN && !c->warned_of_unknown) {
         samp_note(c->reader->options, samp_input_name(c->reader->input),
                   "the bodies of blocks of unknown kinds keep their old byte order");
@@ -138,6 +142,15 @@ static samp_status copy_block(struct copier *c, samp_block block, samp_error *er
         return SAMP_OK;
     if (c->editor)
         return c->editor->put(c->editor->context, c->reader, c->writer, &block, err);
+    return samp_writer_put(c->writer, &block, err);
+}
+
+/* The copy is sound, so nothing else would show that samples may be missing from it. */
+static samp_status own_up_to_salvage(struct copier *c, samp_error *err)
+{
+    samp_block block = samp_exit_block((samp_exit_body){.flags = SAMP_EXIT_SALVAGED}, 0,
+                                       c->header.big_endian, c->swapped);
+
     return samp_writer_put(c->writer, &block, err);
 }
 
@@ -186,6 +199,8 @@ static samp_status copy_all(struct copier *c, samp_output *output, samp_error *e
         SAMP_TRY(samp_reader_next(c->reader, &block, err));
         if (!block)
             break;
+        if (block->kind == SAMP_LAST && c->reader->faults)
+            SAMP_TRY(own_up_to_salvage(c, err));
         SAMP_TRY(copy_block(c, *block, err));
     }
     if (c->reader->salvage)

@@ -195,10 +195,23 @@ static samp_status take_run(struct samp_player *p, const samp_run_body *body,
     struct samp_run *run = &p->runs.at[p->runs.count - 1];
 
     run->id = body->id;
-    run->is_salvaged = body->is_salvaged;
+    run->is_salvaged |= body->is_salvaged;
     if (body->has_samples)
         run->state = SAMP_RUN_SAMPLED;
     return SAMP_OK;
+}
+
+/* Damage is told once, at the end of a salvaged copy, and may have hit any of its runs.
+ */
+static void take_ending(struct samp_player *p, samp_exit_body ending)
+{
+    if (!(ending.flags & SAMP_EXIT_HAS_STATUS))
+        ending.status = 0;
+    if (!(ending.flags & SAMP_EXIT_SALVAGED))
+        p->runs.at[p->runs.count - 1].ending = ending;
+    else
+        while (p->runs_salvaged < p->runs.count)
+            p->runs.at[p->runs_salvaged++].is_salvaged = true;
 }
 
 static samp_status find_old_seam(struct samp_player *p, samp_error *err)
@@ -226,6 +239,9 @@ static samp_status take_block(struct samp_player *p, const samp_block *block,
         p->marks_read++;
         SAMP_TRY(hold(p, &p->marks, err));
         return find_old_seam(p, err);
+    case SAMP_EXIT:
+        take_ending(p, block->as.ending);
+        return SAMP_OK;
     case SAMP_RUN:
         return take_run(p, &block->as.run, err);
     case SAMP_OVL_LOAD:

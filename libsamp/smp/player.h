@@ -51,9 +51,10 @@ struct samp_event_queue {
 struct samp_player {
     samp_reader *reader;
     struct samp_space space;
-    uint32_t rate; /* in microseconds */
-    uint64_t lost; /* samples that were dropped so far */
-    bool is_ours;  /* smprec or this library wrote it, as far as is known yet */
+    uint32_t rate;        /* in microseconds */
+    size_t runs_salvaged; /* by EXIT blocks */
+    uint64_t lost;        /* samples that were dropped so far */
+    bool is_ours;         /* smprec or this library wrote it, as far as is known yet */
     /* Those that were read so far; one that has not been played yet starts at UINT64_MAX.
      * A block that tells of a run belongs to the last. The caller may take them over. */
     samp_run_list runs;

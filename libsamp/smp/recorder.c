@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/limits.h"
 #include "base/output.h"
+#include "smp/exit_block.h"
 #include "smp/scans.h"
 #include "smp/seam.h"
 #include "smp/writer.h"
@@ -380,6 +381,15 @@ static samp_status put_mark(samp_recorder *r, uint32_t tick, const samp_mark_bod
     return samp_recorder_block(r, &block, err);
 }
 
+static samp_status put_ending(samp_recorder *r, uint32_t tick, samp_exit_body ending,
+                              samp_error *err)
+{
+    uint8_t body[SAMP_EXIT_SIZE];
+    samp_block block = samp_exit_block(ending, tick, r->big_endian, body);
+
+    return ending.flags ? samp_recorder_block(r, &block, err) : SAMP_OK;
+}
+
 samp_status samp_recorder_run(samp_recorder *r, uint32_t tick, const samp_mark_body *seam,
                               const struct samp_run *run, samp_error *err)
 {
@@ -393,7 +403,8 @@ samp_status samp_recorder_run(samp_recorder *r, uint32_t tick, const samp_mark_b
     r->has_run = true;
     if (seam)
         SAMP_TRY(put_mark(r, tick, seam, err));
-    return samp_recorder_block(r, &block, err);
+    SAMP_TRY(samp_recorder_block(r, &block, err));
+    return put_ending(r, tick, run->ending, err);
 }
 
 samp_status samp_recorder_mark(samp_recorder *r, uint32_t tick,

@@ -5,6 +5,7 @@
 #include "symbols/build_check.h"
 
 #include "base/path.h"
+#include "base/system.h"
 #include "symbols/exe_check.h"
 
 enum {
@@ -283,4 +284,39 @@ void samp_build_report(struct samp_symbols *symbols, const char *image_path,
             if (symbols->tables.at[i].linked_at)
                 warn_of_date(symbols, &symbols->tables.at[i], image_path, options);
     }
+}
+
+bool samp_stamps_can_agree(uint32_t a, uint32_t b)
+{
+    uint32_t gap = a > b ? a - b : b - a;
+
+    return !a || !b || (gap < WIDEST_ZONE_GAP && gap % ZONE_STEP == 0);
+}
+
+/* Two links in one second, with all symbols in the same places, would pass for one. */
+static bool are_copies(const struct samp_symtab *a, const struct samp_symtab *b)
+{
+    if (!a->linked_at || a->linked_at != b->linked_at ||
+        a->symbols.count != b->symbols.count)
+        return false;
+    for (size_t i = 0; i < a->symbols.count; i++)
+        if (a->symbols.at[i].start != b->symbols.at[i].start)
+            return false;
+    return true;
+}
+
+const char *samp_shared_symbol_file(const struct samp_symbols *a,
+                                    const struct samp_symbols *b)
+{
+    bool are_checked = a->code && a->code->is_sure && b->code && b->code->is_sure;
+
+    for (size_t i = 0; i < a->tables.count; i++) {
+        const struct samp_symtab *own = &a->tables.at[i];
+
+        for (size_t k = 0; k < b->tables.count; k++)
+            if (samp_sys_same_file(own->path, b->tables.at[k].path) ||
+                (!are_checked && are_copies(own, &b->tables.at[k])))
+                return own->path;
+    }
+    return NULL;
 }

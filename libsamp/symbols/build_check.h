@@ -15,4 +15,12 @@ samp_status samp_build_check(struct samp_symbols *symbols,
 void samp_build_report(struct samp_symbols *symbols, const char *image_path,
                        const samp_options *options);
 
+/* Whether two recorded time stamps can be those of one file, given that either may be
+ * unknown, or off by a time zone. */
+bool samp_stamps_can_agree(uint32_t a, uint32_t b);
+
+/* The path of a symbol file that both use, itself or as a copy; or NULL. */
+const char *samp_shared_symbol_file(const struct samp_symbols *a,
+                                    const struct samp_symbols *b);
+
 #endif

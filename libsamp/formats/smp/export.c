@@ -2,6 +2,7 @@
  * that the program's own symbol files still apply. */
 #include "analysis/resample.h"
 #include "base/limits.h"
+#include "base/number.h"
 #include "formats/common/sidecar_map.h"
 #include "formats/format.h"
 #include "smp/recorder.h"
@@ -155,6 +156,15 @@ static uint32_t tick_of(const samp_profile *p, uint64_t time)
     return (uint32_t)SAMP_MIN(time - SAMP_MIN(time, p->start), UINT32_MAX);
 }
 
+/* Other formats keep only the share. */
+static uint64_t lost_in(const samp_profile *p, const struct samp_run *run)
+{
+    double share = SAMP_MIN(run->lost_per_mille, 999U) / 1000.0;
+
+    return run->lost ? run->lost
+                     : samp_scale(p->total / p->runs.count, share / (1 - share));
+}
+
 /* The run at `index` and the rest of its pool. `seam` is NULL for the first. */
 static samp_status write_runs(struct smp_exporter *e, size_t index,
                               const samp_mark_body *seam, samp_error *err)
@@ -167,9 +177,9 @@ static samp_status write_runs(struct smp_exporter *e, size_t index,
 
         if (run->state == SAMP_RUN_CUT_OFF)
             continue;
-        if (e->has_several_runs || run->id || run->is_salvaged)
+        if (e->has_several_runs || run->id || run->is_salvaged || run->ending.flags)
             SAMP_TRY(samp_recorder_run(e->recorder, tick, seam, run, err));
-        SAMP_TRY(samp_recorder_lost(e->recorder, tick, run->lost, err));
+        SAMP_TRY(samp_recorder_lost(e->recorder, tick, lost_in(p, run), err));
         seam = NULL;
     } while (++index < p->runs.count && p->runs.at[index].is_pooled);
     return SAMP_OK;
