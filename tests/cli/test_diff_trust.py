@@ -4,8 +4,9 @@ import struct
 import smpfile
 from smpfile import ABRUPT, CUT_SHORT, HAS_STATUS, INTERRUPTED
 from support import SMP, dos_run
+from test_diff import OPTIMISED
 from test_diff_runs import FIXED, GAME, RunsTest
-from test_reports import IN_MIX
+from test_reports import DOS4G, IN_MIX
 
 FORMATS = "smp", "kprf", "pprof", "folded", "igprof"
 
@@ -32,7 +33,7 @@ class TrustTest(RunsTest):
 
     def refuses_in_any_form(self, good, bad, cause):
         self.refuses(good, bad, cause)
-        for words in ["--big-endian"], ["--focus=mix"], ["--from=1ms"]:
+        for words in ["--byte-order=big"], ["--focus=mix"], ["--from=1ms"]:
             self.smpconv("--to-smp", *words, bad, "-o", "copy.smp")
             self.refuses(good, "copy.smp", cause)
         for name in FORMATS:
@@ -135,15 +136,24 @@ class Failed(TrustTest):
 
 class Symbols(TrustTest):
     def test_those_of_another_build(self):
-        now = self.copy(FIXED / "game.smp", "new/game.smp")
-        for name in "game.exe", "game.sym":
-            self.copy(GAME / name, f"new/{name}")
-        self.refuses(GAME / "game.smp", now, "those of another build")
-        for path, name in (GAME / "game.smp", "a.pb.gz"), (now, "b.pb.gz"):
+        now = self.copy(OPTIMISED, "new/game.smp")
+        self.copy(DOS4G.with_suffix(".map"), "new/game.map")
+        self.refuses(DOS4G, now, "those of another build")
+        for path, name in (DOS4G, "a.pb.gz"), (now, "b.pb.gz"):
             self.smpconv("--to-pprof", path, "-o", name)
         self.refuses("a.pb.gz", "b.pb.gz", "those of another build")
 
     def test_one_file_for_two_checksums(self):
+        def recorded(name, checksum):
+            run = smpfile.Builder().image("C:\\GAME.EXE", ((0, 0), (0x2000, 0)),
+                                          time_stamp=0, checksum=checksum)
+            return self.write(name, run.samples([IN_MIX] * 100))
+
+        self.copy(SMP / "dos16" / "game.map")
+        self.gate(recorded("a.smp", 7), recorded("b.smp", 7))
+        self.refuses("a.smp", recorded("b.smp", 8), "game.map names both")
+
+    def test_one_file_for_two_old_recordings(self):
         pair = [self.copy(folder / "game.smp", f"{folder.name}.smp")
                 for folder in (GAME, FIXED)]
         self.refuses(*pair, "game.sym names both", "--symbols",
