@@ -92,7 +92,7 @@ static void make_key(struct matcher *m, const struct samp_change *c)
     }
     if (m->by == SAMP_BY_LINE) {
         add_without_case(&m->key, samp_stem(samp_span_of(samp_line_file(at))));
-        samp_buffer_printf(&m->key, "%" PRIu32, at->line);
+        samp_buffer_printf(&m->key, "%" PRIu32, c->line);
     }
     if (m->by == SAMP_BY_LOOP)
         samp_buffer_printf(&m->key, "%" PRIu32, c->loop.number);
@@ -156,6 +156,8 @@ static void add_ranking(struct matcher *m, int side, const struct samp_ranking *
 
         uint64_t weight = m->changes->are_totals ? row->group.total : row->group.self;
 
+        if (m->by == SAMP_BY_LINE)
+            fresh.line = m->changes->lines[side][row->group.location];
         if (m->by == SAMP_BY_LOOP)
             fresh.loop = m->loops[side].at[row->number];
         /* A function's total already has that of a loop which has joined its row. */
@@ -320,6 +322,8 @@ void samp_changes_free(struct samp_changes *changes)
     free(changes->list.at);
     free(changes->of_node[0]);
     free(changes->of_node[1]);
+    free(changes->lines[0]);
+    free(changes->lines[1]);
 }
 
 /* For the stacks whose changes are at `first` or later; without `changes`, for all. */

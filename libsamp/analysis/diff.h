@@ -28,6 +28,7 @@ struct samp_change {
     const struct samp_location *location;
     const char *name; /* as in a ranking */
     struct samp_loop_place loop;
+    uint32_t line; /* by line */
     uint64_t thread;
     bool has_thread;
     uint32_t order; /* in which they were found */
@@ -37,6 +38,9 @@ struct samp_changes {
     SAMP_ARRAY(struct samp_change) list; /* largest first */
     /* For each side, by node: the change that the stack ends in, or SAMP_NONE. */
     uint32_t *of_node[2];
+    /* For each side, by location: the line that it counts for, or 0 for its function as a
+     * whole. Only changes by line have and need it; see samp_align_lines(). */
+    uint32_t *lines[2];
     size_t unpaired; /* by loop: as samp_loops_pair() counts them */
     /* Set by samp_diff_totals(): */
     bool are_totals;      /* they include their callees, and so do not add up */

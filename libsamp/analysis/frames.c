@@ -6,15 +6,11 @@
 /* Keeps a frame of exactly the given time from being slow by a rounding error. */
 #define ROUNDING_ROOM (1 + 1e-12)
 
-enum {
-    MANY_IN_A_RUN = 20
-};
-
 size_t samp_many_marks(const samp_profile *p)
 {
     struct samp_run_count runs = samp_profile_runs(p);
 
-    return (size_t)MANY_IN_A_RUN * SAMP_MAX(runs.all - runs.empty, 1U);
+    return (size_t)SAMP_MANY_FRAMES * SAMP_MAX(runs.all - runs.empty, 1U);
 }
 
 /* The text of smprec_frame()'s mark, in any letter case. */

@@ -9,6 +9,9 @@
 /* Times the median, unless the options say otherwise. */
 #define SAMP_SLOW_FACTOR 1.5
 
+/* In one run, for a mark to be taken for the frame without being asked. */
+#define SAMP_MANY_FRAMES 20U
+
 /* A mark that comes this often, 20 times for each run, is taken to be part of a loop
  * without being asked. */
 size_t samp_many_marks(const samp_profile *profile);

@@ -71,9 +71,42 @@ static bool has_shifted(const struct extent *base, const struct extent *now)
     return base->last < now->first || now->last < base->first;
 }
 
-samp_status samp_note_shifted_lines(const struct samp_diff *d,
-                                    const struct samp_changes *functions,
-                                    const samp_options *options, samp_error *err)
+/* A function that is as long as it was has only moved. In any other that has shifted, no
+ * line can be told. */
+static uint32_t align(const struct samp_location *at, const struct extent *own,
+                      const struct extent *base, const struct extent *now)
+{
+    if (!at->line || !has_shifted(base, now) || strcmp(at->file, own->file) != 0)
+        return at->line;
+    if (base->is_whole && now->is_whole &&
+        base->last - base->first == now->last - now->first)
+        return at->line - own->first + now->first;
+    return 0;
+}
+
+static uint32_t *align_side(const samp_profile *p, const uint32_t *of_node, int side,
+                            const struct extent *base, const struct extent *now)
+{
+    uint32_t *lines = samp_zeroed(p->locations.count, sizeof *lines);
+
+    for (size_t i = 0; lines && i < p->locations.count; i++)
+        lines[i] = p->locations.at[i].line;
+    for (size_t i = 0; lines && i < p->stacks.nodes.count; i++) {
+        uint32_t change = of_node[i];
+        uint32_t location = p->stacks.nodes.at[i].item;
+
+        if (change != SAMP_NONE)
+            lines[location] =
+                align(&p->locations.at[location], side ? &now[change] : &base[change],
+                      &base[change], &now[change]);
+    }
+    return lines;
+}
+
+samp_status samp_align_lines(const struct samp_diff *d,
+                             const struct samp_changes *functions,
+                             const samp_options *options, struct samp_changes *rows,
+                             samp_error *err)
 {
     size_t count = functions->list.count;
     struct extent *base = samp_zeroed(2 * count, sizeof *base);
@@ -92,14 +125,17 @@ samp_status samp_note_shifted_lines(const struct samp_diff *d,
             example = i;
     if (shifted)
         samp_note(options, d->profiles[1]->source,
-                  "the source has shifted in %zu function%s, so one line number may be "
-                  "different code: %.100s was at lines %" PRIu32 "-%" PRIu32
-                  " of %.*s and is at %" PRIu32 "-%" PRIu32
-                  "; compare by function or by loop",
+                  "the source has shifted in %zu function%s: %.100s was at lines %" PRIu32
+                  "-%" PRIu32 " of %.*s and is at %" PRIu32 "-%" PRIu32
+                  "; lines have their present numbers, and a function whose length "
+                  "changed is one row",
                   shifted, shifted == 1 ? "" : "s", functions->list.at[example].name,
                   base[example].first, base[example].last,
                   SAMP_SPAN_ARGS(samp_base_name(samp_span_of(base[example].file))),
                   now[example].first, now[example].last);
+    for (int side = 0; side < 2; side++)
+        rows->lines[side] =
+            align_side(d->profiles[side], functions->of_node[side], side, base, now);
     free(base);
-    return SAMP_OK;
+    return samp_allocated(rows->lines[0] && rows->lines[1], err);
 }

@@ -1,13 +1,14 @@
-/* Noticing that the lines of two builds do not correspond. */
+/* Which line of one build is which line of another. */
 #ifndef SAMP_ANALYSIS_SHIFT_H
 #define SAMP_ANALYSIS_SHIFT_H
 
 #include "analysis/diff.h"
 
-/* Says so if any of the functions, which are the changes by function, lies on other lines
- * now than in the base. */
-samp_status samp_note_shifted_lines(const struct samp_diff *diff,
-                                    const struct samp_changes *functions,
-                                    const samp_options *options, samp_error *err);
+/* Sets the `lines` of zeroed `rows`, before they are filled, so that a line is compared
+ * only with what it was in the base. Says so where the source has shifted. */
+samp_status samp_align_lines(const struct samp_diff *diff,
+                             const struct samp_changes *functions,
+                             const samp_options *options, struct samp_changes *rows,
+                             samp_error *err);
 
 #endif

@@ -37,7 +37,7 @@ static void put_identity(samp_report *r, enum samp_grouping by,
     put_copy(r, c->name);
     if (by == SAMP_BY_LINE) {
         put_copy(r, samp_line_file(c->location));
-        samp_put_nonzero(r, c->location->line);
+        samp_put_nonzero(r, c->line);
     }
     if (by == SAMP_BY_LOOP) {
         samp_put_loop(r, &c->loop);
@@ -185,6 +185,8 @@ samp_status samp_diff_tables(samp_report *r, const samp_profile *base, samp_erro
     struct samp_changes rows = {0};
     samp_status status = samp_verdict_make(base, r->profile, r->options, &v, err);
 
+    if (status == SAMP_OK && by == SAMP_BY_LINE)
+        status = samp_align_lines(&v.diff, &v.functions, r->options, &rows, err);
     if (status == SAMP_OK && has_own_rows)
         status = by_totals ? samp_diff_totals(&v.diff, by, r->options, &rows, err)
                            : samp_diff_changes(&v.diff, by, &rows, err);
@@ -193,8 +195,6 @@ samp_status samp_diff_tables(samp_report *r, const samp_profile *base, samp_erro
                   "in %zu function%s, some loops have changed too much to be matched; "
                   "they count for the function's own row",
                   rows.unpaired, rows.unpaired == 1 ? "" : "s");
-    if (status == SAMP_OK && by == SAMP_BY_LINE)
-        status = samp_note_shifted_lines(&v.diff, &v.functions, r->options, err);
     if (status == SAMP_OK)
         status = put_rows(r, &v, by, has_own_rows ? &rows : &v.functions, err);
     if (status == SAMP_OK) {

@@ -1,4 +1,5 @@
 """Comparisons of merged runs, and what else makes a verdict trustworthy."""
+import symfile
 from support import KPRF, SMP, dos_run
 from test_diff import IN_DRAW_COLUMN, OPTIMISED, DiffTest
 from test_reports import DOS4G, IN_MIX
@@ -345,6 +346,24 @@ class Rows(RunsTest):
         self.assertRegex(self.smpdump("--diff", *pair, "--by=line").errors,
                          r"shifted in 1 function.* draw_column was at lines 5-10")
         self.assertEqual(self.smpdump("--diff", *pair).errors, "")
+        self.assertEqual([(row["line"], row["base"], row["self"])
+                          for row in self.csv("--diff", *pair, "--by=line")
+                          if row["function"] == "draw_column"], [("", "1050", "421")])
+
+    def test_a_function_that_has_moved_keeps_its_lines(self):
+        def build(name, first, counts):
+            text = symfile.wlink_map(
+                [("_TEXT", "CODE", "0000:0000", 32)], ["Module: a.o(a.c)", "0000:0000  f_"],
+                f"Line numbers for a.c\n\n{first} 0000:0000 {first + 1} 0000:0010\n")
+            (self.folder / name).mkdir()
+            self.write(f"{name}/game.map", text)
+            return self.write(f"{name}/game.smp", dos_run(time_stamp=0).samples(
+                [(0x2000, 0)] * counts[0] + [(0x2000, 16)] * counts[1]))
+
+        rows = self.csv("--diff", build("old", 5, (100, 10)), build("new", 6, (103, 11)),
+                        "--by=line")
+        self.assertEqual([(row["line"], row["base"], row["self"]) for row in rows],
+                         [("6", "100", "103"), ("7", "10", "11")])
 
     def test_the_same_source_is_not_called_shifted(self):
         for pair in (GAME / "game.smp", FIXED / "game.smp"), (DOS4G, DOS4G):
