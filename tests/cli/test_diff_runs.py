@@ -346,24 +346,24 @@ class Rows(RunsTest):
         self.assertRegex(self.smpdump("--diff", *pair, "--by=line").errors,
                          r"shifted in 1 function.* draw_column was at lines 5-10")
         self.assertEqual(self.smpdump("--diff", *pair).errors, "")
-        self.assertEqual([(row["line"], row["base"], row["self"])
-                          for row in self.csv("--diff", *pair, "--by=line")
-                          if row["function"] == "draw_column"], [("", "1050", "421")])
 
-    def test_a_function_that_has_moved_keeps_its_lines(self):
-        def build(name, first, counts):
-            text = symfile.wlink_map(
-                [("_TEXT", "CODE", "0000:0000", 32)], ["Module: a.o(a.c)", "0000:0000  f_"],
-                f"Line numbers for a.c\n\n{first} 0000:0000 {first + 1} 0000:0010\n")
+    def test_a_line_is_compared_only_with_what_it_was(self):
+        def build(name, first, last, counts):
             (self.folder / name).mkdir()
-            self.write(f"{name}/game.map", text)
+            self.write(f"{name}/game.map", symfile.wlink_map(
+                [("_TEXT", "CODE", "0000:0000", 32)],
+                ["Module: a.o(a.c)", "0000:0000  f_"],
+                f"Line numbers for a.c\n\n{first} 0000:0000 {last} 0000:0010\n"))
             return self.write(f"{name}/game.smp", dos_run(time_stamp=0).samples(
                 [(0x2000, 0)] * counts[0] + [(0x2000, 16)] * counts[1]))
 
-        rows = self.csv("--diff", build("old", 5, (100, 10)), build("new", 6, (103, 11)),
-                        "--by=line")
-        self.assertEqual([(row["line"], row["base"], row["self"]) for row in rows],
-                         [("6", "100", "103"), ("7", "10", "11")])
+        base = build("base", 5, 6, (100, 10))
+        for now, expected in [
+                (build("moved", 6, 7, (103, 11)), [(6, 100, 103), (7, 10, 11)]),
+                (build("edited", 6, 9, (103, 11)), [(None, 110, 114)])]:
+            rows = self.dump_json("--diff", base, now, "--by=line")["rows"]
+            self.assertEqual([(row["line"], row["base"], row["self"]) for row in rows],
+                             expected)
 
     def test_the_same_source_is_not_called_shifted(self):
         for pair in (GAME / "game.smp", FIXED / "game.smp"), (DOS4G, DOS4G):

@@ -26,7 +26,8 @@ class TrustTest(RunsTest):
         return self.write(name, run)
 
     def gate(self, base, now, *options, status=0):
-        return self.smpdump("--diff", base, now, "--fail-above=5%", *options, status=status)
+        return self.smpdump("--diff", base, now, "--fail-above=5%", *options,
+                            status=status)
 
     def refuses(self, base, now, cause, *options):
         self.assertIn(cause, self.gate(base, now, *options, status=1).errors)
@@ -49,7 +50,8 @@ class TrustTest(RunsTest):
 
 class Incomplete(TrustTest):
     def test_lost_samples(self):
-        self.refuses_in_any_form(self.record("a.smp"), self.record("b.smp", 610, lost=390),
+        self.refuses_in_any_form(self.record("a.smp"),
+                                 self.record("b.smp", 610, lost=390),
                                  "% of its samples in recording")
         self.refuses("b.smp", "a.smp", "b.smp: it lost 39.0% of its samples")
 
@@ -70,7 +72,7 @@ class Incomplete(TrustTest):
         self.gate(good, "whole.smp")
 
     def test_a_recording_that_ended_before_the_program(self):
-        self.refuses(self.record("a.smp"), self.record("b.smp", status=0, flags=CUT_SHORT),
+        self.refuses(self.record("a.smp"), self.record("b.smp", flags=CUT_SHORT),
                      "went on after its recording had ended")
 
     def test_without_a_gate_the_verdict_says_so(self):
@@ -78,7 +80,8 @@ class Incomplete(TrustTest):
         row = self.overall(*pair)
         self.assertEqual((row["verdict"], row["doubt"]),
                          ("unjudged", "b.smp: it lost 39.0% of its samples in recording"))
-        self.assertIn(row["sentence"], " ".join(self.smpdump("--diff", *pair).text.split()))
+        self.assertIn(row["sentence"],
+                      " ".join(self.smpdump("--diff", *pair).text.split()))
         self.assertIn(row["doubt"],
                       self.smpconv("--to-html", "--diff", *pair, "-o", "-").text)
 
@@ -102,7 +105,8 @@ class Failed(TrustTest):
 
     def test_only_frames_speak_for_it_against_a_base_without_a_status(self):
         self.gate(self.record("a.smp", frames=50), self.record("b.smp", 900, 50, status=1))
-        self.refuses(self.record("a.smp"), self.record("b.smp", status=1), "is not known")
+        self.refuses(self.record("a.smp"), self.record("b.smp", status=1),
+                     "is not known")
 
     def test_the_usual_status_too_soon(self):
         self.refuses(self.record("a.smp", frames=100, status=1),

@@ -129,12 +129,13 @@ static samp_status write_lines(const struct samp_fold *fold,
 }
 
 /* A reader that knows comments takes the line for one, and any other for a stack that
- * weighs nothing. */
+ * weighs nothing. A single run that is piped on gets none, as that goes to a viewer. */
 static samp_status write_runs(const samp_profile *p, samp_output *output, samp_error *err)
 {
     struct samp_buffer remark = {0};
 
-    samp_run_remark_write(&remark, &p->runs);
+    if (samp_output_path(output) || samp_profile_runs(p).all > 1)
+        samp_run_remark_write(&remark, &p->runs);
     if (remark.count && p->total)
         samp_printf(output, "# %s 0\n", remark.at);
     free(remark.at);
