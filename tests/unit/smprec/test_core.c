@@ -168,6 +168,7 @@ static void run(unsigned periods)
 }
 
 struct findings {
+    samp_exit_body ending;
     uint32_t ticks, period, samples, lost, first_lost, gaps, next_tick;
     size_t marks, candidates, kept;
     char last_mark[300];
@@ -215,6 +216,8 @@ static void check_block(struct reading r, const samp_block *block, struct findin
         check_samples(block, found);
     } else if (block->kind == SAMP_CANDIDATES) {
         check_scans(r, block->tick, found);
+    } else if (block->kind == SAMP_EXIT) {
+        found->ending = block->as.ending;
     } else if (block->kind == SAMP_LOST) {
         found->first_lost = found->lost ? found->first_lost : block->tick;
         found->lost += block->as.lost.samples;
@@ -418,9 +421,24 @@ TEST(a_full_disk_leaves_a_shorter_file)
     run(50000);
     smprec_resume();
     assert_false(smprec_sampling);
-    assert_in_range(finish().samples, 1000, 10000);
+    struct findings found = finish();
+    assert_in_range(found.samples, 1000, 10000);
+    assert_int_equal(found.ending.flags, SAMP_EXIT_CUT_SHORT);
     assert_string_equal(machine.printed,
                         "smprec: no room for more (disk full?); GAME.SMP ends early\r\n");
+}
+
+TEST(the_status_can_follow_the_end_of_the_file)
+{
+    start(NULL);
+    run(100);
+    smprec_end_block(&track);
+    smprec_complete();
+    smprec_set_status(3);
+    struct findings found = finish();
+    assert_int_equal(found.samples, 100);
+    assert_int_equal(found.ending.status, 3);
+    assert_int_equal(found.ending.flags, SAMP_EXIT_HAS_STATUS | SAMP_EXIT_ABRUPT);
 }
 
 TEST(an_unrecorded_run_ignores_the_program)
