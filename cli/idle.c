@@ -96,14 +96,23 @@ static bool is(const char *format, const char *name)
     return strcmp(format, name) == 0;
 }
 
+/* A converted file's rate may be nominal, which a block before its samples says. */
 static bool is_known_to_have_rate(samp_input *sample_file)
 {
-    samp_replay *replay;
+    samp_reader *reader;
+    const samp_block *block;
+    bool has_rate = false;
 
-    if (samp_replay_open(sample_file, NULL, &replay, NULL) != SAMP_OK)
+    if (samp_reader_open(sample_file, NULL, &reader, NULL) != SAMP_OK)
         return false;
-    bool has_rate = samp_replay_rate(replay) > 0;
-    samp_replay_close(replay);
+    while (samp_reader_next(reader, &block, NULL) == SAMP_OK && block &&
+           block->kind != SAMP_SAMPLES) {
+        if (block->kind == SAMP_INFO)
+            has_rate = block->as.info.microseconds > 0;
+        else if (block->kind == SAMP_WEIGHTS)
+            has_rate = block->as.weights.unit_nanoseconds > 0;
+    }
+    samp_reader_close(reader);
     return has_rate;
 }
 

@@ -33,6 +33,8 @@ const char *kind_name_or(size_t kind, const char *unknown)
                                                "EXIT"};
     const char *name = samp_kind_name((unsigned)kind);
 
+    if (kind == SAMP_WEIGHTS)
+        return "WEIGHTS";
     if (kind >= SAMP_CANDIDATES && kind <= SAMP_EXIT)
         return smprec_names[kind - SAMP_CANDIDATES];
     return name ? name : unknown;
@@ -307,6 +309,16 @@ static void print_remaps(const samp_remap_body *remap)
         printf("  - %04x -> %04x\n", remap->remaps[i].section, remap->remaps[i].segment);
 }
 
+static void print_weights(const samp_weights_body *w)
+{
+    static const char *const units[] = {"samples", "ticks", "nanoseconds", "bytes",
+                                        "events"};
+
+    printf("  %" PRIu64 " samples stand for %" PRIu64 " %s%s%s\n", w->samples, w->weight,
+           units[w->unit], w->unit_nanoseconds > 0 ? "" : "; the rate is nominal",
+           w->has_made_up_order ? "; the order is made up" : "");
+}
+
 static void print_block(struct dumper *d, const samp_block *block)
 {
     printf("%s:  tick %" PRIu32 " length %u\n", kind_name(block->kind), block->tick,
@@ -317,6 +329,8 @@ static void print_block(struct dumper *d, const samp_block *block)
         print_samples(d, block);
     else if (block->kind == SAMP_CALLGRAPH)
         print_callgraph(d, block);
+    else if (block->kind == SAMP_WEIGHTS)
+        print_weights(&block->as.weights);
     else if (block->kind == SAMP_CANDIDATES)
         print_candidates(d, block);
     else if (block->kind == SAMP_LOST)

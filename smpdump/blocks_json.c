@@ -159,6 +159,15 @@ static void print_body(samp_reader *reader, const samp_block *block)
     case SAMP_CALLGRAPH:
         print_callgraph(&block->as.callgraph);
         break;
+    case SAMP_WEIGHTS:
+        printf(", \"weight\": %" PRIu64 ", \"sample_count\": %" PRIu64
+               ", \"unit\": %u, \"unit_nanoseconds\": %.17g, \"decimals\": %u"
+               ", \"made_up_order\": %s",
+               block->as.weights.weight, block->as.weights.samples,
+               block->as.weights.unit, block->as.weights.unit_nanoseconds,
+               block->as.weights.decimals,
+               block->as.weights.has_made_up_order ? "true" : "false");
+        break;
     case SAMP_CANDIDATES:
         print_candidates(reader, &block->as.candidates);
         break;

@@ -118,7 +118,7 @@ samp_status samp_frames_find(const samp_profile *p, const samp_options *options,
 
     if (!text && p->marks.count)
         SAMP_TRY(samp_allocated(choose_mark(p, &text), err));
-    if (text)
+    if (text && !p->has_made_up_order)
         SAMP_TRY(samp_allocated(list_frames(p, text, f), err));
     if (!f->list.count)
         return SAMP_OK;
@@ -158,7 +158,7 @@ static samp_status fail_no_frames(const samp_profile *p, const char *text,
 samp_status samp_frames_require(const samp_profile *p, const samp_options *options,
                                 struct samp_frames *f, samp_error *err)
 {
-    if (!p->has_order)
+    if (!samp_has_true_order(p))
         return samp_fail(
             err, SAMP_E_NO_DATA, "it has no time order, so there are no frames%s",
             p->lacks & SAMP_NEED_ORDER ? "; read it with \"keep-order\"" : "");

@@ -149,7 +149,7 @@ samp_status samp_parts_make(const samp_profile *p, struct samp_parts *parts,
     parts->list.count = parts->portions.count = 0;
     bool good = start_tally(&c.in_span, parts->leaf_count) &&
                 start_tally(&c.in_slow, parts->leaf_count) &&
-                (p->has_order ? cut_in_order(&c) : cut_by_thread(&c));
+                (samp_has_true_order(p) ? cut_in_order(&c) : cut_by_thread(&c));
     free_tally(&c.in_span);
     free_tally(&c.in_slow);
     return samp_allocated(good, err);

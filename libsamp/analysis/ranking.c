@@ -61,8 +61,16 @@ static void rank_by_figures(struct samp_ranked *row, enum samp_sort_key sort)
     row->keys[3] = least(orders[sort].ties);
 }
 
+static bool needs_calls(enum samp_sort_key sort)
+{
+    return sort && sort != SAMP_SORT_SELF && sort != SAMP_SORT_TOTAL &&
+           sort != SAMP_SORT_NAME;
+}
+
 static bool sorts_by_unknown(const samp_profile *p, enum samp_sort_key sort)
 {
+    if (p->has_estimated_calls && needs_calls(sort))
+        return true;
     switch (sort) {
     case SAMP_SORT_SELF:
     case SAMP_SORT_SELF_AVG:
@@ -206,8 +214,7 @@ samp_status samp_ranking_make(const samp_profile *p, struct samp_ranking *r,
 
     if (!r->sort || sorts_by_unknown(p, r->sort))
         r->sort = p->lacks_self ? SAMP_SORT_TOTAL : SAMP_SORT_SELF;
-    if (!p->has_calls && r->sort != SAMP_SORT_SELF && r->sort != SAMP_SORT_TOTAL &&
-        r->sort != SAMP_SORT_NAME)
+    if (!p->has_calls && needs_calls(r->sort))
         return samp_fail(
             err, SAMP_E_NO_DATA,
             "only instrumented runs have calls, minima, averages and maxima to sort by; "
@@ -219,9 +226,10 @@ samp_status samp_ranking_make(const samp_profile *p, struct samp_ranking *r,
                              ? samp_loop_groups_make(p, 0, &groups, &loops, err)
                              : samp_groups_make(p, r->by, &groups, err);
     if (status == SAMP_OK)
-        status = samp_allocated((!p->has_calls || gather_figures(p, &groups, r)) &&
-                                    rank(p, &groups, &loops, r),
-                                err);
+        status = samp_allocated(
+            (!samp_has_measured_calls(p) || gather_figures(p, &groups, r)) &&
+                rank(p, &groups, &loops, r),
+            err);
     r->group_of = groups.of_location;
     r->group_count = groups.list.count;
     free(groups.list.at);
@@ -278,8 +286,10 @@ void samp_note_missing_detail(const samp_profile *p, const samp_options *options
     if (sorts_by_unknown(p, options->sort))
         samp_note(options, p->source,
                   "--sort has no effect on this input, which lacks that figure; %s",
-                  p->lacks_self ? "-et can be sorted by total, total-avg, calls or name"
-                                : "-etp measures no minima or maxima");
+                  p->has_estimated_calls
+                      ? "it was made from samples, which count no calls"
+                  : p->lacks_self ? "-et can be sorted by total, total-avg, calls or name"
+                                  : "-etp measures no minima or maxima");
     if (options->by == SAMP_BY_LOOP)
         samp_note_missing_loops(p, options);
     if (options->by == SAMP_BY_LINE && !p->facts.has_lines)

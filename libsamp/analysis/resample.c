@@ -190,7 +190,7 @@ samp_status samp_order_ensure(samp_profile *p, const samp_options *options,
     p->marks.count = p->overlay_loads.count = 0;
     p->start = p->duration = 0;
     samp_runs_pool(&p->runs);
-    p->has_order = true;
+    p->has_order = p->has_made_up_order = true;
     samp_status status = samp_outline_make(&p->stacks, NULL, &outline, err);
     for (size_t i = 0; status == SAMP_OK && i < outline.rows.count; i++) {
         uint32_t node = outline.rows.at[i].node;

@@ -46,6 +46,8 @@ static void adopt_properties(struct samp_sum *s, const samp_profile *p)
     sum->lacks |= p->lacks;
     sum->is_salvaged |= p->is_salvaged;
     sum->has_only_sums |= p->has_only_sums;
+    sum->has_estimated_calls |= p->has_estimated_calls;
+    sum->has_made_up_order |= p->has_made_up_order;
     sum->lacks_self |= p->lacks_self;
     sum->has_lines |= p->has_lines;
     sum->has_stacks |= p->has_stacks;

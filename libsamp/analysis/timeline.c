@@ -275,7 +275,7 @@ samp_status samp_timeline_make(const samp_profile *p, struct samp_timeline *t,
 {
     if (t->slices > MOST_SLICES)
         return samp_fail(err, SAMP_E_USAGE, "--slices takes at most %d", MOST_SLICES);
-    if (!p->has_order)
+    if (!samp_has_true_order(p))
         return samp_fail(err, SAMP_E_NO_DATA,
                          "it has no time order, so there is no timeline");
     SAMP_TRY(make_phases(p, t, err));

@@ -355,7 +355,7 @@ samp_status samp_filter_time(samp_profile *p, const samp_options *options,
 {
     windows kept = {0};
 
-    if (!p->has_order)
+    if (!samp_has_true_order(p))
         return samp_fail(err, SAMP_E_NO_DATA,
                          "it has no time order, so --from and --to cannot apply%s",
                          p->lacks & SAMP_NEED_ORDER ? "; read it with \"keep-order\""

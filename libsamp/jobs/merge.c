@@ -4,6 +4,7 @@
 #include "analysis/sum.h"
 #include "formats/common/sidecar_map.h"
 #include "formats/format.h"
+#include "formats/smp/weights.h"
 #include "jobs/held_runs.h"
 #include "jobs/job.h"
 #include "kprf/set.h"
@@ -13,6 +14,7 @@
 struct survey {
     const struct samp_format_row *format; /* NULL if they differ */
     bool any_converted;                   /* has its names in a sidecar map */
+    bool any_weights;                     /* its samples stand for something else */
     bool are_measured; /* all have calls, which only a data set can hold */
 };
 
@@ -31,6 +33,9 @@ static samp_status survey_inputs(samp_input *const *inputs, size_t count,
         if (samp_format_is(row, "smp"))
             SAMP_TRY(samp_sidecar_map_exists(inputs[i], SAMP_MAP_OF_SAMPLE_FILE, options,
                                              &was_converted, err));
+        if (samp_format_is(row, "smp") && !survey->any_weights)
+            SAMP_TRY(samp_weights_exist(inputs[i], &survey->any_weights, err));
+        samp_input_rest(inputs[i]);
         if (samp_format_is(row, "kprf"))
             SAMP_TRY(samp_sidecar_map_exists(inputs[i], SAMP_MAP_OF_DATA_SET, options,
                                              &was_converted, err));
@@ -180,7 +185,7 @@ static samp_status merge(struct samp_merge_inputs inputs, const char *format,
         samp_warn_of_name(output, to, options);
 
     bool is_native = survey.format == to && !survey.any_converted &&
-                     !samp_options_filter(options) &&
+                     !survey.any_weights && !samp_options_filter(options) &&
                      (samp_format_is(to, "smp") || samp_format_is(to, "kprf"));
     if (is_native)
         SAMP_TRY(merge_natively(inputs, to, output, options, &is_native, err));

@@ -34,8 +34,14 @@ static inline bool samp_kprf_is_converted(const struct samp_kprf_remarks *remark
            remarks->unit.size;
 }
 
-/* In such a set, the number of a segment whose offsets are an ELF file's own addresses,
- * unless its base of 0 shows that. */
+/* Whether the set was made from samples or other weights, which know nothing of calls. */
+static inline bool samp_kprf_has_estimates(const struct samp_kprf_remarks *remarks)
+{
+    return remarks->microseconds || remarks->unit.size;
+}
+
+/* In a converted set, the number of a segment whose offsets are an ELF file's own
+ * addresses, unless its base of 0 shows that. */
 #define SAMP_KPRF_MOVED_ELF 0xFFFFU
 
 #endif

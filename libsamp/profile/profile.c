@@ -312,7 +312,7 @@ samp_status samp_profile_finish(samp_profile *p, samp_error *err)
                                     .seconds_per_unit = p->unit_nanoseconds / 1e9,
                                     .has_stacks = p->has_stacks,
                                     .has_lines = p->has_lines,
-                                    .has_order = p->has_order,
+                                    .has_order = samp_has_true_order(p),
                                     .has_calls = p->has_calls,
                                     .lacks_self = p->lacks_self};
     return grown(p, !p->strings.failed, err);

@@ -132,15 +132,18 @@ struct samp_profile {
     bool is_salvaged;  /* any run is */
     bool has_stacks;
     bool has_lines;
-    bool has_threads;   /* else there is one, standing for all */
-    bool has_links;     /* symbol files could name its locations again */
-    bool has_segments;  /* addresses are segment << 32 | offset */
-    bool embeds_names;  /* no Watcom symbol file has them */
-    bool has_order;     /* `order` and `overlay_loads` are complete */
-    bool has_calls;     /* `calls` came from the input, and give the total times */
+    bool has_threads;       /* else there is one, standing for all */
+    bool has_links;         /* symbol files could name its locations again */
+    bool has_segments;      /* addresses are segment << 32 | offset */
+    bool embeds_names;      /* no Watcom symbol file has them */
+    bool has_order;         /* `order` and `overlay_loads` are complete */
+    bool has_made_up_order; /* all or some of it only serves to keep runs apart */
+    bool has_calls;         /* `calls` came from the input, and give the total times */
     bool has_only_sums; /* those lack minima and maxima, and threads have no figures */
     bool lacks_self;    /* they lack self times and calls made too, so the weights mean
                            nothing */
+    bool has_estimated_calls; /* only their sums were measured: not their number, minima
+                                 or maxima, nor any figure of a thread but its time */
     bool has_call_pairs;
     bool has_only_slow_frames;
 
@@ -284,6 +287,17 @@ static inline uint64_t samp_link_key(const samp_profile *profile, uint32_t funct
     return samp_symbols_key(
         &profile->images.at[profile->functions.at[function].image].symbols, link.section,
         (samp_address){link.offset, link.segment});
+}
+
+static inline bool samp_has_measured_calls(const samp_profile *profile)
+{
+    return profile->has_calls && !profile->has_estimated_calls;
+}
+
+/* Whether its order is that of a run, and so fit to show. */
+static inline bool samp_has_true_order(const samp_profile *profile)
+{
+    return profile->has_order && !profile->has_made_up_order;
 }
 
 static inline bool samp_has_thread_figures(const samp_profile *profile)

@@ -26,7 +26,8 @@ static void put_overview(samp_report *r, const struct samp_summary *summary)
     samp_put_known(r, !p->lacks_self, p->total);
     samp_put_seconds(r, !p->lacks_self, (double)p->total);
     samp_put_time(r, 1);
-    samp_put_seconds(r, p->duration, (double)(p->duration - p->start));
+    samp_put_seconds(r, p->duration && !p->has_made_up_order,
+                     (double)(p->duration - p->start));
     samp_put_nonzero(r, threads->has_ids ? threads->rows.count : 0);
     samp_put_count(r, p->marks.count);
     samp_put_flag(r, p->has_stacks);

@@ -14,7 +14,7 @@ static void put_row(samp_report *r, const struct samp_thread_use *use, bool has_
     samp_put_time(r, use->weight);
     samp_put_time(r, use->weight);
     for (size_t i = 0; r->profile->has_calls && i < SAMP_COUNT(use->figures); i++)
-        samp_put_known(r, has_id, use->figures[i]);
+        samp_put_known(r, has_id && !r->profile->has_estimated_calls, use->figures[i]);
 }
 
 void samp_thread_table(samp_report *r, const char *name,

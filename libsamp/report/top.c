@@ -92,7 +92,7 @@ static void put_row(samp_report *r, const struct samp_ranking *ranking,
     samp_put_seconds(r, has_total, (double)total);
     for (size_t i = 0; p->has_calls && i < SAMP_FIGURE_COUNT; i++) {
         uint64_t value = 0;
-        bool is_known = row && samp_figure(row->figures, i, &value);
+        bool is_known = row && row->figures && samp_figure(row->figures, i, &value);
 
         samp_put_known(r, is_known && !(p->lacks_self && samp_figure_needs_self(i)),
                        value);

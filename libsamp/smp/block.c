@@ -2,6 +2,7 @@
 #include "smp/block.h"
 #include "base/buffer.h"
 #include "smp/scans.h"
+#include "smp/weights.h"
 
 const char *samp_kind_name(unsigned kind)
 {
@@ -60,6 +61,10 @@ const char *samp_block_fault(const struct samp_raw_block *raw)
     case SAMP_CALLGRAPH:
         return entries_fill(raw->body) ? NULL
                                        : "the CALLGRAPH block's entries are garbled";
+    case SAMP_WEIGHTS:
+        return samp_weights_decode(raw->body, &(samp_weights_body){0})
+                   ? NULL
+                   : "the WEIGHTS block is garbled";
     case SAMP_CANDIDATES:
         return samp_scans_are_sound(raw->body)
                    ? NULL
@@ -260,6 +265,8 @@ void samp_block_decode(const struct samp_raw_block *raw, unsigned minor,
         decode_remap(&c, space->as.remaps, &block->as.remap);
     else if (raw->kind == SAMP_CALLGRAPH)
         decode_callgraph(&c, space, &block->as.callgraph);
+    else if (raw->kind == SAMP_WEIGHTS)
+        samp_weights_decode(c, &block->as.weights);
     else if (raw->kind == SAMP_CANDIDATES)
         decode_candidates(c, &block->as.candidates);
     else if (raw->kind == SAMP_LOST)

@@ -120,7 +120,8 @@ static void swap_extra(struct copier *c, samp_block *block)
     } else if (block->kind == SAMP_EXIT) {
         *block = samp_exit_block(block->as.ending, block->tick, c->header.big_endian,
                                  c->swapped);
-    } else if (block->kind != SAMP_RUN && !c->warned_of_unknown) {
+    } else if (block->kind != SAMP_RUN && block->kind != SAMP_WEIGHTS &&
+               !c->warned_of_unknown) {
         samp_note(c->reader->options, samp_input_name(c->reader->input),
                   "the bodies of blocks of unknown kinds keep their old byte order");
         c->warned_of_unknown = true;

@@ -283,6 +283,9 @@ static samp_status find_cue(struct samp_player *p, struct samp_cue *cue, samp_er
         } else if (p->step.block->kind == SAMP_LOST) {
             play_loss(p, p->step.block, cue);
             return SAMP_OK;
+        } else if (p->step.block->kind == SAMP_WEIGHTS) {
+            *cue = (struct samp_cue){.kind = SAMP_CUE_WEIGHTS, .block = p->step.block};
+            return SAMP_OK;
         } else if (!samp_kind_is_known(p->step.block->kind)) {
             *cue = (struct samp_cue){.kind = SAMP_CUE_UNKNOWN, .block = p->step.block};
             return SAMP_OK;

@@ -14,6 +14,7 @@ enum samp_cue_kind {
     SAMP_CUE_EVENT,   /* a mark, overlay load or remap */
     SAMP_CUE_SAMPLES, /* of one thread, in consecutive periods */
     SAMP_CUE_LOST,    /* samples were dropped, from `time` on */
+    SAMP_CUE_WEIGHTS, /* what the samples of a converted file stand for */
     SAMP_CUE_UNKNOWN  /* a block of unknown kind */
 };
 
@@ -21,7 +22,7 @@ enum samp_cue_kind {
 struct samp_cue {
     enum samp_cue_kind kind;
     uint64_t time;
-    const samp_block *block; /* of an event, a loss or an unknown kind */
+    const samp_block *block; /* of an event, a loss, weights or an unknown kind */
     uint32_t run;            /* the index of the run that a mark starts, or 0 */
 
     uint16_t thread;

@@ -152,22 +152,29 @@ static const char *misfit_of(const struct samp_symtab *table,
 }
 
 /* An executable that is surely wrong gives way, with its symbols, to a map that has the
- * recording's date and describes another. */
+ * recording's date and describes another. If no symbols have that date, addresses are
+ * better than wrong names, unless the user has chosen the symbols. */
 static void drop_stale_exe(struct samp_symbols *symbols, const struct samp_target *target,
                            const samp_options *options)
 {
     bool has_right_map = false;
+    bool is_vouched_for = options->symbols.count;
 
-    for (size_t i = 0; i < symbols->tables.count; i++)
-        has_right_map |=
-            dating_of(&symbols->tables.at[i], target->time_stamp) == SAMP_DATES_AGREE &&
-            misfit_of(&symbols->tables.at[i], symbols->code);
-    if (!has_right_map)
+    for (size_t i = 0; i < symbols->tables.count; i++) {
+        const struct samp_symtab *table = &symbols->tables.at[i];
+        bool has_date = dating_of(table, target->time_stamp) == SAMP_DATES_AGREE;
+
+        has_right_map |= has_date && misfit_of(table, symbols->code);
+        is_vouched_for |= has_date;
+    }
+    if (!has_right_map && is_vouched_for)
         return;
+    symbols->is_other_build |= !has_right_map;
     for (size_t i = symbols->tables.count; i-- > 0;)
         if (!misfit_of(&symbols->tables.at[i], symbols->code))
             drop(symbols, i);
-    samp_note(options, symbols->code->exe.path, SAMP_OTHER_CHECKSUM "; not using it");
+    samp_note(options, symbols->code->exe.path, SAMP_OTHER_CHECKSUM "; not using it%s",
+              has_right_map ? "" : " or its symbols, unless --symbols names them");
     samp_image_code_free(symbols->code);
     symbols->code = NULL;
 }

@@ -54,8 +54,8 @@ static const char *obstacle(const struct samp_unwind_image *program)
     if (!samp_has_decoder())
         return "that takes a libsamp built with Zydis";
     if (!program->code)
-        return "that takes the program itself, so put it beside this file or give it "
-               "with --symbols";
+        return "that takes the program itself, as it ran, so put it beside this file or "
+               "give it with --symbols";
     return program->code->verdict == SAMP_OTHER_BUILD
                ? "the program is of another build"
                : "the program's code cannot be followed";

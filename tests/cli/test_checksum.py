@@ -137,7 +137,17 @@ class Reports(BuildTest):
         self.assertIn("main", self.smpdump("--tree", path).text)
         self.change_a_byte(path.with_suffix(".exe"))
         self.assertIn("the program is of another build",
-                      self.smpdump("--tree", path).errors)
+                      self.smpdump("--tree", "--symbols", path.parent, path).errors)
+
+    def test_names_of_another_build_are_not_used_unasked(self):
+        path = self.enter("smprec/game", "a")
+        other = self.enter("smprec/game-fixed", "b")
+        path = self.write("b/old.smp", path.read_bytes())
+        for stale in path.parent.glob("*.map"):
+            stale.unlink()
+        self.assertNotIn("draw_span", self.smpdump("--top", path).text)
+        self.assertIn("draw_span",
+                      self.smpdump("--top", "--symbols", other.parent, path).text)
 
     def test_the_right_build_wins_wherever_it_is(self):
         path = self.enter("smprec/game", "right")

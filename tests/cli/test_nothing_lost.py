@@ -118,10 +118,11 @@ class DefaultNames(Refusing):
                 with self.subTest(source=source, format=name):
                     self.smpconv(f"--to-{name}", "--to", "0.2s", path)
                     self.smpconv(f"--to-{name}", path)
-                    self.smpconv(f"--to-{name}", path, "-o", "new" + extension)
+                    new = path.with_name("new" + extension)
+                    self.smpconv(f"--to-{name}", path, "-o", new)
                     data = path.with_name("game" + extension).read_bytes()
                     self.assertEqual(data.removeprefix(b"# written by libsamp 0\n"),
-                                     (self.folder / ("new" + extension)).read_bytes())
+                                     new.read_bytes())
 
     def test_conversions_of_other_formats_are_replaced(self):
         for path in (self.write("a.txt", "main;work 5\n"),

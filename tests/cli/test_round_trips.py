@@ -193,11 +193,16 @@ class RoundTrips(ToolTest):
     def assert_survives(self, expected, found, notes):
         resampled = re.search(r"(?:become|spread over) (\d+) samples", notes)
         if resampled and int(resampled[1]) != sum(expected.values()):
-            self.assertEqual(sum(found.values()), int(resampled[1]))
+            # A sample file is read back in the unit of its source.
+            samples, total = int(resampled[1]), sum(expected.values())
+            is_restored = "sample file" in notes
+            self.assertEqual(sum(found.values()), total if is_restored else samples)
             self.assertLessEqual(set(found), set(expected))
-            factor = int(resampled[1]) / sum(expected.values())
+            factor = 1 if is_restored else samples / total
+            step = max(1, total / samples) if is_restored else 1
             for name, weight in expected.items():
-                self.assertAlmostEqual(found[name], weight * factor, delta=1.01, msg=name)
+                self.assertAlmostEqual(found[name], weight * factor,
+                                       delta=1.01 * step, msg=name)
         elif respelt := re.search(r"(\d+) of the names had to change", notes):
             self.assertCountEqual(found.values(), expected.values())
             changed = set(expected.items()) - set(found.items())

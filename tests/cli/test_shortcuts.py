@@ -75,6 +75,11 @@ class Shortcuts(ToolTest):
     def column(self, name, *arguments):
         return +Counter({row["function"]: int(row[name]) for row in self.top(*arguments)})
 
+    def records(self, path):
+        """By name. Reports do not show a data set's estimates."""
+        functions = self.sound_data_set(path)["functions"]
+        return {f"f{(f['uEntryPtr'] - 0x401000) // 0x100}": f for f in functions}
+
     def test_totals_with_and_without_the_tree(self):
         for seed in range(8):
             run, seen = random_run(seed)
@@ -97,9 +102,9 @@ class Shortcuts(ToolTest):
             results = []
             for way in [], ["--from=0s"]:
                 self.smpconv("--to-kprf", "game.smp", *way)
-                self.assertEqual(
-                    self.column("calls", "game.kPrf2"), count_calls(seen.values())
-                )
+                calls = {name: f["cOnStack"]
+                         for name, f in self.records("game.kPrf2").items()}
+                self.assertEqual(calls, count_calls(seen.values()))
                 results.append(self.sound_data_set("game.kPrf2"))
             self.assertEqual(*results)
 
@@ -111,13 +116,14 @@ class Shortcuts(ToolTest):
         run.samples([address(leaf) for leaf in leaves[:4096]])
         run.samples([address(leaf) for leaf in leaves[4096:]])
         self.smpconv("--to-kprf", self.write("game.smp", run))
-        rows = {row["function"]: row for row in self.top("game.kPrf2")}
+        rows = self.records("game.kPrf2")
         runs = [(leaf, len(list(same))) for leaf, same in groupby(leaves)]
         for function in range(FUNCTIONS):
             lengths = [length for leaf, length in runs if leaf == function]
+            row = rows[f"f{function}"]
             self.assertEqual(
-                [int(rows[f"f{function}"][column])
-                 for column in ("calls", "self", "self_min", "self_max")],
+                [row["cOnStack"], *(row["OnTopOfStack"][figure + "Ticks"] / 1000
+                                    for figure in ("Sum", "Min", "Max"))],
                 [len(lengths), sum(lengths), min(lengths), max(lengths)])
 
     def test_more_addresses_than_the_cache_holds(self):

@@ -46,7 +46,10 @@ seed_names() {
 }
 
 case $target in
-smp) seed_recordings ;;
+smp)
+    seed_recordings
+    printf 'main;f 3\nmain 2\n' | "$build/smpconv" --to-smp - >"$corpus/seed-weights" 2>/dev/null
+    ;;
 salvage) seed_recordings && seed testdata/smp/damaged/garbled-[mr]*.smp testdata/smp/damaged/killed.smp ;;
 kprf) seed_converted kprf && seed testdata/kprf/[bflns]*.dat ;;
 prf) seed testdata/prf/*.prf ;;

@@ -20,9 +20,14 @@ static void put_facts(const struct samp_page *page)
     samp_page_key(page->out, "start");
     samp_write_number(page->out, page->profile->start);
     samp_page_key(page->out, "end");
-    samp_write_number(page->out, page->profile->duration);
+    samp_write_number(page->out,
+                      page->profile->has_made_up_order ? 0 : page->profile->duration);
     samp_page_flag(page->out, "has_calls", page->profile->has_calls);
-    samp_page_flag(page->out, "is_data_set", samp_has_thread_figures(page->profile));
+    samp_page_flag(page->out, "has_measured_calls",
+                   samp_has_measured_calls(page->profile));
+    samp_page_flag(page->out, "is_data_set",
+                   samp_has_thread_figures(page->profile) &&
+                       samp_has_measured_calls(page->profile));
 }
 
 static void put_overview(struct samp_page *page, const struct samp_summary *summary)
@@ -60,7 +65,9 @@ static void put_threads(struct samp_page *page, const struct samp_thread_uses *t
         samp_page_text(page, use->name);
         samp_page_count(page, use->weight);
         for (size_t j = 0; j < SAMP_COUNT(use->figures); j++)
-            samp_page_known(page, samp_has_thread_figures(page->profile),
+            samp_page_known(page,
+                            samp_has_thread_figures(page->profile) &&
+                                samp_has_measured_calls(page->profile),
                             use->figures[j]);
     }
     samp_page_end_table(page);
@@ -107,7 +114,7 @@ static samp_status put_functions(struct samp_page *page, samp_error *err)
     samp_status status = samp_ranking_make(p, &ranking, err);
 
     samp_page_table(page, "functions",
-                    p->has_calls
+                    samp_has_measured_calls(p)
                         ? "id,function,module,image,kind,self,total," SAMP_FIGURES
                         : "id,function,module,image,kind,self,total");
     for (size_t i = 0; i < ranking.rows.count; i++) {
@@ -282,7 +289,7 @@ static samp_status put_all(struct samp_page *page, samp_error *err)
     if (page->profile->facts.has_lines)
         SAMP_TRY(put_lines(page, err));
     put_marks(page);
-    if (page->profile->has_order)
+    if (samp_has_true_order(page->profile))
         SAMP_TRY(put_phases(page, err));
     SAMP_TRY(samp_page_flame(page, err));
     SAMP_TRY(samp_page_parts(page, err));

@@ -94,7 +94,7 @@ static bool find_edges(struct selector *s, struct grain grain)
     const samp_profile *p = s->page->profile;
     const struct samp_timeline *t = &s->page->phases;
     samp_times *edges = &s->parts.edges;
-    uint64_t length = p->has_order ? p->duration - p->start : 0;
+    uint64_t length = samp_has_true_order(p) ? p->duration - p->start : 0;
     uint64_t slices =
         SAMP_MIN(length ? (length - 1) / SHORTEST_SLICE + 1 : 1, grain.slices);
     bool good = true;
@@ -141,7 +141,7 @@ static samp_status make_parts(struct selector *s, samp_error *err)
 {
     const samp_profile *p = s->page->profile;
 
-    if (p->has_order)
+    if (samp_has_true_order(p))
         SAMP_TRY(samp_frames_find(p, s->page->options, &s->frames, err));
     s->page->selects_stacks = p->stacks.nodes.count <= MOST_EXACT_STACKS;
     SAMP_TRY(samp_allocated(find_leaves(s) && find_slowest(s), err));
@@ -161,7 +161,7 @@ static samp_status make_parts(struct selector *s, samp_error *err)
 static void put_times(struct samp_page *page, const char *key, const samp_times *times)
 {
     samp_page_table(page, key, "time");
-    for (size_t i = 0; page->profile->has_order && i < times->count; i++)
+    for (size_t i = 0; samp_has_true_order(page->profile) && i < times->count; i++)
         samp_page_count(page, times->at[i]);
     samp_page_end_table(page);
 }
@@ -227,7 +227,7 @@ samp_status samp_page_parts(struct samp_page *page, samp_error *err)
     struct selector s = {.page = page};
 
     if (!p->total || p->holds_maxima || p->has_calls ||
-        (!p->has_order && p->threads.count < 2))
+        (!samp_has_true_order(p) && p->threads.count < 2))
         return SAMP_OK;
     samp_status status = make_parts(&s, err);
     if (status == SAMP_OK) {

@@ -22,15 +22,14 @@ struct igprof_writer {
     const char *counter; /* NULL once it has been defined */
 };
 
-/* In nanoseconds. */
-static double make_up_rate(const samp_profile *p, const samp_options *options)
+static void write_nominal_rate(const struct igprof_writer *w, const samp_options *options)
 {
-    bool is_sampled = p->unit == SAMP_SAMPLES_UNIT;
+    bool is_sampled = w->profile->unit == SAMP_SAMPLES_UNIT;
 
-    samp_note(options, p->source,
+    samp_note(options, w->profile->source,
               "it has no rate, so a tick is a nominal %s; --tick-rate gives real times",
               is_sampled ? "1 ms" : "1 ns");
-    return is_sampled ? 1e6 : 1;
+    samp_printf(w->output, SAMP_IGPROF_NOMINAL "%d)\n", is_sampled ? 3 : 9);
 }
 
 /* A dump has no comments, so the runs follow the program's name. */
@@ -56,14 +55,15 @@ static void write_header(struct igprof_writer *w, const samp_options *options)
             samp_span_starts(samp_span_of(p->counter), "MEM_") ? p->counter : "MEM_TOTAL";
     else if (p->unit == SAMP_EVENTS_UNIT)
         w->counter = *p->counter ? p->counter : "EVENTS";
-    else if (nanoseconds == 0)
-        nanoseconds = make_up_rate(p, options);
     w->counter = samp_igprof_disguise(&w->strings, w->counter);
     samp_printf(w->output, SIGN " N=(%s", samp_igprof_disguise(&w->strings, p->program));
     write_runs(w);
     samp_write_text(w->output, ") T=");
     uint64_t microseconds = samp_round(nanoseconds / 1000);
-    if (samp_profile_microseconds(p) || (double)microseconds * 1000 == nanoseconds) {
+    if (nanoseconds == 0 && samp_unit_is_time(p->unit)) {
+        write_nominal_rate(w, options);
+    } else if (samp_profile_microseconds(p) ||
+               (double)microseconds * 1000 == nanoseconds) {
         samp_printf(w->output, "%" PRIu64 ".%06" PRIu64 ")\n", microseconds / 1000000,
                     microseconds % 1000000);
     } else {

@@ -11,6 +11,9 @@
 
 #define SAMP_IGPROF_START "P=("
 
+/* The analyser needs a rate. A nominal one is spelled as no true one ever is. */
+#define SAMP_IGPROF_NOMINAL "1.0e-"
+
 samp_clean_fn samp_igprof_disguise;
 
 /* Adds `text` with the true characters. */

@@ -45,6 +45,7 @@ struct igprof_reader {
     unsigned base;
     bool bad; /* the line did not go on as expected */
     double seconds_per_tick;
+    bool has_nominal_rate;
     struct samp_hash images, locations;
     struct samp_hash counters; /* 1 for the ids of the chosen one, else 0 */
     struct samp_hash counter_names;
@@ -127,6 +128,7 @@ static samp_status read_header(struct igprof_reader *r, samp_error *err)
     expect(r, " N=(");
     SAMP_TRY(read_program(r, take_text(r), err));
     expect(r, " T=");
+    r->has_nominal_rate = samp_span_starts(r->line, SAMP_IGPROF_NOMINAL);
     r->bad |=
         !samp_span_real(&r->line, &r->seconds_per_tick) || r->seconds_per_tick > 1e6;
     expect(r, ")");
@@ -441,6 +443,8 @@ static samp_status settle_unit(struct igprof_reader *r, samp_error *err)
         p->unit = p->unit_nanoseconds > 0 && p->unit_nanoseconds < 999
                       ? SAMP_TICKS_UNIT
                       : SAMP_SAMPLES_UNIT;
+        if (r->has_nominal_rate)
+            p->unit_nanoseconds = 0;
     }
     if ((p->holds_maxima = counts_maxima(p)))
         samp_note(r->options, p->source,

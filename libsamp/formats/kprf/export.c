@@ -1,6 +1,8 @@
 /* Profile to data set. kprf(5) says what the figures mean when they come from samples. */
 #include "analysis/groups.h"
 #include "base/number.h"
+#include "base/output.h"
+#include "base/path.h"
 #include "formats/common/sidecar_map.h"
 #include "formats/format.h"
 #include "kprf/remarks.h"
@@ -114,12 +116,14 @@ static samp_status add_threads(struct kprf_exporter *e, samp_error *err)
 static samp_status add_command_line(struct kprf_exporter *e, samp_error *err)
 {
     const samp_profile *p = e->profile;
+    bool is_measured = samp_has_measured_calls(p);
     struct samp_kprf_remarks remarks = {
         .program = samp_span_of(without_markup(e, p->program)),
         .stamp = e->stamp,
         .microseconds = e->microseconds,
-        .unit = samp_span_of(p->unit == SAMP_TICKS_UNIT ? "" : p->facts.unit),
-        .has_only_sums = p->has_calls && p->has_only_sums,
+        .unit =
+            samp_span_of(is_measured && p->unit == SAMP_TICKS_UNIT ? "" : p->facts.unit),
+        .has_only_sums = (is_measured && p->has_only_sums) || p->lacks_self,
         .lacks_self = p->lacks_self,
         .hertz = p->unit_nanoseconds > 0 ? samp_round(1e9 / p->unit_nanoseconds) : 0};
 
@@ -163,10 +167,36 @@ static bool has_names_without_segment(const struct samp_layout *layout)
     return false;
 }
 
+/* Whether names come from a symbol file that a reader will not find beside `output`. */
+static bool leaves_symbols_behind(struct kprf_exporter *e, const samp_output *output)
+{
+    const samp_profile *p = e->profile;
+    const char *path = samp_output_path(output);
+
+    for (size_t i = 0; path && i < p->images.count; i++) {
+        const struct samp_symbols *symbols = &p->images.at[i].symbols;
+
+        if (!symbols->tables.count)
+            continue;
+
+        const char *source = symbols->tables.at[0].path;
+        struct samp_span name = samp_base_name(samp_span_of(source));
+        struct samp_span folder = samp_span_head(
+            samp_span_of(path), strlen(path) - samp_base_name(samp_span_of(path)).size);
+        const char *beside = samp_intern_printf(
+            &e->strings, "%.*s%.*s", SAMP_SPAN_ARGS(folder), SAMP_SPAN_ARGS(name));
+
+        if (samp_sys_kind(beside) == SAMP_FILE_NONE)
+            return true;
+    }
+    return false;
+}
+
 static samp_status keep_names(struct kprf_exporter *e, samp_output *output,
                               const samp_options *options, samp_error *err)
 {
-    if (!e->profile->embeds_names || !e->profile->functions.count)
+    if (!e->profile->functions.count ||
+        !(e->profile->embeds_names || leaves_symbols_behind(e, output)))
         return SAMP_OK;
     bool has_map = suits_a_map(&e->layout);
     if (!has_map || has_names_without_segment(&e->layout))

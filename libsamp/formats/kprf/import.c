@@ -259,6 +259,7 @@ static void heed_remarks(samp_profile *p, const struct samp_kprf_remarks *remark
 {
     p->program = samp_profile_text(p, remarks->program);
     p->has_only_sums = remarks->has_only_sums;
+    p->has_estimated_calls = samp_kprf_has_estimates(remarks);
     p->lacks_self = remarks->lacks_self;
     p->unit = remarks->microseconds ? SAMP_SAMPLES_UNIT : SAMP_TICKS_UNIT;
     for (enum samp_unit unit = SAMP_SAMPLES_UNIT; unit <= SAMP_EVENTS_UNIT; unit++)

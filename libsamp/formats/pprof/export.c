@@ -73,7 +73,9 @@ static void write_types(struct pprof_writer *w)
     samp_pb_number(&w->record, PB_PERIOD,
                    w->has_time && w->has_count ? samp_round(p->unit_nanoseconds) : 1);
     samp_pb_number(&w->record, PB_DURATION,
-                   samp_scale(p->duration - p->start, p->unit_nanoseconds) & INT64_MAX);
+                   samp_scale(p->has_made_up_order ? 0 : p->duration - p->start,
+                              p->unit_nanoseconds) &
+                       INT64_MAX);
 }
 
 static void write_comment(struct pprof_writer *w, struct samp_buffer *text)

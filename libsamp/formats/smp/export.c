@@ -6,6 +6,7 @@
 #include "formats/common/sidecar_map.h"
 #include "formats/format.h"
 #include "smp/recorder.h"
+#include "smp/weights.h"
 
 enum {
     FLAT_SELECTOR = 0x23,
@@ -14,6 +15,7 @@ enum {
 };
 
 struct smp_exporter {
+    const samp_profile *source;
     samp_profile *profile; /* a view of its own */
     struct samp_layout layout;
     samp_recorder *recorder;
@@ -149,6 +151,26 @@ static samp_status write_images(struct smp_exporter *e, samp_error *err)
     samp_address_pair real = {{0, 0}, {0, FIRST_PARAGRAPH}};
     samp_address_pair flat = {{0, 1}, {0x400000, FLAT_SELECTOR}};
     return samp_recorder_image(e->recorder, &load, e->real_mode ? &real : &flat, 1, err);
+}
+
+/* Says what the samples stand for, unless they are those of a run. */
+static samp_status write_weights(struct smp_exporter *e, samp_error *err)
+{
+    const samp_profile *source = e->source;
+    samp_weights_body weights = {.weight = source->total,
+                                 .samples = e->profile->total,
+                                 .unit_nanoseconds = source->unit_nanoseconds,
+                                 .unit = (uint8_t)source->unit,
+                                 .decimals =
+                                     (uint8_t)SAMP_MIN(source->decimals, UINT8_MAX),
+                                 .has_made_up_order = e->profile->has_made_up_order};
+    uint8_t body[SAMP_WEIGHTS_SIZE];
+    samp_block block = {.kind = SAMP_WEIGHTS, .extra = body, .extra_size = sizeof body};
+
+    if (samp_profile_microseconds(source) && !weights.has_made_up_order)
+        return SAMP_OK;
+    samp_weights_encode(&weights, body);
+    return samp_recorder_block(e->recorder, &block, err);
 }
 
 static uint32_t tick_of(const samp_profile *p, uint64_t time)
@@ -302,6 +324,7 @@ static samp_status export(struct smp_exporter *e, samp_output *output,
     SAMP_TRY(samp_recorder_open(output, samp_profile_microseconds(p), options,
                                 &e->recorder, err));
     SAMP_TRY(write_images(e, err));
+    SAMP_TRY(write_weights(e, err));
     SAMP_TRY(write_marks_and_runs(e, err));
     if (p->sampler == SAMP_OWN_SAMPLER)
         samp_recorder_claim(e->recorder);
@@ -321,6 +344,8 @@ samp_status samp_export_smp(const samp_profile *profile, samp_output *output,
 
     if (!e)
         return samp_no_memory(err);
+    e->source = profile;
+
     samp_status status = samp_profile_copy(profile, &e->profile, err);
 
     if (status == SAMP_OK)

@@ -2,6 +2,7 @@
 #include "base/input.h"
 #include "formats/format.h"
 #include "formats/smp/stacks.h"
+#include "formats/smp/weights.h"
 #include "profile/calls.h"
 #include "profile/root_caller.h"
 #include "smp/player.h"
@@ -41,7 +42,9 @@ struct importer {
     samp_stack_change changes[BATCH_SIZE];
     samp_address frames[2 * SAMP_LONGEST_STACK];
     struct samp_call_tracker *calls; /* NULL unless needed */
-    bool may_drop_order;             /* it is kept only for frames */
+    bool has_weights;
+    samp_weights_body weights;
+    bool may_drop_order; /* it is kept only for frames */
 
     uint32_t locations[BATCH_SIZE], nodes[BATCH_SIZE];
     struct tally tallies[TALLIES];
@@ -294,6 +297,17 @@ static samp_status add_event(struct importer *im, const struct samp_cue *cue,
     return samp_resolver_follow_overlays(&im->resolver, block, err);
 }
 
+/* The block speaks of the whole file. After samples, it is that of a later run. */
+static void take_weights(struct importer *im, samp_weights_body weights)
+{
+    if (im->profile->total)
+        weights = (samp_weights_body){.has_made_up_order = true};
+    im->has_weights = true;
+    im->may_drop_order = false;
+    im->weights = weights;
+    samp_weights_prepare(im->profile, &weights);
+}
+
 static samp_status take_cue(struct importer *im, const struct samp_cue *cue,
                             samp_error *err)
 {
@@ -305,6 +319,9 @@ static samp_status take_cue(struct importer *im, const struct samp_cue *cue,
     case SAMP_CUE_LOAD:
         samp_unwinder_follow_loads(im->unwinder);
         return samp_resolver_follow_loads(&im->resolver, err);
+    case SAMP_CUE_WEIGHTS:
+        take_weights(im, cue->block->as.weights);
+        return SAMP_OK;
     default:
         return SAMP_OK;
     }
@@ -349,7 +366,9 @@ static samp_status import(struct importer *im, samp_input *input, unsigned needs
     p->is_salvaged = im->player.reader->faults > 0;
     if (im->calls)
         SAMP_TRY(samp_calls_finish(im->calls, err));
-    return samp_resolver_finish(&im->resolver, err);
+    SAMP_TRY(samp_resolver_finish(&im->resolver, err));
+    return im->has_weights ? samp_weights_restore(p, &im->weights, options, err)
+                           : SAMP_OK;
 }
 
 samp_status samp_import_smp(samp_profile *profile, samp_input *input, unsigned needs,

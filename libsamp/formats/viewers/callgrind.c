@@ -173,6 +173,8 @@ static samp_status export(struct callgrind_writer *w, samp_error *err)
                 "# callgrind format\nversion: 1\ncreator: libsamp " SAMP_VERSION
                 "\ncmd: %s\n",
                 p->program);
+    if (p->has_stacks)
+        samp_write_text(w->output, "desc: Calls: not counted; each 1x is nominal\n");
     if (runs > 1)
         samp_printf(w->output, "desc: Runs: %" PRIu32 ", added up\n", runs);
     samp_printf(w->output, "positions: line\nevents: %c%s\nsummary: %" PRIu64 "\n",

@@ -18,6 +18,7 @@ struct firefox_writer {
     struct samp_walk walk;
     uint64_t *thread_weights;
     double interval;                    /* in milliseconds */
+    const char *caveat;                 /* ends the name of each thread */
     samp_indexes first_mark, next_mark; /* lists by thread, as indexes plus one */
 
     /* The current thread's tables. A frame's row is also that of its name. */
@@ -127,7 +128,10 @@ static void write_thread(struct firefox_writer *w, uint32_t index)
     samp_hash_free(&w->frame_rows);
     samp_walk_to(&w->walk, SAMP_NONE);
     samp_write_text(w->output, "\n{\"name\":");
-    samp_json_string(w->output, samp_thread_label(w->profile, &w->texts, thread));
+    samp_json_string(w->output,
+                     samp_intern_printf(&w->texts, "%s%s",
+                                        samp_thread_label(w->profile, &w->texts, thread),
+                                        w->caveat));
     samp_printf(w->output,
                 ",\"processType\":\"default\",\"pid\":1,\"tid\":%" PRIu64
                 ",\"registerTime\":0,\"unregisterTime\":null,\n",
@@ -177,12 +181,29 @@ static void write_meta(const struct firefox_writer *w)
         "\"libs\":[],\"processes\":[],\"pausedRanges\":[],\"threads\":[");
 }
 
+/* The format has no field for what was made up, but the viewer shows a thread's name
+ * beside its track. */
+static const char *caveat_for(const samp_profile *p, struct samp_pool *texts)
+{
+    const char *order = samp_has_true_order(p) ? "" : "; order made up";
+
+    if (!p->total)
+        return "";
+    if (p->unit_nanoseconds == 0)
+        return samp_intern_printf(texts, " (%" PRIu64 " %s in all; times made up%s)",
+                                  p->total, p->facts.unit, order);
+    if (!samp_profile_microseconds(p))
+        return samp_intern_printf(texts, " (sample counts made up%s)", order);
+    return *order ? " (order made up)" : "";
+}
+
 static samp_status export(struct firefox_writer *w, const samp_options *options,
                           samp_error *err)
 {
     samp_profile *p = w->profile;
     bool any = false;
 
+    w->caveat = caveat_for(p, &w->texts);
     SAMP_TRY(samp_resample(p, options, err));
     SAMP_TRY(samp_allocated((w->thread_weights = samp_thread_weights(p)), err));
     SAMP_TRY(samp_fold_make(p, SAMP_FOLD_BARE, &w->fold, err));

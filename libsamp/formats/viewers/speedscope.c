@@ -91,6 +91,8 @@ static uint64_t write_samples(struct speedscope_writer *w, uint32_t thread,
 static void write_profile(struct speedscope_writer *w, const char *name, uint32_t thread)
 {
     samp_write_text(w->output, "\n{\"type\":\"sampled\",\"name\":");
+    if (w->profile->has_made_up_order && w->profile->total)
+        name = samp_intern_printf(&w->texts, "%s (order made up)", name);
     samp_json_string(w->output, name);
     samp_printf(w->output, ",\"unit\":\"%s\",\"startValue\":0,\"samples\":[", w->unit);
     write_samples(w, thread, false);

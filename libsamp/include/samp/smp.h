@@ -32,7 +32,9 @@ enum samp_kind {
     SAMP_LOST,
     SAMP_CHECKSUM,
     SAMP_RUN,
-    SAMP_EXIT
+    SAMP_EXIT,
+    /* What a conversion adds; likewise. */
+    SAMP_WEIGHTS = 0x5310
 };
 
 enum samp_exit_flag {
@@ -198,6 +200,15 @@ typedef struct samp_exit_body {
     uint32_t flags; /* of enum samp_exit_flag */
 } samp_exit_body;
 
+/* What the samples of a converted file stand for. */
+typedef struct samp_weights_body {
+    uint64_t weight, samples; /* the source's total, and the samples that it became */
+    double unit_nanoseconds;  /* 0 if unknown, or not time; INFO's rate is then nominal */
+    uint8_t unit;             /* 0 to 4: samples, ticks, nanoseconds, bytes, events */
+    uint8_t decimals;         /* the weights are the source's counts times 10^this */
+    bool has_made_up_order;
+} samp_weights_body;
+
 /* To write a block of your own, zero one of these and fill in what its kind needs. */
 typedef struct samp_block {
     uint64_t offset; /* in the file; not needed for writing */
@@ -218,6 +229,7 @@ typedef struct samp_block {
         samp_checksum_body checksum;     /* likewise */
         samp_run_body run;               /* likewise */
         samp_exit_body ending;           /* likewise; of SAMP_EXIT */
+        samp_weights_body weights;       /* likewise */
         uint64_t reserved[8];
     } as;
     /* What follows the known fields: padding, or the whole body of an unknown kind. */

@@ -55,6 +55,7 @@ export const profile = {
   end: embedded.end,
   /** @type {boolean} */
   hasCalls: embedded.has_calls,
+  hasMeasuredCalls: embedded.has_measured_calls,
   /** @type {boolean} Whether calls and threads were measured by kProfiler. */
   isDataSet: embedded.is_data_set,
 };

@@ -110,7 +110,7 @@ function listCalls(action) {
   const note = () => `The ${profile.isDataSet ? "shortest, average and longest" : "average"} ` +
     `call of each function. ${unitNote}`;
 
-  showListing("calls", profile.hasCalls ? tables.functions : [], [
+  showListing("calls", profile.hasMeasuredCalls ? tables.functions : [], [
     field("Function", "function", "code", { action }),
     field("Calls", "calls"),
     field("Calls made", "calls_made", "number", { minor: true }),
