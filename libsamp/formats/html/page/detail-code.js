@@ -1,5 +1,4 @@
 // A function's source, instructions and loops, with their heat.
-import { embedded } from "./data.js";
 import { element } from "./dom.js";
 import { formatWeight } from "./format.js";
 
