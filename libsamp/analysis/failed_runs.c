@@ -12,7 +12,7 @@
  * Play by hand may well differ in length, but a status other than 0 needs good evidence
  * that it is the program's usual one. */
 #define FEWEST_FRAMES 0.25
-#define FEWEST_FRAMES_WITH_STATUS 0.9
+#define LEAST_WITH_STATUS 0.9
 
 /* Without frames, that evidence is a run's length: in seconds, and as a share of the
  * longest. The base gets more room, as a slower build makes it look short. */
@@ -147,7 +147,14 @@ static bool has_frames(const struct run *run)
     return run->frames >= SAMP_MANY_FRAMES;
 }
 
-/* Where other runs have no status to agree with, only frames can speak for this one. */
+/* For a run that has a status, and one that has none to agree with it. Other formats than
+ * sample files leave out a status of 0, so there its absence is no excuse. */
+static bool got_as_far(const struct run *run, const struct run *other)
+{
+    return (has_frames(run) && has_frames(other)) ||
+           (other->can_have_frames && run->length >= LEAST_WITH_STATUS * other->length);
+}
+
 static void check_status(const struct inspection *in, const struct run *run)
 {
     const struct run *usual = in->with_status;
@@ -159,8 +166,8 @@ static void check_status(const struct inspection *in, const struct run *run)
         blame(in, run, RECORD_AGAIN,
               "ended with exit status %" PRIu32 ", and %s with %" PRIu32, status,
               name_other(run, usual), usual->ending.status);
-    if (in->without_status && !(has_frames(run) && has_frames(in->without_status)))
-        blame(in, run, RECORD_AGAIN,
+    if (in->without_status && !got_as_far(run, in->without_status))
+        blame(in, run, "if that is its usual status, record both sides with this smprec",
               "ended with exit status %" PRIu32 ", which is not known of %s", status,
               name_other(run, in->without_status));
 }
@@ -170,7 +177,7 @@ static void check_status(const struct inspection *in, const struct run *run)
 static void check_frames(const struct inspection *in, const struct run *run)
 {
     const struct run *most = in->most_frames;
-    double least = run->ending.status ? FEWEST_FRAMES_WITH_STATUS : FEWEST_FRAMES;
+    double least = run->ending.status ? LEAST_WITH_STATUS : FEWEST_FRAMES;
     bool predates_marks = !run->frames && run->side < most->side &&
                           run->length >= SHORTEST_NOW * most->length;
 

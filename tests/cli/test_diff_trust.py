@@ -103,10 +103,11 @@ class Failed(TrustTest):
             self.gate(base, self.record("b.smp", 700, frames, status=1))
             self.gate(base, self.record("b.smp", 3000, frames, status=1), status=3)
 
-    def test_only_frames_speak_for_it_against_a_base_without_a_status(self):
+    def test_against_a_base_without_a_status(self):
         self.gate(self.record("a.smp", frames=50),
                   self.record("b.smp", 900, 50, status=1))
-        self.refuses(self.record("a.smp"), self.record("b.smp", status=1),
+        self.gate(self.record("a.smp"), self.record("b.smp", 950, status=1))
+        self.refuses(self.record("a.smp"), self.record("b.smp", 800, status=1),
                      "is not known")
 
     def test_the_usual_status_too_soon(self):

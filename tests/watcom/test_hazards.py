@@ -95,7 +95,8 @@ class Hazards(RecordingTest):
         def check(target):
             self.build(target)
             self.assertRegex(self.play("own-clock"), r"own ticks: 1[23]\d\b")
-            self.assertTrue(self.ending()[1] & CUT_SHORT)
+            # It gives the clock back, and only 32-bit code sees the vector change.
+            self.assertEqual(bool(self.ending()[1] & CUT_SHORT), target in DOS32)
         self.for_each(TARGETS, check)
 
     def test_refusals_take_one_line(self):

@@ -515,6 +515,7 @@ int main(void)
         cmocka_unit_test(samples_that_find_no_room_are_counted),
         cmocka_unit_test(a_flood_of_marks_is_written_or_told_of),
         cmocka_unit_test(a_full_disk_leaves_a_shorter_file),
+        cmocka_unit_test(the_status_can_follow_the_end_of_the_file),
         cmocka_unit_test(an_unrecorded_run_ignores_the_program),
         cmocka_unit_test(settings_name_the_file_and_the_rate),
         cmocka_unit_test(a_bad_setting_gets_one_line),
