@@ -107,9 +107,7 @@ static samp_status follow(struct samp_function_code *c, size_t first, samp_error
             SAMP_TRY(
                 samp_allocated(SAMP_PUSH(&c->sampled, c->sites[c->site_count].key), err));
     if (!c->code->exe)
-        SAMP_TRY(samp_code_copy(c->code, &c->symbols->code->code, err));
-    for (size_t i = 0; i < c->symbols->tables.count; i++)
-        samp_code_suggest_data(c->code, c->symbols->tables.at[i].data_group);
+        SAMP_TRY(samp_symbols_copy_code(c->symbols, c->code, err));
 
     struct samp_flow_bounds bounds = {.start = c->start,
                                       .limit = samp_symbols_limit(c->symbols, c->start),

@@ -41,8 +41,13 @@ static bool assign(const samp_profile *p, enum samp_grouping by,
     groups->of_location = samp_zeroed(p->locations.count, sizeof(uint32_t));
     bool good = of_function && groups->of_location;
     for (uint32_t i = 0; good && i < p->locations.count; i++) {
-        uint32_t group = by == SAMP_BY_ADDRESS ? i : of_function[p->function_of.at[i]];
+        uint32_t group = of_function[p->function_of.at[i]];
 
+        if (by == SAMP_BY_ADDRESS) {
+            uint32_t twin = samp_working_twin(p, i);
+
+            group = twin < i ? groups->of_location[twin] : (uint32_t)groups->list.count;
+        }
         if (group == SAMP_NONE)
             group = by == SAMP_BY_FUNCTION ? (uint32_t)groups->list.count
                                            : find_group(p, by, i, &keys);
@@ -90,6 +95,8 @@ static void add_up(struct samp_stacks *stacks, struct samp_groups *groups,
             enter(list, on_path, group_at[depth], sum);
         }
         list[group_at[depth - 1]].self += stacks->weight;
+        if (samp_node_is_waiting(stacks->profile, stacks->node))
+            list[group_at[depth - 1]].waiting += stacks->weight;
         sum += stacks->weight;
     }
     while (depth > 0)

@@ -8,8 +8,15 @@ struct samp_group {
     uint32_t location; /* one of its own, to take names from */
     uint32_t outer;    /* plus one: the group whose total includes this one's; or 0 */
     uint64_t self;
-    uint64_t total; /* a stack counts once, however often the group is on it */
+    uint64_t total;   /* a stack counts once, however often the group is on it */
+    uint64_t waiting; /* of its self */
 };
+
+/* Whether a row is marked as waiting. Entering and leaving a wait takes a little time. */
+static inline bool samp_is_waiting(double waiting, double self)
+{
+    return waiting > 0 && waiting >= 0.95 * self;
+}
 
 struct samp_groups {
     SAMP_ARRAY(struct samp_group) list;

@@ -122,7 +122,8 @@ samp_status samp_loop_groups_make(const samp_profile *p, uint64_t least_self,
     if (status != SAMP_OK || groups->list.count == functions)
         return status;
     for (size_t i = 0; i < functions; i++)
-        groups->list.at[i].self = groups->list.at[i].total = 0;
+        groups->list.at[i].self = groups->list.at[i].total = groups->list.at[i].waiting =
+            0;
     return samp_groups_weigh(p, groups, err);
 }
 

@@ -254,6 +254,8 @@ static samp_status hottest_loop_among(const samp_profile *p, uint64_t least_self
     for (size_t i = 0; status == SAMP_OK && i < loops.count; i++) {
         struct samp_ranked row = {.group = groups.list.at[i], .loop = loops.at[i]};
 
+        row.group.self -= row.group.waiting;
+        row.group.waiting = 0;
         row.name = name_of(p, SAMP_BY_LOOP, row.group.location);
         set_keys(p, &row, SAMP_SORT_SELF);
         if (row.loop.depth && row.group.self && (!best->name || by_keys(&row, best) < 0))

@@ -39,7 +39,8 @@ samp_status samp_ranking_make(const samp_profile *profile, struct samp_ranking *
                               samp_error *err);
 void samp_ranking_free(struct samp_ranking *ranking);
 
-/* The loop with the greatest self. Its `name` is NULL if there is none. */
+/* The loop with the greatest self, less its waiting. Its `name` is NULL if there is none.
+ */
 samp_status samp_hottest_loop(const samp_profile *profile, struct samp_ranked *loop,
                               samp_error *err);
 

@@ -35,6 +35,7 @@ static void adopt_properties(struct samp_sum *s, const samp_profile *p)
 
     sum->has_order = (is_first || sum->has_order) && p->has_order;
     sum->has_calls = (is_first || sum->has_calls) && p->has_calls;
+    sum->shows_waits = (is_first || sum->shows_waits) && p->shows_waits;
     sum->has_segments = (is_first || sum->has_segments) && p->has_segments;
     sum->sampler =
         (is_first || sum->sampler == SAMP_OWN_SAMPLER) && p->sampler == SAMP_OWN_SAMPLER
@@ -366,9 +367,12 @@ static samp_status add_all(struct samp_sum *s, const samp_profile *p, samp_input
         SAMP_TRY(add_function(s, p, i, to, err));
     for (size_t i = 0; i < p->locations.count; i++) {
         const struct samp_location *l = &p->locations.at[i];
-        struct samp_location copy = {
-            to->functions[l->function], l->line, own(sum, l->file),
-            s->by_links ? l->link : (struct samp_link){0}, l->address};
+        struct samp_location copy = {to->functions[l->function],
+                                     l->line,
+                                     own(sum, l->file),
+                                     s->by_links ? l->link : (struct samp_link){0},
+                                     l->address,
+                                     p->has_waiting && l->is_waiting};
 
         SAMP_TRY(samp_profile_location(sum, copy, &to->locations[i], err));
     }

@@ -47,7 +47,14 @@ static bool is_same_location(const void *left, const void *right)
     const struct samp_location *b = right;
 
     return a->function == b->function && a->line == b->line && a->file == b->file &&
-           whereabouts(a) == whereabouts(b);
+           whereabouts(a) == whereabouts(b) && a->is_waiting == b->is_waiting;
+}
+
+static uint64_t location_key(const struct samp_location *location)
+{
+    return combine(combine(samp_pair_key(location->function, location->line),
+                           (uintptr_t)location->file),
+                   whereabouts(location));
 }
 
 static uint64_t bytes_of(const samp_profile *p)
@@ -128,19 +135,31 @@ samp_status samp_profile_location(samp_profile *p, struct samp_location location
 {
     location.file = or_empty(p, location.file);
     p->has_lines |= location.line > 0;
-
-    uint64_t key = combine(combine(samp_pair_key(location.function, location.line),
-                                   (uintptr_t)location.file),
-                           whereabouts(&location));
-
-    *index = samp_index_add(&p->location_index, key, p->locations.at, p->locations.count,
-                            sizeof location, &location, is_same_location);
+    p->has_waiting |= location.is_waiting;
+    *index =
+        samp_index_add(&p->location_index, location_key(&location), p->locations.at,
+                       p->locations.count, sizeof location, &location, is_same_location);
     if (*index < p->locations.count)
         return SAMP_OK;
     return grown(p,
                  *index != SAMP_NONE && SAMP_PUSH(&p->function_of, location.function) &&
                      SAMP_PUSH(&p->locations, location),
                  err);
+}
+
+uint32_t samp_working_twin(const samp_profile *p, uint32_t location)
+{
+    struct samp_location same = p->locations.at[location];
+
+    if (!same.is_waiting)
+        return location;
+    same.is_waiting = false;
+
+    uint64_t slot =
+        *samp_index_probe(&p->location_index, samp_hash_mix(location_key(&same)),
+                          p->locations.at, sizeof same, &same, is_same_location);
+
+    return slot ? (uint32_t)slot - 1 : location;
 }
 
 samp_status samp_profile_thread(samp_profile *p, uint64_t id, uint32_t *index,

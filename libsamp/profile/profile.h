@@ -60,6 +60,9 @@ struct samp_location {
     const char *file;
     struct samp_link link;
     uint64_t address; /* at run time, or 0; see `has_segments` */
+    /* Samples here only wait. A helper such as inp() has two locations at one address if
+     * it is called both by a wait and by other code. */
+    bool is_waiting;
 };
 
 struct samp_thread {
@@ -139,6 +142,8 @@ struct samp_profile {
     bool has_order;         /* `order` and `overlay_loads` are complete */
     bool has_made_up_order; /* all or some of it only serves to keep runs apart */
     bool has_calls;         /* `calls` came from the input, and give the total times */
+    bool has_waiting;  /* some location may be waiting */
+    bool shows_waits;  /* the code of the program was searched for waits */
     bool has_only_sums; /* those lack minima and maxima, and threads have no figures */
     bool lacks_self;    /* they lack self times and calls made too, so the weights mean
                            nothing */
@@ -279,6 +284,18 @@ static inline const struct samp_function *samp_function_at(const samp_profile *p
 {
     return &profile->functions.at[profile->locations.at[location].function];
 }
+
+/* Whether the stack that ends in this node only waits. */
+static inline bool samp_node_is_waiting(const samp_profile *profile, size_t node)
+{
+    const struct samp_node *end = &profile->stacks.nodes.at[node];
+
+    return profile->has_waiting && end->parent != SAMP_NONE &&
+           profile->locations.at[end->item].is_waiting;
+}
+
+/* The location that is the same as this one but not waiting, or else this one. */
+uint32_t samp_working_twin(const samp_profile *profile, uint32_t location);
 
 /* The key of a place in the image that `function` is in. */
 static inline uint64_t samp_link_key(const samp_profile *profile, uint32_t function,

@@ -131,6 +131,12 @@ void samp_put_total_share(samp_report *r, bool is_known, uint64_t total)
                    is_known ? p->total + (p->has_calls ? p->filtered_out : 0) : 0);
 }
 
+void samp_put_waiting(samp_report *r, double waiting, double self)
+{
+    samp_put_flag(r, samp_is_waiting(waiting, self));
+    samp_put_percent(r, waiting, waiting > 0 ? self : 0);
+}
+
 void samp_put_function(samp_report *r, const struct samp_function *function)
 {
     samp_put_text(r, function->name);

@@ -51,6 +51,9 @@ void samp_put_time(samp_report *report, uint64_t weight);
 /* An inclusive weight's share of the profile. A measured one also covers what filters
  * took out. */
 void samp_put_total_share(samp_report *report, bool is_known, uint64_t total);
+#define SAMP_WAITING_COLUMNS "waiting,waiting_percent"
+/* Those two cells, for something with this `self`. */
+void samp_put_waiting(samp_report *report, double waiting, double self);
 /* Three cells: function, module and image. */
 void samp_put_function(samp_report *report, const struct samp_function *function);
 void samp_put_address(samp_report *report, const samp_profile *profile,

@@ -98,6 +98,7 @@ static void put_row(samp_report *r, const struct samp_ranking *ranking,
                        value);
     }
     put_details(r, ranking->by, row, rest);
+    samp_put_waiting(r, row ? (double)row->group.waiting : 0, (double)self);
 }
 
 void samp_ranking_table(samp_report *r, const char *name,
@@ -109,6 +110,7 @@ void samp_ranking_table(samp_report *r, const char *name,
     samp_sheet_columns(r, r->profile->has_calls ? SAMP_FIGURES : "");
     samp_sheet_columns(r, ranking->by == SAMP_BY_ADDRESS ? ADDRESS_DETAILS : "");
     samp_sheet_columns(r, ranking->by == SAMP_BY_LOOP ? "place" : "");
+    samp_sheet_columns(r, SAMP_WAITING_COLUMNS);
     for (size_t i = 0; i < ranking->rows.count; i++)
         put_row(r, ranking, &ranking->rows.at[i]);
     if (ranking->rest.count)

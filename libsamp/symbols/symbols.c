@@ -259,6 +259,15 @@ const char *samp_symbols_describe(const struct samp_symbols *symbols,
     return description;
 }
 
+samp_status samp_symbols_copy_code(const struct samp_symbols *symbols,
+                                   struct samp_code *copy, samp_error *err)
+{
+    SAMP_TRY(samp_code_copy(copy, &symbols->code->code, err));
+    for (size_t i = 0; i < symbols->tables.count; i++)
+        samp_code_suggest_data(copy, symbols->tables.at[i].data_group);
+    return SAMP_OK;
+}
+
 void samp_symbols_free(struct samp_symbols *symbols)
 {
     samp_image_code_free(symbols->code);

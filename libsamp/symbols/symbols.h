@@ -41,6 +41,10 @@ uint64_t samp_symbols_key(const struct samp_symbols *symbols, uint16_t section,
  * jump tables, may lie below it. Labels that lie apart from it are left out. */
 uint64_t samp_symbols_limit(const struct samp_symbols *symbols, uint64_t start);
 
+/* samp_code_copy() of its decodable code, which is told where the tables have DGROUP. */
+samp_status samp_symbols_copy_code(const struct samp_symbols *symbols,
+                                   struct samp_code *copy, samp_error *err);
+
 /* The variable that holds `key`; only its names and start are filled in. */
 struct samp_answer samp_symbols_look_up_data(const struct samp_symbols *symbols,
                                              uint64_t key);

@@ -109,7 +109,8 @@ static samp_status read_line(struct samp_pprof *pp, struct samp_cursor message,
     f->image = image;
     uint32_t line =
         fields[PB_LINE_NUMBER] <= UINT32_MAX ? (uint32_t)fields[PB_LINE_NUMBER] : 0;
-    return add_frame(pp, (struct samp_location){f->index, line, f->file, {0}, address},
+    return add_frame(pp,
+                     (struct samp_location){f->index, line, f->file, {0}, address, false},
                      f->is_dropped, err);
 }
 

@@ -141,8 +141,9 @@ static samp_status add_candidates(struct importer *im, const struct samp_cue *cu
         count = batch.count - i;
         SAMP_TRY(unwind_some(im, cue, done + i, &count, err));
         SAMP_TRY(add_stacks(im, &im->unwound,
-                            (struct samp_stacked_samples){batch.thread, count,
-                                                          im->changes, &batch.leaves[i]},
+                            (struct samp_stacked_samples){
+                                batch.thread, count, im->changes, &batch.leaves[i],
+                                batch.packed + i * SAMP_ADDRESS_SIZE},
                             i, err));
     }
     return SAMP_OK;
@@ -267,7 +268,9 @@ static samp_status add_samples(struct importer *im, const struct samp_cue *cue,
 
         SAMP_TRY(add_batch(
             im, cue, done,
-            (struct samp_stacked_samples){thread, count, NULL, im->locations}, err));
+            (struct samp_stacked_samples){thread, count, NULL, im->locations,
+                                          cue->packed + done * SAMP_ADDRESS_SIZE},
+            err));
         SAMP_TRY(note_time(im, passage, err));
         done += count;
     }

@@ -47,7 +47,7 @@ static samp_status measure_run_up(struct samp_resolver *r, samp_address address,
     struct samp_place last;
 
     *run_up = 0;
-    if (!function->is_symbol)
+    if (!function->is_symbol || samp_has_waits(&r->waiting, p->function_of.at[location]))
         return SAMP_OK;
     address.offset |= SAMP_CACHE_CELL - 1;
     SAMP_TRY(samp_locator_place(&r->locator, &r->overlays, address, &last, err));
@@ -68,6 +68,36 @@ static samp_status measure_run_up(struct samp_resolver *r, samp_address address,
                              naming.answer.start + naming.offset))
         *run_up = naming.offset + 1;
     return SAMP_OK;
+}
+
+samp_status samp_resolve_wait(struct samp_resolver *r, uint32_t function,
+                              samp_address address, const struct samp_wait_span **span,
+                              samp_error *err)
+{
+    struct samp_place place;
+
+    *span = NULL;
+    SAMP_TRY(samp_locator_place(&r->locator, &r->overlays, address, &place, err));
+    if (place.zone == SAMP_IN_IMAGE &&
+        r->image_of.at[place.image] == r->profile->functions.at[function].image)
+        *span = samp_wait_at(&r->waiting, function,
+                             samp_symbols_key(&r->locator.images.at[place.image].symbols,
+                                              place.section, place.link));
+    return SAMP_OK;
+}
+
+/* Replaces *location if the place is in one of its own function's waits. */
+static samp_status find_own_wait(struct samp_resolver *r, const struct samp_place *place,
+                                 const struct samp_symbols *symbols, uint32_t *location,
+                                 samp_error *err)
+{
+    uint32_t function = r->profile->function_of.at[*location];
+
+    SAMP_TRY(samp_waiting_search(&r->waiting, r->profile, function, symbols, err));
+    return samp_wait_at(&r->waiting, function,
+                        samp_symbols_key(symbols, place->section, place->link))
+               ? samp_waiting_twin(&r->waiting, r->profile, location, err)
+               : SAMP_OK;
 }
 
 samp_status samp_resolve_anew(struct samp_resolver *r, uint64_t key, uint32_t *location,
@@ -91,6 +121,8 @@ samp_status samp_resolve_anew(struct samp_resolver *r, uint64_t key, uint32_t *l
         place.image = r->image_of.at[place.image];
     }
     SAMP_TRY(samp_locate_place(r->profile, &place, symbols, key, location, err));
+    if (symbols)
+        SAMP_TRY(find_own_wait(r, &place, symbols, location, err));
 
     /* Only the root's own code is sure never to have an overlay loaded over it. */
     if (!place.section && symbols && samp_symbols_overlays(symbols) &&
@@ -108,6 +140,15 @@ samp_status samp_resolve_packed(struct samp_resolver *r, const uint8_t *packed,
          (i = samp_cache_get_packed(&r->cache, packed, i, count, locations)) < count; i++)
         SAMP_TRY(samp_resolve_anew(r, samp_packed_key(packed, i), &locations[i], err));
     return SAMP_OK;
+}
+
+/* Only the end shows for certain whether the code that was searched is what ran. */
+static void settle_waiting(samp_profile *p)
+{
+    p->shows_waits = p->images.count && samp_shows_waits(&p->images.at[0].symbols);
+    for (size_t i = 0; i < p->images.count; i++)
+        if (p->images.at[i].symbols.is_other_build)
+            p->shows_waits = p->has_waiting = false;
 }
 
 samp_status samp_resolver_finish(struct samp_resolver *r, samp_error *err)
@@ -133,6 +174,7 @@ samp_status samp_resolver_finish(struct samp_resolver *r, samp_error *err)
                            l->search.options);
     }
     samp_search_warn_of_unused(&l->search);
+    settle_waiting(r->profile);
     return SAMP_OK;
 }
 
@@ -141,5 +183,6 @@ void samp_resolver_free(struct samp_resolver *r)
     samp_locator_free(&r->locator);
     samp_overlays_free(&r->overlays);
     samp_cache_free(&r->cache);
+    samp_waiting_free(&r->waiting);
     free(r->image_of.at);
 }

@@ -3,7 +3,7 @@
 #ifndef SAMP_FORMATS_SMP_RESOLVER_H
 #define SAMP_FORMATS_SMP_RESOLVER_H
 
-#include "profile/profile.h"
+#include "formats/smp/waiting.h"
 #include "smp/cache.h"
 #include "symbols/locator.h"
 
@@ -14,6 +14,7 @@ struct samp_resolver {
     struct samp_overlays overlays;
     samp_indexes image_of; /* from the locator's images to the profile's */
     struct samp_cache cache;
+    struct samp_waiting waiting;
 };
 
 samp_status samp_resolver_start(struct samp_resolver *resolver, samp_profile *profile,
@@ -43,6 +44,11 @@ static inline samp_status samp_resolve(struct samp_resolver *resolver, uint64_t 
 /* The same for a cue's samples. */
 samp_status samp_resolve_packed(struct samp_resolver *resolver, const uint8_t *packed,
                                 size_t count, uint32_t *locations, samp_error *err);
+
+/* The part of a function's waits that holds an address, or NULL. */
+samp_status samp_resolve_wait(struct samp_resolver *resolver, uint32_t function,
+                              samp_address address, const struct samp_wait_span **span,
+                              samp_error *err);
 
 /* Puts the program first, and gives each of the profile's images its symbols. */
 samp_status samp_resolver_finish(struct samp_resolver *resolver, samp_error *err);

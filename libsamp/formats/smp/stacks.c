@@ -3,11 +3,13 @@
  * in a library routine, it is one frame more. */
 #include "formats/smp/stacks.h"
 #include "base/limits.h"
+#include "smp/block.h"
 
 struct samp_recorded_frame {
     samp_address address;
     uint32_t resolved; /* its location or, if only totals are kept, its function */
     uint32_t node;
+    uint32_t wait; /* plus one: the innermost frame up to this that is in a wait; or 0 */
 };
 
 struct samp_recorded_stack {
@@ -44,6 +46,52 @@ static inline bool apply_change(struct samp_recorded_stack *stack,
     return true;
 }
 
+/* Resolves the outermost caller that is not yet, and leaves the counting to the caller.
+ */
+static inline samp_status resolve_next(struct samp_stack_follower *f,
+                                       struct samp_recorded_stack *stack, samp_error *err)
+{
+    const samp_profile *p = f->resolver->profile;
+    struct samp_recorded_frame *frame = &stack->frames.at[stack->resolved];
+
+    SAMP_TRY(samp_resolve(f->resolver, call_site_key(frame), &frame->resolved, err));
+    frame->wait = stack->resolved ? frame[-1].wait : 0;
+    if (p->has_waiting && p->locations.at[frame->resolved].is_waiting)
+        frame->wait = (uint32_t)stack->resolved + 1;
+    return SAMP_OK;
+}
+
+static inline bool has_waiting_caller(const struct samp_recorded_stack *stack)
+{
+    return stack->resolved && stack->frames.at[stack->resolved - 1].wait;
+}
+
+/* A sample below a wait is waiting as long as the calls keep to the wait's idle paths. */
+static samp_status judge_callee(struct samp_stack_follower *f,
+                                const struct samp_recorded_stack *stack,
+                                struct samp_stacked_samples samples, size_t index,
+                                samp_error *err)
+{
+    struct samp_resolver *r = f->resolver;
+    const struct samp_recorded_frame *frames = stack->frames.at;
+    const struct samp_wait_span *span;
+    size_t level = frames[stack->resolved - 1].wait - 1;
+    uint32_t function = r->profile->lacks & SAMP_NEED_STACKS
+                            ? frames[level].resolved
+                            : r->profile->function_of.at[frames[level].resolved];
+
+    do {
+        samp_address address =
+            level < stack->resolved
+                ? samp_call_site(frames[level].address)
+                : samp_key_address(samp_packed_key(samples.packed, index));
+
+        SAMP_TRY(samp_resolve_wait(r, function, address, &span, err));
+    } while (span && !span->covers_callees && level++ < stack->resolved);
+    return span ? samp_waiting_twin(&r->waiting, r->profile, &samples.leaves[index], err)
+                : SAMP_OK;
+}
+
 /* Stores the location of the innermost frame if that is a caller of `leaf`, else
  * SAMP_NONE. */
 static inline samp_status find_last_caller(struct samp_stack_follower *f,
@@ -72,11 +120,8 @@ static samp_status resolve_callers(struct samp_stack_follower *f,
                                    struct samp_recorded_stack *stack, uint32_t leaf,
                                    uint32_t *last, samp_error *err)
 {
-    for (; stack->resolved + 1 < stack->frames.count; stack->resolved++) {
-        struct samp_recorded_frame *frame = &stack->frames.at[stack->resolved];
-
-        SAMP_TRY(samp_resolve(f->resolver, call_site_key(frame), &frame->resolved, err));
-    }
+    for (; stack->resolved + 1 < stack->frames.count; stack->resolved++)
+        SAMP_TRY(resolve_next(f, stack, err));
     return find_last_caller(f, stack, leaf, last, err);
 }
 
@@ -113,11 +158,12 @@ static samp_status log_callers(struct samp_stack_follower *f,
 
 static samp_status follow_sample(struct samp_stack_follower *f,
                                  struct samp_recorded_stack *stack,
-                                 const samp_stack_change *change,
+                                 struct samp_stacked_samples samples, size_t index,
                                  struct samp_logged_sample *sample, uint32_t *node,
                                  samp_error *err)
 {
     samp_profile *p = f->resolver->profile;
+    const samp_stack_change *change = &samples.changes[index];
     const bool known = !samp_stack_is_unknown(change);
     uint32_t last;
 
@@ -125,6 +171,9 @@ static samp_status follow_sample(struct samp_stack_follower *f,
     SAMP_TRY(samp_allocated(!known || apply_change(stack, change), err));
     if (known && stack->frames.count) {
         SAMP_TRY(resolve_callers(f, stack, sample->leaf, &last, err));
+        if (has_waiting_caller(stack))
+            SAMP_TRY(judge_callee(f, stack, samples, index, err));
+        sample->leaf = samples.leaves[index];
         if (p->may_log && samp_stack_log_is_due(&p->log, &p->stacks))
             return log_callers(f, stack, last, sample, node, err);
         SAMP_TRY(descend_callers(&p->stacks, stack, last, node, err));
@@ -143,8 +192,8 @@ samp_status samp_follow_stacks(struct samp_stack_follower *f,
     for (size_t i = 0; i < samples.count; i++) {
         sample.number = (uint32_t)(p->total + i);
         sample.leaf = samples.leaves[i];
-        SAMP_TRY(follow_sample(f, &f->stacks.at[samples.thread], &samples.changes[i],
-                               &sample, &nodes[i], err));
+        SAMP_TRY(follow_sample(f, &f->stacks.at[samples.thread], samples, i, &sample,
+                               &nodes[i], err));
     }
     return p->log.words.count ? samp_profile_check_limits(p, err) : SAMP_OK;
 }
@@ -182,9 +231,9 @@ static samp_status credit_callers(struct samp_stack_follower *f,
     for (; stack->resolved + 1 < stack->frames.count; stack->resolved++) {
         struct samp_recorded_frame *frame = &stack->frames.at[stack->resolved];
 
-        SAMP_TRY(samp_resolve(f->resolver, call_site_key(frame), &location, err));
+        SAMP_TRY(resolve_next(f, stack, err));
         SAMP_TRY(samp_allocated(cover_functions(f), err));
-        enter(f, frame->resolved = p->function_of.at[location], clock);
+        enter(f, frame->resolved = p->function_of.at[frame->resolved], clock);
     }
     SAMP_TRY(find_last_caller(f, stack, leaf, &location, err));
     if (!f->ends_in_sample)
@@ -219,6 +268,8 @@ samp_status samp_follow_totals(struct samp_stack_follower *f,
         SAMP_TRY(samp_allocated(apply_change(stack, change), err));
         if (stack->frames.count)
             SAMP_TRY(credit_callers(f, stack, samples.leaves[i], clock++, err));
+        if (has_waiting_caller(stack))
+            SAMP_TRY(judge_callee(f, stack, samples, i, err));
     }
     for (size_t k = 0; k < stack->resolved; k++)
         leave(f, stack->frames.at[k].resolved, clock);

@@ -18,7 +18,8 @@ struct samp_stacked_samples {
     uint32_t thread;
     size_t count;
     const samp_stack_change *changes;
-    const uint32_t *leaves;
+    uint32_t *leaves;      /* those that a wait has called are replaced by waiting ones */
+    const uint8_t *packed; /* their addresses */
 };
 
 /* Stores each sample's node in the profile's tree. The profile's total must be that of

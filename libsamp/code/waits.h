@@ -1,0 +1,31 @@
+/* Finding where a function waits: at a halt, in a call that blocks, or in a loop that
+ * polls and makes no progress of its own. A false find would hide a regression, so in
+ * doubt it is work. */
+#ifndef SAMP_CODE_WAITS_H
+#define SAMP_CODE_WAITS_H
+
+#include "code/loops.h"
+
+/* An instruction of a wait, in the function itself or in one that the wait calls. */
+struct samp_wait_span {
+    uint64_t start, end;
+    bool covers_callees; /* it calls the system or a library, where all is waiting */
+};
+
+typedef SAMP_ARRAY(struct samp_wait_span) samp_wait_spans;
+
+struct samp_wait_finder {
+    const struct samp_code *code;
+    void *context;
+    /* The name of the function that starts at `key`, or NULL. */
+    const char *(*name_at)(void *context, uint64_t key);
+    /* Whether an interrupt handler writes the variable at `key`. */
+    bool (*is_set_by_handler)(void *context, uint64_t key);
+    uint64_t effort; /* instructions left to follow, which hostile code would exhaust */
+};
+
+/* Fills empty `spans`, by start. False when memory runs out. */
+bool samp_find_waits(struct samp_wait_finder *finder, const struct samp_flow *flow,
+                     const struct samp_loops *loops, samp_wait_spans *spans);
+
+#endif
