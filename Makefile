@@ -102,7 +102,7 @@ EMBEDDED := $(addprefix $(BUILD)/embedded/,markup.inc style.inc script.inc)
 $(BUILD)/embedded/markup.inc: $(call page_files,report.html)
 $(BUILD)/embedded/style.inc: $(call page_files,report.css frames.css detail.css compare.css)
 $(BUILD)/embedded/script.inc: $(call page_files,$(addsuffix .js,bisect data dom format names \
-	state tree parts selection threads table tooltip paint detail* flame timeline chooser \
+	state tree parts selection waiting table tooltip paint detail* flame timeline chooser \
 	summary listings frames* compare* main))
 
 $(EMBEDDED): Makefile

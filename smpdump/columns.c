@@ -43,6 +43,12 @@ static const char *view_text(const struct grid *g, const struct column *column,
         return "";
     if (column->view->as == AS_WORD)
         return cell->as.count ? column->view->column : "";
+    if (column->view->as == AS_WAITING && count_at(g->table, row, "waiting"))
+        return "waiting";
+    if (column->view->as == AS_WAITING) {
+        snprintf(buffer, CELL_SIZE, "%.0f%% waiting", cell->as.real);
+        return cell->as.real >= 1 ? buffer : "";
+    }
     if (column->view->as == AS_BAR) {
         size_t length = column->greatest > 0
                             ? (size_t)(cell->as.real / column->greatest * BAR_WIDTH + 0.5)

@@ -54,15 +54,17 @@ struct column_view {
         AS_BAR,
         AS_CHANGE,
         AS_TREE,
-        AS_PLACE, /* a name that is cut keeps its offset */
-        AS_WORD   /* a flag, as the column's name or nothing */
+        AS_PLACE,   /* a name that is cut keeps its offset */
+        AS_WAITING, /* "waiting", with the share unless the row is marked as all that */
+        AS_WORD     /* a flag, as the column's name or nothing */
     } as;
 };
 
 /* The columns that say what a row is. Where there is a place, such as draw+0x10, it
  * stands for the function, and the others give way to it. */
 #define IDENTITY_VIEWS(has_place)                                                        \
-    {"address", "address", (has_place) ? 2 : 0, AS_VALUE},                               \
+    {"waiting_percent", "", 0, AS_WAITING},                                              \
+        {"address", "address", (has_place) ? 2 : 0, AS_VALUE},                           \
         {"thread", "thread", 0, AS_VALUE}, {"name", "name", 0, AS_VALUE},                \
         {"depth", "depth", 0, AS_VALUE},                                                 \
         {(has_place) ? "place" : "function", "function", 0,                              \

@@ -38,6 +38,18 @@ static void print_overview(const samp_table *overview, const samp_profile_facts 
     print_line("Duration  ", &line);
 }
 
+static void print_waiting(const samp_table *overview)
+{
+    struct line line = {""};
+
+    if (!count_at(overview, 0, "waiting_total"))
+        return;
+    add_cell(&line, "", overview, 0, "waiting_percent", " of the time is left over");
+    add_cell(&line, ": ", overview, 0, "waiting_seconds", "");
+    add_cell(&line, ", or ", overview, 0, "waiting_frame_seconds", " of a frame");
+    print_line("Waiting   ", &line);
+}
+
 static void print_threads(const samp_report *report)
 {
     const samp_table *threads = samp_report_table(report, "threads");
@@ -49,6 +61,7 @@ static void print_threads(const samp_report *report)
         add_cell(&line, i ? ", " : ": ", threads, i, "thread", "");
         add_cell(&line, " ", threads, i, "name", "");
         add_cell(&line, " (", threads, i, "self_percent", ")");
+        add_text(&line, "%s", count_at(threads, i, "waiting") ? " (waiting)" : "");
     }
     add_text(&line, "%s", threads->row_count > MOST_LISTED ? ", ..." : "");
     print_line("Threads   ", &line);
@@ -133,6 +146,7 @@ static void print_hot_spots(const samp_table *table, bool lacks_self)
                                         {"self_seconds", "time", 2, AS_VALUE},
                                         {lacks_self ? "total" : "", "total", 0, AS_VALUE},
                                         {lacks_self ? "calls" : "", "calls", 0, AS_VALUE},
+                                        {"waiting_percent", "", 0, AS_WAITING},
                                         {"range", "hot range of addresses", 0, AS_VALUE},
                                         {"function", "function", 0, AS_VALUE},
                                         {"module", "module", 1, AS_VALUE},
@@ -153,6 +167,7 @@ void print_summary(const samp_report *report, const samp_profile_facts *facts)
     print_threads(report);
     print_marks(samp_report_table(report, "marks"), frames);
     print_frame_figures(frames);
+    print_waiting(samp_report_table(report, NULL));
     print_images(samp_report_table(report, "images"));
     /* Single addresses say less than their ranges do. */
     bool ranges_only = ranges->row_count && !has_names(functions);

@@ -22,8 +22,10 @@ struct matcher {
 
 /* The variance, from sampling alone, of what one run has of these amounts. A row is a
  * count of n samples, which scatters with a variance of n. The whole is read off a clock:
- * it is right to within a tick, but for the line that filters have drawn through it. */
-static double sampling_variance(const samp_profile *p, double mean, bool is_whole)
+ * it is right to within a tick, but for the line that filters or waits draw through it.
+ */
+static double sampling_variance(const samp_profile *p, double mean, bool is_whole,
+                                uint64_t waiting)
 {
     double all = (double)p->total + (double)p->filtered_out;
 
@@ -31,7 +33,7 @@ static double sampling_variance(const samp_profile *p, double mean, bool is_whol
         return 0;
     if (!is_whole || mean <= 0)
         return mean;
-    return 0.25 + mean * (double)p->filtered_out / all;
+    return 0.25 + mean * (double)(p->filtered_out + waiting) / all;
 }
 
 static struct samp_estimate estimate(const struct samp_diff *d,
@@ -41,7 +43,8 @@ static struct samp_estimate estimate(const struct samp_diff *d,
     double count = (double)runs->count;
     double sum = (double)a->weights[side];
     double unit = d->scales[side] * count; /* one of this side's, in the unit of now */
-    double sampling = sampling_variance(d->profiles[side], sum / count, a->is_whole);
+    double sampling =
+        sampling_variance(d->profiles[side], sum / count, a->is_whole, a->waiting[side]);
     double unshared = runs->independence;
 
     return (struct samp_estimate){
@@ -102,7 +105,7 @@ static void make_key(struct matcher *m, const struct samp_change *c)
 
 /* Adds to the change of this key, which is `fresh` if it is new. Returns its `order`. */
 static uint32_t add(struct matcher *m, struct samp_change fresh, int side,
-                    uint64_t weight)
+                    uint64_t weight, uint64_t waiting)
 {
     fresh.profile = m->diff->profiles[side];
     make_key(m, &fresh);
@@ -111,7 +114,10 @@ static uint32_t add(struct matcher *m, struct samp_change fresh, int side,
         m->keys.failed = !SAMP_PUSH(&m->changes->list, fresh);
     if (m->keys.failed)
         return SAMP_NONE;
-    m->changes->list.at[fresh.order].amounts.weights[side] += weight;
+    m->changes->list.at[fresh.order].amounts.weights[side] +=
+        weight - (m->changes->are_work ? waiting : 0);
+    m->changes->list.at[fresh.order].amounts.waiting[side] +=
+        m->changes->are_work ? 0 : waiting;
     return fresh.order;
 }
 
@@ -126,9 +132,11 @@ static void add_threads(struct matcher *m, int side, uint32_t *of_node)
         const struct samp_thread_use *row = &threads.rows.at[i];
         struct samp_change fresh = {.name = "", .has_thread = threads.has_ids};
 
+        if (row->is_left_out)
+            continue;
         fresh.thread = threads.has_ids ? row->id : 0;
 
-        uint32_t order = add(m, fresh, side, row->weight);
+        uint32_t order = add(m, fresh, side, row->weight, row->waiting);
 
         /* Those of a data set have no stacks. */
         if (p->has_threads && !p->has_calls)
@@ -163,12 +171,13 @@ static void add_ranking(struct matcher *m, int side, const struct samp_ranking *
         /* A function's total already has that of a loop which has joined its row. */
         if (m->changes->are_totals && fresh.loop.depth != row->loop.depth)
             weight = 0;
-        orders[row->number] = add(m, fresh, side, weight);
+        orders[row->number] = add(m, fresh, side, weight, weight ? row->group.waiting : 0);
     }
     for (size_t i = 0; orders && i < p->stacks.nodes.count; i++) {
         const struct samp_node *node = &p->stacks.nodes.at[i];
 
         if (node->parent != SAMP_NONE &&
+            !(m->changes->are_work && samp_node_is_waiting(p, i)) &&
             ranking->group_of[node->item] < ranking->group_count)
             of_node[i] = orders[ranking->group_of[node->item]];
     }
@@ -326,7 +335,8 @@ void samp_changes_free(struct samp_changes *changes)
     free(changes->lines[1]);
 }
 
-/* For the stacks whose changes are at `first` or later; without `changes`, for all. */
+/* For the stacks whose changes are at `first` or later; without `changes`, for all but
+ * any waiting that has been left out. */
 static bool square_together(const struct samp_diff *d, const struct samp_changes *changes,
                             size_t first, struct samp_amounts *amounts)
 {
@@ -337,9 +347,11 @@ static bool square_together(const struct samp_diff *d, const struct samp_changes
         size_t count = d->profiles[side]->stacks.nodes.count;
         uint32_t *of_node = samp_zeroed(count, sizeof *of_node);
 
-        for (size_t i = 0; of_node && changes && i < count; i++)
-            if (changes->of_node[side][i] < first ||
-                changes->of_node[side][i] == SAMP_NONE)
+        for (size_t i = 0; of_node && i < count; i++)
+            if (changes ? changes->of_node[side][i] < first ||
+                              changes->of_node[side][i] == SAMP_NONE
+                        : amounts->waiting[side] &&
+                              samp_node_is_waiting(d->profiles[side], i))
                 of_node[i] = SAMP_NONE;
 
         double *square =
@@ -361,9 +373,22 @@ samp_status samp_diff_rest(const struct samp_diff *d, const struct samp_changes 
 {
     *rest = (struct samp_amounts){0};
     for (size_t i = first; i < changes->list.count; i++)
-        for (int side = 0; side < 2; side++)
+        for (int side = 0; side < 2; side++) {
             rest->weights[side] += changes->list.at[i].amounts.weights[side];
+            rest->waiting[side] += changes->list.at[i].amounts.waiting[side];
+        }
     return samp_allocated(square_together(d, changes, first, rest), err);
+}
+
+samp_status samp_diff_work(const struct samp_diff *d, struct samp_amounts *work,
+                           samp_error *err)
+{
+    *work = d->overall;
+    for (int side = 0; side < 2; side++) {
+        work->waiting[side] = samp_waiting_weight(d->profiles[side]);
+        work->weights[side] -= work->waiting[side];
+    }
+    return samp_allocated(square_together(d, NULL, 0, work), err);
 }
 
 static samp_status find_scale(struct samp_diff *d, const samp_options *options,

@@ -9,6 +9,7 @@
 struct samp_amounts {
     uint64_t weights[2]; /* in all runs together */
     double squares[2];   /* of the runs' weights, on a side whose runs have a spread */
+    uint64_t waiting[2]; /* of the weights; for the whole, what has been left out of it */
     bool is_whole;       /* all that the filters have left, and no row of it */
 };
 
@@ -42,6 +43,7 @@ struct samp_changes {
      * whole. Only changes by line have and need it; see samp_align_lines(). */
     uint32_t *lines[2];
     size_t unpaired; /* by loop: as samp_loops_pair() counts them */
+    bool are_work; /* set this first, to leave the waiting out of them */
     /* Set by samp_diff_totals(): */
     bool are_totals;      /* they include their callees, and so do not add up */
     bool lacks_spread[2]; /* that side's are not known for each run */
@@ -71,6 +73,16 @@ void samp_changes_free(struct samp_changes *changes);
 samp_status samp_diff_rest(const struct samp_diff *diff,
                            const struct samp_changes *changes, size_t first,
                            struct samp_amounts *rest, samp_error *err);
+
+/* The whole, less its waiting. */
+samp_status samp_diff_work(const struct samp_diff *diff, struct samp_amounts *work,
+                           samp_error *err);
+
+/* The weights of both sides together, in one unit. */
+static inline double samp_diff_both(const struct samp_diff *diff, const uint64_t *weights)
+{
+    return (double)weights[0] * diff->scales[0] + (double)weights[1] * diff->scales[1];
+}
 
 struct samp_difference samp_diff_measure(const struct samp_diff *diff,
                                          const struct samp_amounts *amounts);

@@ -141,6 +141,7 @@ static void leave_out(struct samp_ranking *r, const struct samp_ranked *row)
 {
     r->rest.count++;
     r->rest.self += row->group.self;
+    r->rest.waiting += row->group.waiting;
 }
 
 typedef int order_fn(const void *left, const void *right);

@@ -7,7 +7,7 @@
 /* The rows that a limit left out, together. */
 struct samp_rest {
     size_t count;
-    uint64_t self;
+    uint64_t self, waiting;
 };
 
 struct samp_ranked {
@@ -69,6 +69,8 @@ struct samp_thread_use {
     const char *name;
     uint64_t figures[SAMP_THREAD_FIGURE_COUNT]; /* if the profile `has_calls` */
     size_t index;
+    uint64_t waiting; /* of its weight */
+    bool is_left_out; /* of the total, as it is idle */
 };
 
 struct samp_thread_uses {

@@ -113,10 +113,12 @@ static void weigh_nodes(struct inquiry *q)
             }
         }
     }
-    /* A filter takes out a stack by its weight, and leaves its samples in the order. */
+    /* A filter takes out a stack by its weight, and leaves its samples in the order.
+     * Waiting follows from the length of a frame, and is no cause of it. */
     for (size_t i = 0; i < q->node_count; i++)
-        q->weights[i] = q->nodes[i].weight ? means(q->frames, q->weights[i])
-                                           : (struct samp_contrast){0, 0};
+        q->weights[i] = q->nodes[i].weight && !samp_node_is_waiting(q->profile, i)
+                            ? means(q->frames, q->weights[i])
+                            : (struct samp_contrast){0, 0};
 }
 
 /* Samplers take every thread at each tick, even one that only waits. The one that sets

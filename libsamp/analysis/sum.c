@@ -240,9 +240,14 @@ static samp_status add_nodes(samp_profile *sum, const samp_profile *p,
         uint32_t thread;
 
         if (node->parent == SAMP_NONE) {
+            size_t known = sum->threads.count;
+
             SAMP_TRY(
                 samp_profile_thread(sum, p->threads.at[node->item].id, &thread, err));
             sum->threads.at[thread].name = own(sum, p->threads.at[node->item].name);
+            sum->threads.at[thread].is_idle =
+                p->threads.at[node->item].is_idle &&
+                (thread == known || sum->threads.at[thread].is_idle);
             to->nodes[i] = sum->threads.at[thread].root;
             continue;
         }

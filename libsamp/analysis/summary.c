@@ -1,6 +1,8 @@
 /* The whole profile at a glance. */
 #include "analysis/summary.h"
 
+#include "analysis/idle_threads.h"
+
 #include <inttypes.h>
 
 enum {
@@ -140,6 +142,8 @@ static void give_advice(const struct adviser *a)
     uint64_t unknown = 0;
 
     advise_on_samples(a);
+    if (p->idle_weight)
+        advise(a, "waiting-threads", samp_describe_idle_threads(p, a->strings));
     for (size_t i = 0; i < p->images.count; i++) {
         advise_on_image(a, uses[i].image, uses[i].weight);
         outside += uses[i].image->zone ? uses[i].weight : 0;
@@ -160,6 +164,7 @@ static void give_advice(const struct adviser *a)
 void samp_summary_make(const samp_profile *p, enum samp_sort_key sort,
                        struct samp_summary *summary, struct samp_pool *strings)
 {
+    summary->waiting = samp_waiting_weight(p);
     samp_thread_uses_make(p, sort, &summary->threads, strings);
     strings->failed |= samp_cut_stacks_find(p, &summary->cuts, NULL) != SAMP_OK;
     if (strings->failed ||

@@ -19,6 +19,7 @@ struct samp_summary {
     SAMP_ARRAY(struct samp_advice) advice;
     struct samp_thread_uses threads;
     struct samp_cut_stacks cuts;
+    uint64_t waiting;
 };
 
 /* Fills a zeroed summary; `sort` is for its threads. Its texts go into `strings`, which

@@ -20,6 +20,31 @@ static void choose_subject(struct samp_verdict *v)
     v->whole = samp_diff_measure(&v->diff, &v->amounts);
 }
 
+/* Waiting that only one side shows would make that side seem to do less. Without stacks,
+ * the waiting in helpers such as inp() does not show. */
+static bool show_waits_alike(const samp_profile *base, const samp_profile *now)
+{
+    return base->shows_waits && now->shows_waits && base->has_stacks == now->has_stacks;
+}
+
+static samp_status find_work(struct samp_verdict *v, samp_error *err)
+{
+    const struct samp_diff *d = &v->diff;
+
+    SAMP_TRY(samp_diff_work(d, &v->work_amounts, err));
+    if (v->work_amounts.waiting[0] || v->work_amounts.waiting[1])
+        v->waiting = show_waits_alike(d->profiles[0], d->profiles[1])
+                         ? SAMP_WAITING_LEFT_OUT
+                         : SAMP_WAITING_UNEVEN;
+    if (v->waiting != SAMP_WAITING_LEFT_OUT)
+        v->work_amounts = v->amounts;
+    v->work = samp_diff_measure(d, &v->work_amounts);
+    v->work_functions.are_work = true;
+    return v->waiting == SAMP_WAITING_LEFT_OUT
+               ? samp_diff_changes(d, SAMP_BY_FUNCTION, &v->work_functions, err)
+               : SAMP_OK;
+}
+
 /* A gate must not pass what was never measured, so there a doubt is an error. */
 static samp_status find_doubt(struct samp_verdict *v, const samp_options *options,
                               samp_error *err)
@@ -46,10 +71,15 @@ static samp_status find_doubt(struct samp_verdict *v, const samp_options *option
 static bool is_regression(const struct samp_verdict *v, struct samp_difference change,
                           double limit)
 {
-    double allowed = limit * v->whole.base;
+    double allowed = limit * v->work.base;
 
     /* Exactly the allowed growth passes, whatever the rounding. */
     return !change.is_noise && change.growth > allowed + 1e-9 * (allowed + 1);
+}
+
+static const char *without_waiting(const struct samp_verdict *v)
+{
+    return v->waiting == SAMP_WAITING_LEFT_OUT ? " without waiting" : "";
 }
 
 static const char *describe_regression(struct samp_verdict *v,
@@ -61,21 +91,22 @@ static const char *describe_regression(struct samp_verdict *v,
         samp_intern_printf(&v->strings, "%s%s%s", function ? function->name : v->name,
                            *module ? " in " : "", module);
 
-    if (v->whole.base <= 0)
+    if (v->work.base <= 0)
         return samp_intern_printf(&v->strings,
                                   "%s grew to %" PRIu64 ", and the base is empty",
                                   subject, samp_round(change.now));
-    return samp_intern_printf(&v->strings, "%s grew by %.1f%% of the base's %s", subject,
-                              100 * change.growth / v->whole.base,
-                              v->frames.per_frame > 0 ? "time per frame" : "total");
+    return samp_intern_printf(&v->strings, "%s grew by %.1f%% of the base's %s%s",
+                              subject, 100 * change.growth / v->work.base,
+                              v->frames.per_frame > 0 ? "time per frame" : "total",
+                              without_waiting(v));
 }
 
 /* `function` is NULL for the whole. False when memory runs out. */
 static bool hold_to_limit(struct samp_verdict *v, const struct samp_change *function,
                           double limit)
 {
-    struct samp_regression found = {function, function ? function->amounts : v->amounts,
-                                    NULL};
+    struct samp_regression found = {function,
+                                    function ? function->amounts : v->work_amounts, NULL};
     struct samp_difference change = samp_diff_measure(&v->diff, &found.amounts);
 
     if (!is_regression(v, change, limit))
@@ -86,10 +117,12 @@ static bool hold_to_limit(struct samp_verdict *v, const struct samp_change *func
 
 static bool find_regressions(struct samp_verdict *v, double limit)
 {
+    const struct samp_changes *functions =
+        v->waiting == SAMP_WAITING_LEFT_OUT ? &v->work_functions : &v->functions;
     bool good = hold_to_limit(v, NULL, limit);
 
-    for (size_t i = 0; good && i < v->functions.list.count; i++)
-        good = hold_to_limit(v, &v->functions.list.at[i], limit);
+    for (size_t i = 0; good && i < functions->list.count; i++)
+        good = hold_to_limit(v, &functions->list.at[i], limit);
     return good;
 }
 
@@ -113,31 +146,46 @@ static void remark_on_runs(struct samp_buffer *text, const struct samp_diff *d)
                                                  : "now");
 }
 
+static void remark_on_waiting(const struct samp_verdict *v, struct samp_buffer *text)
+{
+    if (v->waiting == SAMP_WAITING_UNEVEN)
+        samp_buffer_text(text, ". Waiting counts as work here, since one side lacks the "
+                               "executable or the call stacks that show it");
+    if (v->waiting == SAMP_WAITING_LEFT_OUT && v->whole.base > 0 && v->whole.now > 0)
+        samp_buffer_printf(
+            text,
+            ". Waiting went from %.1f%% to %.1f%% of the time, and with it "
+            "the change is %+.1f%%",
+            100 * (1 - v->work.base / v->whole.base),
+            100 * (1 - v->work.now / v->whole.now),
+            100 * v->whole.growth / v->whole.base);
+}
+
 static void put_against_base(const struct samp_verdict *v, struct samp_buffer *text)
 {
     if (v->frames.per_frame <= 0) {
         samp_buffer_printf(text, " against the base's %" PRIu64,
-                           samp_round(v->whole.base));
+                           samp_round(v->work.base));
         return;
     }
     samp_buffer_text(text, ", ");
-    samp_frame_diff_put_time(&v->frames, &v->diff, v->whole.now, text);
+    samp_frame_diff_put_time(&v->frames, &v->diff, v->work.now, text);
     samp_buffer_text(text, " against the base's ");
-    samp_frame_diff_put_time(&v->frames, &v->diff, v->whole.base, text);
+    samp_frame_diff_put_time(&v->frames, &v->diff, v->work.base, text);
 }
 
 static void put_into_words(struct samp_verdict *v, double limit)
 {
-    const char *noise = v->whole.is_noise ? ", within noise" : "";
+    const char *noise = v->work.is_noise ? ", within noise" : "";
     struct samp_buffer text = {0};
 
-    if (v->whole.base > 0) {
-        double percent = 100 * v->whole.growth / v->whole.base;
+    if (v->work.base > 0) {
+        double percent = 100 * v->work.growth / v->work.base;
         const char *each = v->frames.per_frame > 0 ? " per frame" : "";
 
-        v->headline =
-            samp_intern_printf(&v->strings, "%+.1f%%%s%s", percent, each, noise);
-        samp_buffer_printf(&text, "%+.1f%%%s", percent, each);
+        v->headline = samp_intern_printf(&v->strings, "%+.1f%%%s%s%s", percent, each,
+                                         without_waiting(v), noise);
+        samp_buffer_printf(&text, "%+.1f%%%s%s", percent, each, without_waiting(v));
         put_against_base(v, &text);
         samp_buffer_text(&text, noise);
     } else {
@@ -151,12 +199,13 @@ static void put_into_words(struct samp_verdict *v, double limit)
         v->headline = "Cannot be judged";
         samp_buffer_printf(&text, ". That cannot be trusted: %s", v->doubt);
     }
-    if (!v->regressions.count && limit >= 0 && v->whole.base > 0 && v->whole.is_noise &&
-        v->whole.growth > limit * v->whole.base)
+    if (!v->regressions.count && limit >= 0 && v->work.base > 0 && v->work.is_noise &&
+        v->work.growth > limit * v->work.base)
         samp_buffer_printf(&text,
                            ". That is above the limit, but noise could explain %.1f%%; "
                            "more or longer runs would tell",
-                           100 * v->whole.margin / v->whole.base);
+                           100 * v->work.margin / v->work.base);
+    remark_on_waiting(v, &text);
     samp_frame_diff_remark(&v->frames, &text);
     remark_on_runs(&text, &v->diff);
     if (text.count > bare_size)
@@ -175,6 +224,7 @@ samp_status samp_verdict_make(const samp_profile *base, const samp_profile *now,
     SAMP_TRY(samp_frame_diff_make(&v->diff, options, &v->frames, err));
     SAMP_TRY(samp_diff_changes(&v->diff, SAMP_BY_FUNCTION, &v->functions, err));
     choose_subject(v);
+    SAMP_TRY(find_work(v, err));
     if (options->fail_above >= 0 && !find_regressions(v, options->fail_above))
         return samp_no_memory(err);
     put_into_words(v, options->fail_above);
@@ -184,6 +234,7 @@ samp_status samp_verdict_make(const samp_profile *base, const samp_profile *now,
 void samp_verdict_free(struct samp_verdict *v)
 {
     samp_changes_free(&v->functions);
+    samp_changes_free(&v->work_functions);
     samp_diff_free(&v->diff);
     samp_frame_diff_free(&v->frames);
     free(v->regressions.at);
@@ -196,9 +247,9 @@ const char *samp_verdict_outcome(const struct samp_verdict *v)
         return "unjudged";
     if (v->regressions.count)
         return "regression";
-    if (v->whole.is_noise)
+    if (v->work.is_noise)
         return "noise";
-    if (v->whole.growth > 0)
+    if (v->work.growth > 0)
         return "more";
-    return v->whole.growth < 0 ? "less" : "same";
+    return v->work.growth < 0 ? "less" : "same";
 }

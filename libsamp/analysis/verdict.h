@@ -18,11 +18,22 @@ struct samp_verdict {
     struct samp_frame_diff frames;
     struct samp_changes functions;
 
-    /* What is compared. The limit is a share of its base. */
+    /* What is compared. */
     const char *name; /* in brackets, as a row would have it */
     const char *per;  /* what each figure is a mean for, such as "run"; or empty */
     struct samp_amounts amounts;
     struct samp_difference whole; /* of those amounts */
+
+    /* What is judged: the same, but without the waiting if both sides show theirs. The
+     * limit is a share of its base. */
+    enum {
+        SAMP_NOTHING_WAITS,
+        SAMP_WAITING_LEFT_OUT,
+        SAMP_WAITING_UNEVEN /* one side cannot show all that the other does */
+    } waiting;
+    struct samp_amounts work_amounts;
+    struct samp_difference work;
+    struct samp_changes work_functions; /* only if it is left out */
 
     SAMP_ARRAY(struct samp_regression) regressions; /* the whole first */
     const char *doubt;    /* the file and the cause, if it cannot be judged; or NULL */

@@ -534,9 +534,10 @@ enum samp_cycle_kind samp_judge_cycle(const struct samp_code *code,
     for (uint32_t trial = 0; trial < TRIALS; trial++)
         if (!stands_still(code, steps, count, mix(trial, 0), flags[trial]))
             return SAMP_PROGRESSES;
+    /* A callee branches on constants whenever it is given some. */
     for (size_t i = 0; i < count; i++)
-        if (steps[i].instruction.step == SAMP_BRANCHES && flags[0][i] == flags[1][i] &&
-            flags[0][i] == flags[2][i])
+        if (steps[i].instruction.step == SAMP_BRANCHES && steps[i].caller == SAMP_NONE &&
+            flags[0][i] == flags[1][i] && flags[0][i] == flags[2][i])
             return SAMP_CANNOT_REPEAT;
     return SAMP_STANDS_STILL;
 }

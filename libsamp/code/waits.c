@@ -21,8 +21,7 @@ enum {
  */
 enum {
     IDLES = 1,
-    WORKS = 2,
-    IS_DOUBTFUL = 4
+    WORKS = 2
 };
 
 struct search {
@@ -134,8 +133,19 @@ static bool renews_variable(const struct search *s, size_t first, size_t index)
     return false;
 }
 
-/* Whether something was polled between this branch and the one before. A long number is
- * compared by halves, so the branches of a chain of comparisons count as one. */
+/* 16-bit code compares long numbers by halves, the high ones first. */
+static bool reads_low_half(const struct search *s, size_t index)
+{
+    uint64_t low = s->steps[index].instruction.memory;
+
+    for (size_t back = 1; low != SAMP_NO_KEY && back <= SAMP_MIN(index, 4U); back++)
+        if (s->steps[index - back].instruction.memory == low + 2)
+            return true;
+    return false;
+}
+
+/* Whether something was polled between this branch and the one before. The branches of
+ * one long comparison count as one. */
 static bool decides_by_polling(const struct search *s, size_t branch)
 {
     size_t first = branch;
@@ -143,7 +153,8 @@ static bool decides_by_polling(const struct search *s, size_t branch)
 
     for (; first && (!has_read || s->steps[first - 1].instruction.step != SAMP_BRANCHES);
          first--)
-        has_read |= s->steps[first - 1].role != SAMP_COMPUTES;
+        has_read |=
+            s->steps[first - 1].role != SAMP_COMPUTES && !reads_low_half(s, first - 1);
     for (size_t i = first; i < branch; i++) {
         const struct samp_cycle_step *step = &s->steps[i];
 
@@ -192,12 +203,15 @@ static unsigned follow_both(struct search *s, struct path path)
     taken.next = s->steps[path.count - 1].instruction.target;
     taken.spared += (s->finder->effort - path.spared) / 2;
 
+    size_t span_count = s->spans->count;
     unsigned first = follow(s, taken);
     unsigned second = follow(s, path);
     bool parts = (first == WORKS && second & IDLES) || (second == WORKS && first & IDLES);
 
-    return first | second |
-           (parts && !decides_by_polling(s, path.count - 1) ? IS_DOUBTFUL : 0U);
+    if (!parts || decides_by_polling(s, path.count - 1))
+        return first | second;
+    s->spans->count = span_count;
+    return WORKS;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
@@ -228,17 +242,13 @@ static unsigned follow(struct search *s, struct path path)
     }
 }
 
-static void search_loop(struct search *s, uint32_t loop)
+static void search_loop(struct search *s)
 {
-    size_t count = s->spans->count;
     uint64_t effort = s->finder->effort;
 
-    s->loop = loop;
-    if (follow(s, (struct path){.next = header_of(s),
-                                .caller = SAMP_NONE,
-                                .spared = effort - SAMP_MIN(effort, EFFORT_PER_LOOP)}) &
-        IS_DOUBTFUL)
-        s->spans->count = count;
+    follow(s, (struct path){.next = header_of(s),
+                            .caller = SAMP_NONE,
+                            .spared = effort - SAMP_MIN(effort, EFFORT_PER_LOOP)});
 }
 
 static bool has_work(const struct search *s, const struct samp_flow_block *block)
@@ -269,7 +279,7 @@ static void search_loops(struct search *s, bool *is_searched)
                 has_work(s, block))
                 continue;
             is_searched[s->loop] = true;
-            search_loop(s, s->loop);
+            search_loop(s);
         }
     }
 }

@@ -1,4 +1,5 @@
 /* Reading an input of any format into a profile, or only to check it. */
+#include "analysis/idle_threads.h"
 #include "analysis/view.h"
 #include "base/path.h"
 #include "formats/format.h"
@@ -85,6 +86,7 @@ static samp_status fill(samp_profile *p, samp_input *input, unsigned needs,
         apply_tick_rate(p, row, options);
     SAMP_TRY(settle_runs(p, err));
     warn_of_wrong_base(p, options);
+    SAMP_TRY(samp_find_idle_threads(p, err));
     return samp_profile_finish(p, err);
 }
 

@@ -36,6 +36,7 @@ samp_status samp_profile_new(const char *source, samp_profile **out, samp_error 
 
 #define FOR_OWN_ARRAYS(action)                                                           \
     action(stacks.nodes);                                                                \
+    action(in_callees);                                                                  \
     action(threads);                                                                     \
     action(order.passages);                                                              \
     action(order.dropped);                                                               \
@@ -90,7 +91,7 @@ static void free_shared(samp_profile *p)
     free(p->functions.at);
     free(p->locations.at);
     free(p->function_of.at);
-    free(p->in_callees.at);
+    free(p->thread_callees.at);
     free(p->call_pairs.at);
     free(p->calls_by_node.at);
     samp_portions_free(&p->portions);

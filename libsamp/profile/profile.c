@@ -62,9 +62,9 @@ static uint64_t bytes_of(const samp_profile *p)
     return (uint64_t)SAMP_BYTES(&p->functions) + SAMP_BYTES(&p->locations) +
            SAMP_BYTES(&p->threads) + SAMP_BYTES(&p->order.passages) +
            SAMP_BYTES(&p->order.low) + SAMP_BYTES(&p->order.high) +
-           SAMP_BYTES(&p->marks) + SAMP_BYTES(&p->runs) + SAMP_BYTES(&p->overlay_loads) +
-           samp_tree_bytes(&p->stacks) + SAMP_BYTES(&p->log.words) +
-           samp_pool_bytes(&p->strings) +
+           SAMP_BYTES(&p->marks) + SAMP_BYTES(&p->thread_callees) + SAMP_BYTES(&p->runs) +
+           SAMP_BYTES(&p->overlay_loads) + samp_tree_bytes(&p->stacks) +
+           SAMP_BYTES(&p->log.words) + samp_pool_bytes(&p->strings) +
            (p->function_index.slot_count + p->location_index.slot_count) *
                sizeof(uint64_t);
 }
@@ -147,6 +147,15 @@ samp_status samp_profile_location(samp_profile *p, struct samp_location location
                  err);
 }
 
+uint64_t samp_waiting_weight(const samp_profile *p)
+{
+    uint64_t weight = 0;
+
+    for (size_t i = 0; p->has_waiting && i < p->stacks.nodes.count; i++)
+        weight += samp_node_is_waiting(p, i) ? p->stacks.nodes.at[i].weight : 0;
+    return weight;
+}
+
 uint32_t samp_working_twin(const samp_profile *p, uint32_t location)
 {
     struct samp_location same = p->locations.at[location];
@@ -167,7 +176,8 @@ samp_status samp_profile_thread(samp_profile *p, uint64_t id, uint32_t *index,
 {
     if ((*index = samp_hash_get(&p->thread_by_id, id)) != SAMP_NONE)
         return SAMP_OK;
-    struct samp_thread thread = {id, p->empty, SAMP_NONE, SAMP_NONE, 0};
+    struct samp_thread thread = {
+        .id = id, .name = p->empty, .root = SAMP_NONE, .first_passage = SAMP_NONE};
     *index = (uint32_t)p->threads.count;
     SAMP_TRY(samp_tree_descend(&p->stacks, &thread.root, *index, err));
     return grown(

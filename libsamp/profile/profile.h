@@ -71,6 +71,14 @@ struct samp_thread {
     uint32_t root;          /* its node, whose item is the thread's index */
     uint32_t first_passage; /* or SAMP_NONE */
     uint64_t calls;         /* estimated together with the profile's `calls` */
+    bool is_idle;           /* it waits from start to end */
+    uint64_t idle_weight;   /* what it had, in a view that has left it out for that */
+};
+
+/* A thread's part of a function's `in_callees`. */
+struct samp_thread_callees {
+    uint32_t thread, function;
+    uint64_t weight;
 };
 
 /* Times are in units of weight, from the start of the run. */
@@ -126,7 +134,8 @@ struct samp_profile {
     uint64_t total;
     uint64_t lost; /* samples that the recorder had to drop, in all runs */
     uint64_t stack_ends[SAMP_STACK_ENDS]; /* of those that were unwound, likewise */
-    uint64_t filtered_out;    /* measured inclusive times still cover this too */
+    uint64_t filtered_out; /* measured inclusive times still cover this too */
+    uint64_t idle_weight;  /* of the idle threads that a view has left out of `total` */
     uint64_t start, duration; /* in units of weight, both from time 0; 0 if unknown */
 
     unsigned lacks;    /* the SAMP_NEED_ flags that it was read without, to its cost */
@@ -158,6 +167,7 @@ struct samp_profile {
     samp_indexes function_of; /* by location; a compact copy, for loops over samples */
     /* By function: its total less its self, if it lacks stacks. */
     SAMP_ARRAY(uint64_t) in_callees;
+    SAMP_ARRAY(struct samp_thread_callees) thread_callees; /* but for the first thread */
     SAMP_ARRAY(struct samp_thread) threads;
     struct samp_tree stacks;   /* below the roots, items are locations */
     struct samp_stack_log log; /* empty unless it `may_log` */
@@ -293,6 +303,9 @@ static inline bool samp_node_is_waiting(const samp_profile *profile, size_t node
     return profile->has_waiting && end->parent != SAMP_NONE &&
            profile->locations.at[end->item].is_waiting;
 }
+
+/* The weight of all such stacks. */
+uint64_t samp_waiting_weight(const samp_profile *profile);
 
 /* The location that is the same as this one but not waiting, or else this one. */
 uint32_t samp_working_twin(const samp_profile *profile, uint32_t location);

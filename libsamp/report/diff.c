@@ -48,7 +48,7 @@ static void put_identity(samp_report *r, enum samp_grouping by,
 }
 
 static void put_figures(samp_report *r, const struct samp_verdict *v,
-                        const struct samp_amounts *amounts)
+                        const struct samp_amounts *amounts, double whole)
 {
     const struct samp_diff *d = &v->diff;
     struct samp_difference change = samp_diff_measure(d, amounts);
@@ -58,7 +58,7 @@ static void put_figures(samp_report *r, const struct samp_verdict *v,
     samp_put_count(r, base);
     samp_put_count(r, now);
     samp_put_real(r, SAMP_CELL_REAL, (double)now - (double)base);
-    samp_put_percent(r, change.growth, v->whole.base);
+    samp_put_percent(r, change.growth, whole);
     samp_put_seconds(r, true, change.growth);
     samp_put_flag(r, change.is_noise);
     samp_put_percent(r, change.growth, base ? change.base : 0);
@@ -81,6 +81,13 @@ static void put_frame_times(samp_report *r, const struct samp_verdict *v,
     samp_put_seconds(r, true, change.base / v->frames.per_frame);
     samp_put_seconds(r, true, change.now / v->frames.per_frame);
     samp_put_seconds(r, true, change.growth / v->frames.per_frame);
+}
+
+static void put_waiting(samp_report *r, const struct samp_diff *d,
+                        const struct samp_amounts *amounts)
+{
+    samp_put_waiting(r, samp_diff_both(d, amounts->waiting),
+                     samp_diff_both(d, amounts->weights));
 }
 
 static void put_rest(samp_report *r, enum samp_grouping by, size_t count)
@@ -109,16 +116,18 @@ static samp_status put_rows(samp_report *r, const struct samp_verdict *v,
     start_frame_times(r, v);
     if (changes->are_totals)
         samp_sheet_columns(r, "base_total,total");
+    samp_sheet_columns(r, SAMP_WAITING_COLUMNS);
     for (size_t i = 0; i < changes->list.count; i++) {
         const struct samp_change *c = &changes->list.at[i];
 
         if ((c->amounts.weights[0] || c->amounts.weights[1]) && count++ < limit) {
             put_identity(r, by, c);
-            put_figures(r, v, &c->amounts);
+            put_figures(r, v, &c->amounts, v->whole.base);
             put_frame_times(r, v, &c->amounts);
             for (int side = 0; changes->are_totals && side < 2; side++)
                 samp_put_count(
                     r, samp_scale(c->amounts.weights[side], v->diff.scales[side]));
+            put_waiting(r, &v->diff, &c->amounts);
             end = i + 1;
         }
     }
@@ -131,8 +140,9 @@ static samp_status put_rows(samp_report *r, const struct samp_verdict *v,
         return SAMP_OK;
     }
     SAMP_TRY(samp_diff_rest(&v->diff, changes, end, &rest, err));
-    put_figures(r, v, &rest);
+    put_figures(r, v, &rest, v->whole.base);
     put_frame_times(r, v, &rest);
+    put_waiting(r, &v->diff, &rest);
     return SAMP_OK;
 }
 
@@ -140,21 +150,26 @@ static void put_overall(samp_report *r, const struct samp_verdict *v)
 {
     const struct samp_diff *d = &v->diff;
 
-    samp_sheet_start(r, "overall",
-                     FIGURES ",base_runs,runs,by_spread,base_identical,identical,"
-                             "noise_percent,per,verdict,doubt,sentence");
+    samp_sheet_start(
+        r, "overall",
+        FIGURES
+        ",base_runs,runs,by_spread,base_identical,identical,"
+        "noise_percent,per,verdict,doubt,sentence,base_work,work,work_change_percent");
     start_frame_times(r, v);
-    put_figures(r, v, &v->amounts);
+    put_figures(r, v, &v->amounts, v->whole.base);
     samp_put_count(r, d->runs[0].count);
     samp_put_count(r, d->runs[1].count);
     samp_put_flag(r, d->by_spread);
     samp_put_flag(r, d->runs[0].are_identical);
     samp_put_flag(r, d->runs[1].are_identical);
-    samp_put_percent(r, v->whole.margin, v->whole.margin > 0 ? v->whole.base : 0);
+    samp_put_percent(r, v->work.margin, v->work.margin > 0 ? v->work.base : 0);
     put_copy(r, v->per);
     samp_put_text(r, samp_verdict_outcome(v));
     put_copy(r, v->doubt ? v->doubt : "");
     put_copy(r, v->sentence);
+    samp_put_count(r, samp_round(v->work.base));
+    samp_put_count(r, samp_round(v->work.now));
+    samp_put_percent(r, v->work.growth, v->work.base);
     put_frame_times(r, v, &v->amounts);
 }
 
@@ -171,7 +186,7 @@ static void put_regressions(samp_report *r, const struct samp_verdict *v)
             samp_put_text(r, "");
             put_copy(r, v->name);
         }
-        put_figures(r, v, &found->amounts);
+        put_figures(r, v, &found->amounts, v->work.base);
         put_copy(r, found->sentence);
     }
 }

@@ -1,5 +1,6 @@
 /* The life of a report. */
 #include "analysis/cut_stacks.h"
+#include "analysis/idle_threads.h"
 #include "analysis/view.h"
 #include "code/decode.h"
 #include "report/sheet.h"
@@ -75,7 +76,8 @@ static samp_status start(samp_report *r, const samp_profile *profile,
 
     SAMP_TRY(
         samp_profile_require(profile, needs_of(kind, r->options), "this report", err));
-    return samp_view_for_job(profile, &filters, &r->profile, &r->view, err);
+    SAMP_TRY(samp_view_for_job(profile, &filters, &r->profile, &r->view, err));
+    return samp_leave_out_idle_threads(&r->profile, &r->view, r->options, err);
 }
 
 static samp_status finish(samp_report **out, samp_status status, samp_error *err)
@@ -115,8 +117,10 @@ static samp_status compare(samp_report *r, const samp_profile *base, samp_error 
     SAMP_TRY(samp_profile_require_self(base, err));
     SAMP_TRY(samp_view_for_job(base, r->options, &base, &view, err));
 
-    samp_status status = samp_diff_tables(r, base, err);
+    samp_status status = samp_leave_out_idle_threads(&base, &view, r->options, err);
 
+    if (status == SAMP_OK)
+        status = samp_diff_tables(r, base, err);
     samp_profile_free(view);
     return status;
 }
@@ -143,6 +147,11 @@ samp_status samp_report_make(const samp_profile *profile, samp_report_kind kind,
 
     samp_status status = start(*out, profile, kind, options, err);
 
+    /* The other two have rows for the threads. */
+    if (status == SAMP_OK && kind != SAMP_REPORT_SUMMARY && kind != SAMP_REPORT_TOP &&
+        (*out)->profile->idle_weight)
+        samp_note((*out)->options, profile->source, "%s",
+                  samp_describe_idle_threads((*out)->profile, &(*out)->strings));
     /* A summary has a line of its own for this, and a timeline has no totals. */
     if (status == SAMP_OK && kind != SAMP_REPORT_SUMMARY && kind != SAMP_REPORT_TIMELINE)
         status = samp_warn_of_cut_stacks((*out)->profile, (*out)->options, err);

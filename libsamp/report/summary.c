@@ -10,21 +10,32 @@ enum {
     TOP_RANGES = 5
 };
 
-static void put_overview(samp_report *r, const struct samp_summary *summary)
+/* Otherwise the waiting could be that of a title screen, and say nothing of a frame. */
+static bool fill_the_run(const samp_profile *p, const struct samp_frames *frames)
+{
+    return frames->list.count && p->total <= p->duration - p->start &&
+           (double)frames->length >= 0.95 * (double)p->total;
+}
+
+static void put_overview(samp_report *r, const struct samp_summary *summary,
+                         const struct samp_frames *frames)
 {
     const struct samp_thread_uses *threads = &summary->threads;
     const samp_profile *p = r->profile;
+    const bool is_known = p->shows_waits || summary->waiting;
+    const uint64_t total = p->total + p->idle_weight;
 
     samp_sheet_start(r, "summary",
                      "program,format,counter,unit,total,seconds,rate_seconds,"
                      "duration_seconds,threads,marks,has_stacks,has_lines,lost,runs,"
-                     "cut_percent,stacks_note");
+                     "cut_percent,stacks_note,waiting_total,waiting_percent,waiting_"
+                     "seconds,waiting_frame_seconds");
     samp_put_text(r, p->program);
     samp_put_text(r, p->format);
     samp_put_text(r, p->counter);
     samp_put_text(r, p->facts.unit);
-    samp_put_known(r, !p->lacks_self, p->total);
-    samp_put_seconds(r, !p->lacks_self, (double)p->total);
+    samp_put_known(r, !p->lacks_self, total);
+    samp_put_seconds(r, !p->lacks_self, (double)total);
     samp_put_time(r, 1);
     samp_put_seconds(r, p->duration && !p->has_made_up_order,
                      (double)(p->duration - p->start));
@@ -36,6 +47,11 @@ static void put_overview(samp_report *r, const struct samp_summary *summary)
     samp_put_count(r, samp_profile_runs(p).all);
     samp_put_share(r, summary->cuts.weight, p->has_stacks ? p->total : 0);
     samp_put_text(r, samp_intern_text(&r->strings, summary->cuts.text));
+    samp_put_known(r, is_known, summary->waiting);
+    samp_put_share(r, summary->waiting, is_known ? p->total : 0);
+    samp_put_seconds(r, is_known, (double)summary->waiting);
+    samp_put_seconds(r, is_known && fill_the_run(p, frames),
+                     (double)summary->waiting / (double)SAMP_MAX(frames->list.count, 1U));
 }
 
 static void put_image(samp_report *r, const struct samp_profile_image *image,
@@ -58,18 +74,6 @@ static void put_marks(samp_report *r)
         samp_put_count(r, r->profile->marks.at[i].thread_id);
         samp_put_text(r, r->profile->marks.at[i].text);
     }
-}
-
-static samp_status put_frames(samp_report *r, samp_error *err)
-{
-    struct samp_frames frames = {0};
-    samp_status status = samp_frames_find(r->profile, r->options, &frames, err);
-
-    if (!frames.is_evident)
-        frames.list.count = 0;
-    samp_frames_table(r, "frames", &frames);
-    samp_frames_free(&frames);
-    return status;
 }
 
 static samp_status put_hottest_loop(samp_report *r, samp_error *err)
@@ -118,12 +122,13 @@ static samp_status put_hot_ranges(samp_report *r, samp_error *err)
     return status;
 }
 
-samp_status samp_report_summary(samp_report *r, samp_error *err)
+static samp_status put_tables(samp_report *r, const struct samp_frames *frames,
+                              samp_error *err)
 {
     struct samp_summary summary = {0};
 
     samp_summary_make(r->profile, r->options->sort, &summary, &r->strings);
-    put_overview(r, &summary);
+    put_overview(r, &summary, frames);
     samp_sheet_start(r, "images", "self,self_percent,image,path,symbols,searched");
     for (size_t i = 0; i < summary.images.count; i++)
         put_image(r, summary.images.at[i].image, summary.images.at[i].weight);
@@ -138,5 +143,19 @@ samp_status samp_report_summary(samp_report *r, samp_error *err)
     SAMP_TRY(samp_top_table(r, "functions", SAMP_BY_FUNCTION, TOP_FUNCTIONS, err));
     SAMP_TRY(put_hottest_loop(r, err));
     SAMP_TRY(put_hot_ranges(r, err));
-    return put_frames(r, err);
+    samp_frames_table(r, "frames", frames);
+    return SAMP_OK;
+}
+
+samp_status samp_report_summary(samp_report *r, samp_error *err)
+{
+    struct samp_frames frames = {0};
+    samp_status status = samp_frames_find(r->profile, r->options, &frames, err);
+
+    if (!frames.is_evident)
+        frames.list.count = 0;
+    if (status == SAMP_OK)
+        status = put_tables(r, &frames, err);
+    samp_frames_free(&frames);
+    return status;
 }

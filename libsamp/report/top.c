@@ -98,7 +98,24 @@ static void put_row(samp_report *r, const struct samp_ranking *ranking,
                        value);
     }
     put_details(r, ranking->by, row, rest);
-    samp_put_waiting(r, row ? (double)row->group.waiting : 0, (double)self);
+    samp_put_waiting(r, (double)(row ? row->group.waiting : ranking->rest.waiting),
+                     (double)self);
+}
+
+/* So that the self column adds up to all samples. It has no share. */
+static void put_idle_threads(samp_report *r, enum samp_grouping by)
+{
+    static const char name[] = "[waiting threads]";
+    uint64_t weight = r->profile->idle_weight;
+
+    samp_put_count(r, weight);
+    samp_put_count(r, weight);
+    samp_put_text(r, name);
+    samp_skip_to(r, "self_seconds");
+    samp_put_time(r, weight);
+    samp_put_time(r, weight);
+    put_details(r, by, NULL, name);
+    samp_put_waiting(r, (double)weight, (double)weight);
 }
 
 void samp_ranking_table(samp_report *r, const char *name,
@@ -129,6 +146,8 @@ samp_status samp_top_table(samp_report *r, const char *name, enum samp_grouping 
         samp_note_missing_lines(r->profile, &ranking, r->options);
     if (status == SAMP_OK)
         samp_ranking_table(r, name, &ranking);
+    if (status == SAMP_OK && r->profile->idle_weight)
+        put_idle_threads(r, by);
     samp_ranking_free(&ranking);
     return status;
 }

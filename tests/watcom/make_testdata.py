@@ -15,6 +15,7 @@ RUNTIME = DATA / "runtime"
 STACKS = [PROGRAMS / f"{name}.c" for name in ("stacks", "callees", "leaves")]
 GAME = [DATA / "game" / f"{name}.c" for name in ("game", "world", "render", "draw")]
 ALLOCA = DATA / "alloca16" / "alloca.c"
+WAITS = [PROGRAMS / "waits.c"]
 RUNS = ["game.smp", "run2.smp", "run3.smp"]
 
 RECORDINGS = {
@@ -23,6 +24,8 @@ RECORDINGS = {
     "stacks-flat": (DOS32[2], STACKS, RUNS[:1]),
     "game": (DOS32[2], [*GAME, DATA / "game" / "light.c"], RUNS),
     "game-fixed": (DOS32[2], [*GAME, DATA / "game-fixed" / "light.c"], RUNS),
+    "waits-small": (DOS16[0], WAITS, RUNS[:1]),
+    "waits-flat": (DOS32[2], WAITS, RUNS[:1]),
     "alloca16": (DOS16[0], [ALLOCA], RUNS[:1]),
 }
 

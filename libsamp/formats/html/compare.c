@@ -22,9 +22,9 @@ static void put_difference(struct samp_page *page, struct samp_difference change
 static void put_overall(struct samp_page *page, const struct samp_verdict *v,
                         bool has_stacks)
 {
-    samp_page_table(
-        page, "comparison",
-        "program,per,verdict,headline,sentence,has_stacks,per_frame," DIFFERENCE);
+    samp_page_table(page, "comparison",
+                    "program,per,verdict,headline,sentence,has_stacks,per_frame,work_"
+                    "base,work_now,work_noise," DIFFERENCE);
     samp_page_text(page, samp_page_file_name(page->base->program));
     samp_page_text(page, v->per);
     samp_page_text(page, samp_verdict_outcome(v));
@@ -32,6 +32,7 @@ static void put_overall(struct samp_page *page, const struct samp_verdict *v,
     samp_page_text(page, v->sentence);
     samp_page_count(page, has_stacks);
     put_real(page, v->frames.per_frame);
+    put_difference(page, v->work);
     put_difference(page, v->whole);
     samp_page_end_table(page);
 }
@@ -53,13 +54,15 @@ static void put_frames(struct samp_page *page, const struct samp_frame_diff *fra
 static void put_functions(struct samp_page *page, const struct samp_diff *d,
                           const struct samp_changes *functions)
 {
-    samp_page_table(page, "changes", "id,function,module," DIFFERENCE);
+    samp_page_table(page, "changes", "id,function,module,waiting," DIFFERENCE);
     for (size_t i = 0; i < functions->list.count; i++) {
         const struct samp_change *c = &functions->list.at[i];
 
         samp_page_known(page, c->profile == d->profiles[1], c->location->function);
         samp_page_text(page, c->name);
         samp_page_text(page, samp_change_module(c));
+        samp_page_waiting(page, samp_diff_both(d, c->amounts.waiting),
+                          samp_diff_both(d, c->amounts.weights));
         put_difference(page, samp_diff_measure(d, &c->amounts));
     }
     samp_page_end_table(page);

@@ -38,7 +38,7 @@ static void put_overview(struct samp_page *page, const struct samp_summary *summ
     samp_page_table(
         page, "summary",
         "program,format,counter,unit,total,threads,marks,has_stacks,has_lines,"
-        "is_filtered,is_salvaged,lost,stacks_note");
+        "is_filtered,is_salvaged,lost,stacks_note,waiting");
     samp_page_text(page, samp_page_file_name(p->program));
     samp_page_text(page, p->format);
     samp_page_text(page, p->counter);
@@ -52,18 +52,22 @@ static void put_overview(struct samp_page *page, const struct samp_summary *summ
     samp_page_count(page, p->is_salvaged || (page->base && page->base->is_salvaged));
     samp_page_count(page, p->lost);
     samp_page_text(page, summary->cuts.text);
+    samp_page_count(page, summary->waiting);
     samp_page_end_table(page);
 }
 
 static void put_threads(struct samp_page *page, const struct samp_thread_uses *threads)
 {
-    samp_page_table(page, "threads", "thread,name,self," SAMP_THREAD_FIGURES);
+    samp_page_table(page, "threads",
+                    "thread,name,self,waiting,is_left_out," SAMP_THREAD_FIGURES);
     for (size_t i = 0; i < threads->rows.count; i++) {
         const struct samp_thread_use *use = &threads->rows.at[i];
 
         samp_page_thread_id(page, threads->has_ids, use->id);
         samp_page_text(page, use->name);
         samp_page_count(page, use->weight);
+        samp_page_waiting(page, (double)use->waiting, (double)use->weight);
+        samp_page_count(page, use->is_left_out);
         for (size_t j = 0; j < SAMP_COUNT(use->figures); j++)
             samp_page_known(page,
                             samp_has_thread_figures(page->profile) &&
@@ -115,8 +119,8 @@ static samp_status put_functions(struct samp_page *page, samp_error *err)
 
     samp_page_table(page, "functions",
                     samp_has_measured_calls(p)
-                        ? "id,function,module,image,kind,self,total," SAMP_FIGURES
-                        : "id,function,module,image,kind,self,total");
+                        ? "id,function,module,image,kind,self,total,waiting," SAMP_FIGURES
+                        : "id,function,module,image,kind,self,total,waiting");
     for (size_t i = 0; i < ranking.rows.count; i++) {
         const struct samp_ranked *row = &ranking.rows.at[i];
 
@@ -125,6 +129,7 @@ static samp_status put_functions(struct samp_page *page, samp_error *err)
         samp_page_text(page, kind_of(p, samp_function_at(p, row->group.location)));
         samp_page_count(page, row->group.self);
         samp_page_count(page, row->group.total);
+        samp_page_waiting(page, (double)row->group.waiting, (double)row->group.self);
         for (size_t j = 0; row->figures && j < SAMP_FIGURE_COUNT; j++) {
             uint64_t value;
             bool is_known = samp_figure(row->figures, j, &value);
@@ -155,7 +160,8 @@ static samp_status put_lines(struct samp_page *page, samp_error *err)
     SAMP_TRY(find_places(page, err));
     samp_status status = samp_ranking_make(p, &ranking, err);
 
-    samp_page_table(page, "lines", "id,function,module,image,file,line,place,self,total");
+    samp_page_table(page, "lines",
+                    "id,function,module,image,file,line,place,self,total,waiting");
     for (size_t i = 0; i < ranking.rows.count; i++) {
         const struct samp_group *group = &ranking.rows.at[i].group;
         const struct samp_location *at = &p->locations.at[group->location];
@@ -170,6 +176,7 @@ static samp_status put_lines(struct samp_page *page, samp_error *err)
         samp_page_count(page, place);
         samp_page_count(page, group->self);
         samp_page_count(page, group->total);
+        samp_page_waiting(page, (double)group->waiting, (double)group->self);
     }
     samp_page_end_table(page);
     samp_ranking_free(&ranking);

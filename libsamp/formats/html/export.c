@@ -1,4 +1,5 @@
 /* Profile to one self-contained HTML page: the files in page/, and the data. */
+#include "analysis/idle_threads.h"
 #include "formats/format.h"
 #include "formats/html/data.h"
 
@@ -40,6 +41,21 @@ static void write_script(samp_output *out)
     }
 }
 
+static samp_status write_data(struct samp_page page, samp_error *err)
+{
+    samp_profile *views[2] = {NULL, NULL};
+    samp_status status =
+        samp_leave_out_idle_threads(&page.profile, &views[0], page.options, err);
+
+    if (status == SAMP_OK && page.base)
+        status = samp_leave_out_idle_threads(&page.base, &views[1], page.options, err);
+    if (status == SAMP_OK)
+        status = samp_html_data(&page, err);
+    samp_profile_free(views[0]);
+    samp_profile_free(views[1]);
+    return status;
+}
+
 samp_status samp_html_write(struct samp_page *page, samp_error *err)
 {
     samp_output *out = page->out;
@@ -50,7 +66,7 @@ samp_status samp_html_write(struct samp_page *page, samp_error *err)
     samp_write_text(out, "</style>");
     rest = write_until(out, rest, "<!-- scripts -->");
     samp_write_text(out, "<script type=\"application/json\" id=\"data\">");
-    SAMP_TRY(samp_html_data(page, err));
+    SAMP_TRY(write_data(*page, err));
     samp_write_text(out, "</script>\n<script type=\"module\">\n");
     write_script(out);
     samp_write_text(out, "</script>");

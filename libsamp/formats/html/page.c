@@ -66,6 +66,14 @@ void samp_page_offset(struct samp_page *page, bool is_known, uint32_t offset)
         samp_printf(page->out, "%ld", (long)(int32_t)offset);
 }
 
+void samp_page_waiting(struct samp_page *page, double waiting, double self)
+{
+    double share = waiting > 0 ? waiting / self : 0;
+
+    samp_page_cell(page, true);
+    samp_json_real(page->out, samp_is_waiting(waiting, self) ? 1 : share);
+}
+
 void samp_page_known(struct samp_page *page, bool is_known, uint64_t count)
 {
     if (samp_page_cell(page, is_known))

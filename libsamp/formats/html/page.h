@@ -45,6 +45,8 @@ void samp_page_count(struct samp_page *page, uint64_t count);
 /* From a function's start; one that has wrapped round is negative. */
 void samp_page_offset(struct samp_page *page, bool is_known, uint32_t offset);
 void samp_page_known(struct samp_page *page, bool is_known, uint64_t count);
+/* The share of `self` that waits: 1 for a row that is marked as waiting. */
+void samp_page_waiting(struct samp_page *page, double waiting, double self);
 
 /* As a string, because JavaScript's numbers would round it. */
 void samp_page_thread_id(struct samp_page *page, bool is_known, uint64_t id);

@@ -198,18 +198,42 @@ samp_status samp_follow_stacks(struct samp_stack_follower *f,
     return p->log.words.count ? samp_profile_check_limits(p, err) : SAMP_OK;
 }
 
+/* A thread may turn out to be idle, and must then be taken out of the totals again. */
+static void credit_thread(struct samp_stack_follower *f, uint32_t function,
+                          uint64_t weight)
+{
+    samp_profile *p = f->resolver->profile;
+    uint64_t key = samp_pair_key(f->thread, function);
+    uint32_t index = samp_hash_get(&f->parts, key);
+
+    if (index != SAMP_NONE)
+        p->thread_callees.at[index].weight += weight;
+    else
+        f->failed |=
+            !SAMP_PUSH(&p->thread_callees,
+                       ((struct samp_thread_callees){f->thread, function, weight})) ||
+            !samp_hash_put(&f->parts, key, (uint32_t)p->thread_callees.count - 1);
+}
+
+/* The weight may wrap round to take some away. */
+static inline void credit(struct samp_stack_follower *f, uint32_t function,
+                          uint64_t weight)
+{
+    f->resolver->profile->in_callees.at[function] += weight;
+    if (f->thread && weight)
+        credit_thread(f, function, weight);
+}
+
 /* A function is credited with how far the clock moves between these two, however often it
  * is on the stack. The clock counts samples with stacks, from the start of the call. */
 static inline void enter(struct samp_stack_follower *f, uint32_t function, uint64_t clock)
 {
-    f->resolver->profile->in_callees.at[function] -=
-        f->as_caller.at[function]++ == 0 ? clock : 0;
+    credit(f, function, f->as_caller.at[function]++ == 0 ? -clock : 0);
 }
 
 static inline void leave(struct samp_stack_follower *f, uint32_t function, uint64_t clock)
 {
-    f->resolver->profile->in_callees.at[function] +=
-        --f->as_caller.at[function] == 0 ? clock : 0;
+    credit(f, function, --f->as_caller.at[function] == 0 ? clock : 0);
 }
 
 static inline bool cover_functions(struct samp_stack_follower *f)
@@ -239,11 +263,11 @@ static samp_status credit_callers(struct samp_stack_follower *f,
     if (!f->ends_in_sample)
         SAMP_TRY(samp_allocated(cover_functions(f), err));
     if (location != SAMP_NONE)
-        p->in_callees.at[p->function_of.at[location]] +=
-            !f->as_caller.at[p->function_of.at[location]];
+        credit(f, p->function_of.at[location],
+               !f->as_caller.at[p->function_of.at[location]]);
     /* In recursion, this sample is the function's own and no callee's. */
-    p->in_callees.at[p->function_of.at[leaf]] -=
-        f->as_caller.at[p->function_of.at[leaf]] > 0;
+    credit(f, p->function_of.at[leaf],
+           -(uint64_t)(f->as_caller.at[p->function_of.at[leaf]] > 0));
     return SAMP_OK;
 }
 
@@ -255,6 +279,7 @@ samp_status samp_follow_totals(struct samp_stack_follower *f,
     struct samp_recorded_stack *stack = &f->stacks.at[samples.thread];
     uint64_t clock = 0;
 
+    f->thread = samples.thread;
     SAMP_TRY(samp_allocated(cover_functions(f), err));
     for (size_t k = 0; k < stack->resolved; k++)
         enter(f, stack->frames.at[k].resolved, clock);
@@ -273,7 +298,8 @@ samp_status samp_follow_totals(struct samp_stack_follower *f,
     }
     for (size_t k = 0; k < stack->resolved; k++)
         leave(f, stack->frames.at[k].resolved, clock);
-    return SAMP_OK;
+    SAMP_TRY(samp_allocated(!f->failed, err));
+    return f->thread ? samp_profile_check_limits(f->resolver->profile, err) : SAMP_OK;
 }
 
 void samp_stack_follower_free(struct samp_stack_follower *f)
@@ -282,5 +308,6 @@ void samp_stack_follower_free(struct samp_stack_follower *f)
         free(f->stacks.at[i].frames.at);
     free(f->stacks.at);
     free(f->callers.at);
+    samp_hash_free(&f->parts);
     free(f->as_caller.at);
 }

@@ -11,6 +11,10 @@ struct samp_stack_follower {
     SAMP_ARRAY(struct samp_recorded_stack) stacks; /* by thread */
     samp_indexes callers;   /* the locations of the current stack, for the log */
     samp_indexes as_caller; /* by function: how often it is one in the current stack */
+    uint32_t thread;        /* whose totals are being added up */
+    struct samp_hash
+        parts;   /* of the profile's `thread_callees`, by thread and function */
+    bool failed; /* memory ran out for those */
 };
 
 /* Samples of one thread, each with the change to its stack and its own location. */

@@ -7,7 +7,6 @@ import { hasEdges, hasParts } from "./parts.js";
 import { canSelectFrame, onSelection, selectAll, selected } from "./selection.js";
 import { selectTime, slowSelection } from "./selection.js";
 import { setState, state } from "./state.js";
-import { idleThreads } from "./threads.js";
 
 /** More are easier to find in their table. */
 const MOST_PHASE_CHOICES = 40;
@@ -69,8 +68,8 @@ function makeOptions(choices) {
 }
 
 function threadChoices() {
-  return [["", "All threads"], ...tables.threads.map(({ thread, name }) => [thread ?? "",
-    `Thread ${thread} ${name}`.trim() + (idleThreads.has(thread) ? " (mostly waiting)" : "")])];
+  return [["", "All threads"], ...tables.threads.filter((row) => !row.is_left_out)
+    .map(({ thread, name }) => [thread ?? "", `Thread ${thread} ${name}`.trim()])];
 }
 
 /** Their values are states, written as in the address. */

@@ -9,7 +9,8 @@ import { TreeShape, unpackTree } from "./tree.js";
  * @typedef {Change & {id: number | null, function: string, module: string}} FunctionChange
  *     Of its self. One that is gone has no id.
  * @typedef {Change & {program: string, per: string, verdict: string, headline: string,
- *     sentence: string, has_stacks: 0 | 1, per_frame: number}} Comparison The program is the
+ *     sentence: string, has_stacks: 0 | 1, per_frame: number, work_base: number,
+ *     work_now: number, work_noise: number}} Comparison The program is the
  *     base's; the words are those of analysis/verdict.h. `per_frame` is the count of frames that
  *     the means are for if the time per frame is compared, and else 0.
  */

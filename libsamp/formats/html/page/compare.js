@@ -10,15 +10,17 @@ import { describeWeight } from "./format.js";
 import { functionsById } from "./parts.js";
 import { onSelection, selected } from "./selection.js";
 import { Table } from "./table.js";
+import { waitingColumn } from "./waiting.js";
 
 /** @param {import("./compare-data.js").Comparison} whole */
 function makeVerdict(whole) {
   const isJudged = whole.verdict !== "unjudged";
-  const headline = `${isJudged ? markOf(whole) : ""} ${whole.headline}`.trim();
+  const work = { base: whole.work_base, now: whole.work_now, noise: whole.work_noise };
+  const headline = `${isJudged ? markOf(work) : ""} ${whole.headline}`.trim();
   const amount = describeWeight(Math.round(whole.now));
 
   return element("p", { id: "compare-verdict", title: `The base is ${whole.program}` },
-    element("strong", { className: isJudged ? directionOf(whole) : "same" }, headline),
+    element("strong", { className: isJudged ? directionOf(work) : "same" }, headline),
     ` ${amount}${whole.per && ` per ${whole.per}`}; ${whole.sentence}`);
 }
 
@@ -69,6 +71,7 @@ function changeColumns(whole) {
       format: (_, row) => formatOwnChange(row) },
     { title: "Of all %", kind: "number", format: formatGrowth,
       value: (row) => whole ? (row.now - row.base) / whole : null },
+    waitingColumn,
     { title: "Base", kind: "number", value: (row) => row.base, format: formatMean, minor: true },
     { title: "Now", kind: "number", value: (row) => row.now, format: formatMean, minor: true },
     { title: "Module", kind: "aside", value: (row) => row.module, minor: true },

@@ -3,7 +3,7 @@
 /**
  * @typedef {{function: string, module: string, image: string}} Named
  * @typedef {Named & {id: number, kind: "symbol" | "address" | "zone", self: number,
- *     total: number}} FunctionRow The id is the function's index in the profile.
+ *     total: number, waiting: number}} FunctionRow The id is the function's index in the profile.
  * @typedef {{kind: "function" | "module" | "image", id: number | null, name: string,
  *     module: string, image: string}} Frame Of a stack; a function has its id.
  * @typedef {{time: number, thread: string, text: string}} Mark
@@ -21,6 +21,7 @@
  * @property {0 | 1} is_filtered
  * @property {0 | 1} is_salvaged
  * @property {number} lost Samples that the recorder dropped.
+ * @property {number} waiting Of the total.
  * @property {string} stacks_note How many of the stacks are whole; may be empty.
  */
 
@@ -68,7 +69,7 @@ export const tables = {
   advice: rowsOf("advice"),
   /** @type {{image: string, self: number}[]} */
   images: rowsOf("images"),
-  /** @type {{thread: string | null, name: string, self: number}[]} */
+  /** @type {{thread: string | null, name: string, self: number, is_left_out: 0 | 1}[]} */
   threads: rowsOf("threads"),
   /** @type {FunctionRow[]} Hottest first. */
   functions: rowsOf("functions"),

@@ -8,7 +8,7 @@ import { hasEdges, hasParts, heatsOf, partsOf, sumParts } from "./parts.js";
 import { onSelection, selected, selectTime, shareOfSelected } from "./selection.js";
 import { setState } from "./state.js";
 import { Table } from "./table.js";
-import { weightsInSystem } from "./threads.js";
+import { waitingColumn } from "./waiting.js";
 
 /**
  * @typedef {import("./table.js").Column} ListColumn
@@ -100,6 +100,7 @@ function listFunctions(action) {
     field("Function", "function", "code", { action }),
     ...weightAndShareFields("Self", "self", true),
     ...totalFields(),
+    waitingColumn,
     field("Module", "module", "aside"),
     field("Image", "image", "aside", { minor: true }),
   ], { note, narrow: () => selected.functions });
@@ -152,6 +153,7 @@ function listLines(action) {
     field("Line", "line", "number", { format: String, rising: true }),
     ...weightAndShareFields("Self", "self", true),
     ...totalFields(),
+    waitingColumn,
     field("Function", "function", "code", { action }),
     field("Image", "image", "aside", { minor: true }),
   ], { note: describeLines, narrow: selectedLines });
@@ -228,12 +230,11 @@ function listOverlays() {
 /** @param {import("./parts.js").Part[]} parts */
 function threadsIn(parts) {
   const weights = sumParts(parts, (_, part) => part.thread);
-  const waits = weightsInSystem(parts);
 
   return tables.threads.flatMap((row) => {
     const self = weights.get(row.thread ?? "");
 
-    return self ? [{ ...row, self, waits: (waits.get(row.thread ?? "") ?? 0) / self }] : [];
+    return self ? [{ ...row, self }] : [];
   });
 }
 
@@ -249,22 +250,23 @@ function mishapField(title, key) {
 function listThreads() {
   if (!profile.isDataSet && tables.threads.length < 2) return;
 
-  const whole = tables.threads.reduce((sum, row) => sum + row.self, 0);
+  const whole = tables.threads.reduce((sum, row) => sum + (row.is_left_out ? 0 : row.self), 0);
   const share = (/** @type {number} */ weight) =>
     hasParts ? shareOfSelected(weight) : weight / (whole || 1);
   const action = hasParts
     ? (/** @type {{thread: string}} */ { thread }) => setState({ thread }) : undefined;
   const note = () => profile.isDataSet
     ? "kProfiler times threads apart from functions, so their sums can differ."
-    : "A thread is sampled while it waits, too. Waiting is usually in the system.";
+    : "A thread is sampled while it waits, too. One that only waits has no share.";
 
-  showListing("threads", hasParts ? threadsIn(partsOf(undefined)) : tables.threads, [
+  showListing("threads", tables.threads, [
     field("Thread", "thread", "code",
-      { value: (row) => Number(row.thread), format: (_, row) => row.thread, rising: true, action }),
+      { value: (row) => Number(row.thread), format: (_, row) => row.thread, rising: true, action,
+        isInert: (row) => row.is_left_out }),
     field("Name", "name", "text"),
     { ...weightField(weightTitle, "self", true), minor: true },
-    field("Share", "self", "share", { value: (row) => share(row.self) }),
-    field("In the system", "waits", "share"),
+    field("Share", "self", "share", { value: (row) => row.is_left_out ? null : share(row.self) }),
+    waitingColumn,
     ...[
       field("Calls", "calls"),
       weightField("Asleep", "sleep"),

@@ -41,7 +41,8 @@ function functionsIn(tree) {
 
 /** What the address asks for but the page does not have is ignored. */
 function readSelection() {
-  const thread = hasParts && tables.threads.some((row) => row.thread === state.thread)
+  const thread = hasParts &&
+    tables.threads.some((row) => row.thread === state.thread && !row.is_left_out)
     ? state.thread : undefined;
   const time = readSelectedTime();
   const isWhole = thread === undefined && !time;

@@ -7,7 +7,6 @@ import { formatWeight, shorten, weightsArePlain } from "./format.js";
 import { abbreviate } from "./names.js";
 import { hasTimeline } from "./parts.js";
 import { onSelection, selected, shareOfSelected, slowSelection } from "./selection.js";
-import { idleThreads } from "./threads.js";
 
 /** @type {Record<string, string | undefined>} */
 const ORIGINS = {
@@ -52,7 +51,8 @@ function addFunctionCount() {
 
 function showFigures() {
   const { unit, unitSeconds, threads, marks } = profile;
-  const { total, thread, time, functions: [hottest] } = selected;
+  const { total, thread, time, functions, isWhole } = selected;
+  const hottest = functions.find((row) => row.waiting !== 1);
   const isSampled = unit === "samples" && unitSeconds > 0;
 
   byId("figures").replaceChildren();
@@ -66,6 +66,9 @@ function showFigures() {
   if (threads) {
     addFigure("Threads", (thread === undefined ? "" : "1 of ") + formatCount(threads), "");
   }
+  if (profile.waiting && isWhole) {
+    addFigure("Waiting", formatShare(profile.waiting / total), "is left over");
+  }
   addFunctionCount();
   if (hottest?.self) {
     addFigure("Hottest", hottest.function, `${formatShare(shareOfSelected(hottest.self))} self`);
@@ -74,7 +77,6 @@ function showFigures() {
 
 /** What keeps the figures from being taken at face value. */
 function listCaveats() {
-  const [idle] = idleThreads;
   const filters = formatFilters(tables.filters);
 
   return [
@@ -82,8 +84,6 @@ function listCaveats() {
       filters && ` with ${filters}`}. Shares are of what is left.`,
     profile.is_salvaged && "An input was damaged: this is what --salvage could recover.",
     profile.lost && `The recorder had to drop ${formatAmount(profile.lost, "samples")}.`,
-    idle && `Thread ${idle[0]} is probably waiting, not working: ${formatShare(idle[1])} of ` +
-      "its samples are in the system. Choose a thread to see it alone.",
   ].filter((text) => typeof text === "string");
 }
 
