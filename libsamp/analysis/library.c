@@ -55,20 +55,6 @@ static bool is_run_time_library(const char *library)
     return false;
 }
 
-/* As in struct samp_module: NULL unless a map lists the function that starts at `key`. */
-static const char *find_library(const struct samp_symbols *symbols, uint64_t key)
-{
-    for (size_t i = 0; i < symbols->tables.count; i++) {
-        const struct samp_symtab *table = &symbols->tables.at[i];
-        const struct samp_symbol *symbol = samp_symtab_find_function(table, key);
-
-        if (symbol && symbol->start == key && symbol->module != SAMP_NONE &&
-            table->modules.at[symbol->module].library)
-            return table->modules.at[symbol->module].library;
-    }
-    return NULL;
-}
-
 /* C reserves two leading underscores for the library, and Watcom's inline maths has IF@.
  */
 static bool is_reserved(const struct samp_function *function)
@@ -110,7 +96,7 @@ bool samp_is_library_function(const samp_profile *p, const struct samp_function 
 
     const uint64_t key =
         samp_link_key(p, (uint32_t)(function - p->functions.at), function->entry);
-    const char *library = find_library(&image->symbols, key);
+    const char *library = samp_symbols_library(&image->symbols, key);
 
     return library ? is_run_time_library(library)
                    : seems_standard(function,

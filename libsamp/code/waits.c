@@ -42,8 +42,8 @@ struct path {
     uint64_t spared;  /* so much of the finder's effort is for other paths */
 };
 
-/* Watcom's clock() and time() are too long to follow, and the code of Windows is not at
- * hand. These names are reserved for the libraries. */
+/* Watcom's clock(), time() and delay() are too long to follow, and the code of Windows is
+ * not at hand. */
 static const struct samp_known_routine *known_routine(const struct search *s,
                                                       const struct samp_instruction *call)
 {
@@ -55,6 +55,7 @@ static const struct samp_known_routine *known_routine(const struct search *s,
         {"kbhit", SAMP_TELLS_STATE, 0},
         {"_dos_gettime", SAMP_TELLS_STATE, 0},
         {"_bios_timeofday", SAMP_TELLS_STATE, 0},
+        {"delay", SAMP_BLOCKS, 0},
         {"getch", SAMP_BLOCKS, 0},
         {0}};
     static const struct samp_known_routine imported[] = {

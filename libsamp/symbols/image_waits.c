@@ -23,12 +23,15 @@ bool samp_shows_waits(const struct samp_symbols *symbols)
            symbols->tables.count && !symbols->tables.at[0].is_foreign;
 }
 
+/* Lines, or an object file in the map, show a function to be the program's own. */
 static const char *name_at(void *context, uint64_t key)
 {
     const struct question *q = context;
     struct samp_answer answer = samp_symbols_look_up(q->symbols, key);
+    const char *library = samp_symbols_library(q->symbols, key);
 
-    return answer.start == key ? answer.name : NULL;
+    return answer.start == key && !answer.line && (!library || *library) ? answer.name
+                                                                         : NULL;
 }
 
 /* A handler saves the general registers and then DS and ES, or ends in a pop and IRET. */

@@ -268,6 +268,19 @@ samp_status samp_symbols_copy_code(const struct samp_symbols *symbols,
     return SAMP_OK;
 }
 
+const char *samp_symbols_library(const struct samp_symbols *symbols, uint64_t key)
+{
+    for (size_t i = 0; i < symbols->tables.count; i++) {
+        const struct samp_symtab *table = &symbols->tables.at[i];
+        const struct samp_symbol *symbol = samp_symtab_find_function(table, key);
+
+        if (symbol && symbol->start == key && symbol->module != SAMP_NONE &&
+            table->modules.at[symbol->module].library)
+            return table->modules.at[symbol->module].library;
+    }
+    return NULL;
+}
+
 void samp_symbols_free(struct samp_symbols *symbols)
 {
     samp_image_code_free(symbols->code);

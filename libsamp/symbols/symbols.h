@@ -30,6 +30,10 @@ struct samp_answer {
 
 struct samp_answer samp_symbols_look_up(const struct samp_symbols *symbols, uint64_t key);
 
+/* The library that the function at `key` was linked from: empty for an object file, and
+ * NULL if no table tells. */
+const char *samp_symbols_library(const struct samp_symbols *symbols, uint64_t key);
+
 /* The name of the label that starts at `key`, or NULL. */
 const char *samp_symbols_label(const struct samp_symbols *symbols, uint64_t key);
 

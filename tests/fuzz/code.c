@@ -4,7 +4,7 @@
 #include "code/find.h"
 #include "code/format.h"
 #include "code/labels.h"
-#include "code/loops.h"
+#include "code/waits.h"
 #include "unwind/call_sites.h"
 #include "unwind/rules.h"
 
@@ -44,6 +44,30 @@ static void check_flow(const struct samp_code *code, const struct samp_flow *flo
         REQUIRE(flow->edges.at[i] < flow->blocks.count);
 }
 
+static const char *name_some(void *context, uint64_t key)
+{
+    (void)context;
+    return key % 4 ? NULL : "clock";
+}
+
+static bool is_even(void *context, uint64_t key)
+{
+    (void)context;
+    return key % 2 == 0;
+}
+
+static void find_waits(const struct samp_code *code, const struct samp_flow *flow,
+                       const struct samp_loops *loops)
+{
+    struct samp_wait_finder finder = {code, NULL, name_some, is_even, 1 << 14};
+    samp_wait_spans spans = {0};
+
+    if (samp_find_waits(&finder, flow, loops, &spans))
+        for (size_t i = 1; i < spans.count; i++)
+            REQUIRE(spans.at[i - 1].start < spans.at[i].start);
+    free(spans.at);
+}
+
 static void follow_section(struct samp_code *code, const struct samp_exe_section *section)
 {
     struct samp_flow flow = {0};
@@ -63,6 +87,7 @@ static void follow_section(struct samp_code *code, const struct samp_exe_section
         REQUIRE(samp_loops_find(&loops, &flow, NULL) == SAMP_OK);
         for (size_t j = 0; j < loops.loops.count; j++)
             REQUIRE(loops.innermost.at[loops.loops.at[j].header] == j);
+        find_waits(code, &flow, &loops);
     }
     samp_loops_free(&loops);
     samp_flow_free(&flow);
