@@ -7,6 +7,7 @@ enum {
     MOST_COLUMNS = 32,
     GAP = 2,
     BAR_WIDTH = 12,
+    NOTABLE_WAITING = 15, /* percent of a row */
     /* Names are cut to this before other columns go, and to NARROWEST after. */
     COMFORTABLE_WIDTH = 28,
     /* Longer names stick out instead of pushing every row's later columns along. */
@@ -47,7 +48,7 @@ static const char *view_text(const struct grid *g, const struct column *column,
         return "waiting";
     if (column->view->as == AS_WAITING) {
         snprintf(buffer, CELL_SIZE, "%.0f%% waiting", cell->as.real);
-        return cell->as.real >= 1 ? buffer : "";
+        return cell->as.real >= NOTABLE_WAITING ? buffer : "";
     }
     if (column->view->as == AS_BAR) {
         size_t length = column->greatest > 0

@@ -151,7 +151,8 @@ static void remark_on_waiting(const struct samp_verdict *v, struct samp_buffer *
     if (v->waiting == SAMP_WAITING_UNEVEN)
         samp_buffer_text(text, ". Waiting counts as work here, since one side lacks the "
                                "executable or the call stacks that show it");
-    if (v->waiting == SAMP_WAITING_LEFT_OUT && v->whole.base > 0 && v->whole.now > 0)
+    if (v->waiting == SAMP_WAITING_LEFT_OUT && v->whole.base > 0 && v->whole.now > 0 &&
+ (v->work.base < 0.99 * v->whole.base || v->work.now < 0.99 * v->whole.now))
         samp_buffer_printf(
             text,
             ". Waiting went from %.1f%% to %.1f%% of the time, and with it "
@@ -185,9 +186,9 @@ static void put_into_words(struct samp_verdict *v, double limit)
 
         v->headline = samp_intern_printf(&v->strings, "%+.1f%%%s%s%s", percent, each,
                                          without_waiting(v), noise);
-        samp_buffer_printf(&text, "%+.1f%%%s%s", percent, each, without_waiting(v));
+        samp_buffer_printf(&text, "%+.1f%%%s", percent, each);
         put_against_base(v, &text);
-        samp_buffer_text(&text, noise);
+        samp_buffer_printf(&text, "%s%s", without_waiting(v), noise);
     } else {
         v->headline = "The base is empty";
         samp_buffer_text(&text, "the base is empty");

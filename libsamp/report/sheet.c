@@ -133,7 +133,10 @@ void samp_put_total_share(samp_report *r, bool is_known, uint64_t total)
 
 void samp_put_waiting(samp_report *r, double waiting, double self)
 {
-    samp_put_flag(r, samp_is_waiting(waiting, self));
+    if (r->profile->lacks_self)
+        samp_put_nothing(r, 1);
+    else
+        samp_put_flag(r, samp_is_waiting(waiting, self));
     samp_put_percent(r, waiting, waiting > 0 ? self : 0);
 }
 

@@ -327,7 +327,7 @@ class Rows(RunsTest):
                          r"-1\.4% +-64 .* 627 +563 +-10\.2% .*mix")
         self.assertEqual(self.smpdump("--diff", *pair, "--csv").text.split()[0],
                          "module,function,base,self,change,change_percent,change_seconds,"
-                         "noise,own_change_percent")
+                         "noise,own_change_percent,waiting,waiting_percent")
 
     def test_a_new_function_has_none(self):
         rows = self.csv("--diff", self.run_of("a.smp", 5, 0), self.run_of("b.smp", 5, 9))

@@ -263,7 +263,7 @@ class WithoutCode(ToolTest):
         self.write("game.nm", "00000010 00000100 T draw\n")
         self.write("a.smp", flat_run().samples([(0x1B, 0x40102A)]))
         row, = self.top("--by=address", "a.smp")
-        self.assertEqual(list(row.items())[-3:],
+        self.assertEqual(list(row.items())[-5:-2],
                          [("place", "draw+0x1a"), ("offset", "26"), ("instruction", "")])
         self.assertIn(" draw+0x1a", self.smpdump("--by=address", "a.smp").text)
 

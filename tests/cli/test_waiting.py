@@ -110,7 +110,7 @@ class Gate(Waiting):
 
     def test_it_is_no_cause_of_slow_frames(self):
         path = self.game("game.smp", ([(10, 10)] * 9 + [(10, 50)]) * 4)
-        self.assertEqual([float(row["extra"]) for row in
+        self.assertEqual([float(row["extra_seconds"]) for row in
                           self.table("--frames", "--table=rows", path)], [0])
 
 
