@@ -171,7 +171,8 @@ static void add_ranking(struct matcher *m, int side, const struct samp_ranking *
         /* A function's total already has that of a loop which has joined its row. */
         if (m->changes->are_totals && fresh.loop.depth != row->loop.depth)
             weight = 0;
-        orders[row->number] = add(m, fresh, side, weight, weight ? row->group.waiting : 0);
+        orders[row->number] =
+            add(m, fresh, side, weight, weight ? row->group.waiting : 0);
     }
     for (size_t i = 0; orders && i < p->stacks.nodes.count; i++) {
         const struct samp_node *node = &p->stacks.nodes.at[i];

@@ -43,7 +43,7 @@ struct samp_changes {
      * whole. Only changes by line have and need it; see samp_align_lines(). */
     uint32_t *lines[2];
     size_t unpaired; /* by loop: as samp_loops_pair() counts them */
-    bool are_work; /* set this first, to leave the waiting out of them */
+    bool are_work;   /* set this first, to leave the waiting out of them */
     /* Set by samp_diff_totals(): */
     bool are_totals;      /* they include their callees, and so do not add up */
     bool lacks_spread[2]; /* that side's are not known for each run */

@@ -152,7 +152,7 @@ static void remark_on_waiting(const struct samp_verdict *v, struct samp_buffer *
         samp_buffer_text(text, ". Waiting counts as work here, since one side lacks the "
                                "executable or the call stacks that show it");
     if (v->waiting == SAMP_WAITING_LEFT_OUT && v->whole.base > 0 && v->whole.now > 0 &&
- (v->work.base < 0.99 * v->whole.base || v->work.now < 0.99 * v->whole.now))
+        (v->work.base < 0.99 * v->whole.base || v->work.now < 0.99 * v->whole.now))
         samp_buffer_printf(
             text,
             ". Waiting went from %.1f%% to %.1f%% of the time, and with it "

@@ -151,8 +151,8 @@ struct samp_profile {
     bool has_order;         /* `order` and `overlay_loads` are complete */
     bool has_made_up_order; /* all or some of it only serves to keep runs apart */
     bool has_calls;         /* `calls` came from the input, and give the total times */
-    bool has_waiting;  /* some location may be waiting */
-    bool shows_waits;  /* the code of the program was searched for waits */
+    bool has_waiting;       /* some location may be waiting */
+    bool shows_waits;       /* the code of the program was searched for waits */
     bool has_only_sums; /* those lack minima and maxima, and threads have no figures */
     bool lacks_self;    /* they lack self times and calls made too, so the weights mean
                            nothing */

@@ -55,10 +55,18 @@ async function drag(page, from, to) {
   await page.mouse.up();
 }
 
-test("a thread and a dragged range narrow everything, and an idle thread is named", async (t) => {
+test("waits are marked, and are not the hottest", async (t) => {
+  const page = await open(t, testData("smprec", "waits-flat", "game.smp"));
+  const marked = (await cells(page, "functions")).filter((row) => row.includes("waiting"));
+
+  assert.ok(marked.some((row) => row[0] === "wait_ticks"));
+  assert.ok(marked.every((row) => !row[0].startsWith("work_")));
+  assert.match(await page.innerText("#figures"), /Waiting\s+\d+\.\d%.*Hottest\s+work_/is);
+});
+
+test("a thread and a dragged range narrow everything", async (t) => {
   const page = await open(t, THREADS);
 
-  assert.match(await page.innerText("#advice"), /Thread 272 is probably waiting/);
   await page.selectOption("#choose-thread", "280");
   assert.equal(await assertAgrees(page, THREADS), "--thread 280");
   assert.deepEqual((await cells(page, "images"))[0].slice(0, 2),
