@@ -91,10 +91,11 @@ class Gate(Waiting):
         slow = self.game("slow.smp", [(30, 10)] * 40)
         fast = self.game("fast.smp", [(20, 30)] * 40)
         overall = self.table("--diff", slow, fast, "--fail-above=2", "--table=overall")[0]
-        self.assertEqual([overall[key] for key in ("self", "base_work", "work", "verdict")],
-                         ["2000", "1200", "800", "less"])
-        self.assertIn("work_and_wait in waits grew by 50.0%",
-                      self.smpdump("--diff", fast, slow, "--fail-above=2", status=3).errors)
+        self.assertEqual(
+            [overall[key] for key in ("self", "base_work", "work", "verdict")],
+            ["2000", "1200", "800", "less"])
+        failed = self.smpdump("--diff", fast, slow, "--fail-above=2", status=3)
+        self.assertIn("work_and_wait in waits grew by 50.0%", failed.errors)
 
     def test_waiting_that_one_side_cannot_show_is_work(self):
         self.smpconv("--to-folded", self.game("base.smp", [(20, 20)] * 40))
