@@ -71,9 +71,9 @@ function changeColumns(whole) {
       format: (_, row) => formatOwnChange(row) },
     { title: "Of all %", kind: "number", format: formatGrowth,
       value: (row) => whole ? (row.now - row.base) / whole : null },
-    waitingColumn,
     { title: "Base", kind: "number", value: (row) => row.base, format: formatMean, minor: true },
     { title: "Now", kind: "number", value: (row) => row.now, format: formatMean, minor: true },
+    waitingColumn,
     { title: "Module", kind: "aside", value: (row) => row.module, minor: true },
   ];
 }

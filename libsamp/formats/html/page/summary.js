@@ -52,7 +52,8 @@ function addFunctionCount() {
 function showFigures() {
   const { unit, unitSeconds, threads, marks } = profile;
   const { total, thread, time, functions, isWhole } = selected;
-  const hottest = functions.find((row) => row.waiting !== 1);
+  const hottest = functions.reduce((best, row) =>
+    row.self * (1 - row.waiting) > best.self * (1 - best.waiting) ? row : best, functions[0]);
   const isSampled = unit === "samples" && unitSeconds > 0;
 
   byId("figures").replaceChildren();

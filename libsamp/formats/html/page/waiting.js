@@ -9,4 +9,4 @@ export function describeWaiting(share = 0) {
 
 /** @type {import("./table.js").Column} A table leaves it out if nothing waits. */
 export const waitingColumn =
-  { title: "Waiting", kind: "aside", value: (row) => describeWaiting(row.waiting) };
+  { title: "Waiting", kind: "aside", minor: true, value: (row) => describeWaiting(row.waiting) };
