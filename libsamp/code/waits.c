@@ -300,6 +300,25 @@ static void add_blocking(struct search *s, const struct samp_instruction *is)
     }
 }
 
+/* A jump to a routine that blocks leaves no call on the stack, so the routine itself is a
+ * wait too. */
+static void add_if_blocking(struct search *s)
+{
+    const struct samp_flow *flow = s->flow;
+
+    if (!flow->blocks.count)
+        return;
+
+    const struct samp_known_routine *routine = known_routine(
+        s, &(struct samp_instruction){.target = flow->blocks.at[flow->entry].key,
+                                      .step = SAMP_CALLS});
+
+    for (size_t i = 0;
+         routine && routine->kind == SAMP_BLOCKS && i < flow->instructions.count; i++)
+        add_span(s, flow->instructions.at[i].key, samp_end_of(&flow->instructions.at[i]),
+                 true);
+}
+
 bool samp_find_waits(struct samp_wait_finder *finder, const struct samp_flow *flow,
                      const struct samp_loops *loops, samp_wait_spans *spans)
 {
@@ -313,11 +332,13 @@ bool samp_find_waits(struct samp_wait_finder *finder, const struct samp_flow *fl
     free(is_searched);
     for (size_t i = 0; i < flow->instructions.count; i++)
         add_blocking(&s, &flow->instructions.at[i]);
+    add_if_blocking(&s);
     SAMP_SORT(spans, samp_by_key);
     for (size_t i = 0; i < spans->count; i++) {
         if (!kept || spans->at[kept - 1].start != spans->at[i].start)
             spans->at[kept++] = spans->at[i];
         spans->at[kept - 1].end = SAMP_MAX(spans->at[kept - 1].end, spans->at[i].end);
+        spans->at[kept - 1].covers_callees |= spans->at[i].covers_callees;
     }
     spans->count = kept;
     return !s.failed;
