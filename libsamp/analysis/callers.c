@@ -55,14 +55,15 @@ static bool count_frame(struct callers *c, size_t level)
 static bool add_pair(struct callers *c, const struct samp_call_pair *pair)
 {
     /* A recursion's call sites overlap, and may add up to more than there was. */
-    uint64_t total = SAMP_MIN(pair->total, c->profile->calls.at[pair->callee].total.sum);
+    uint64_t total =
+        SAMP_MIN(pair->total, c->profile->measured.calls.at[pair->callee].total.sum);
     struct samp_call_link in = {pair->callee, pair->caller, SAMP_CALLER, .total = total,
                                 .calls = pair->calls};
     struct samp_call_link out = {pair->caller, pair->callee, SAMP_CALLEE, .total = total,
                                  .calls = pair->calls};
 
     /* A filter has taken the callee out. */
-    if (!c->profile->calls.at[pair->callee].calls)
+    if (!c->profile->measured.calls.at[pair->callee].calls)
         return true;
     return (!c->chosen[pair->callee] || SAMP_PUSH(c->links, in)) &&
            (!c->chosen[pair->caller] || SAMP_PUSH(c->links, out));
@@ -73,8 +74,8 @@ static bool add_measured(struct callers *c)
     const samp_profile *p = c->profile;
     bool good = true;
 
-    for (uint32_t f = 0; good && f < p->calls.count; f++) {
-        const struct samp_call_figures *figures = &p->calls.at[f];
+    for (uint32_t f = 0; good && f < p->measured.calls.count; f++) {
+        const struct samp_call_figures *figures = &p->measured.calls.at[f];
         struct samp_call_link link = {f,
                                       f,
                                       SAMP_SUBJECT,
@@ -84,8 +85,8 @@ static bool add_measured(struct callers *c)
 
         good = !c->chosen[f] || SAMP_PUSH(c->links, link);
     }
-    for (size_t i = 0; good && i < p->call_pairs.count; i++)
-        good = add_pair(c, &p->call_pairs.at[i]);
+    for (size_t i = 0; good && i < p->measured.pairs.count; i++)
+        good = add_pair(c, &p->measured.pairs.at[i]);
     return good;
 }
 
@@ -121,12 +122,12 @@ samp_status samp_call_links_make(const samp_profile *p, const char *pattern,
     struct callers c = {.profile = p, .links = links};
     samp_status status = samp_choose_subjects(p, pattern, NULL, &c.chosen, err);
 
-    if (status == SAMP_OK && !p->has_stacks && !p->has_call_pairs)
+    if (status == SAMP_OK && !p->has_stacks && !samp_has_call_pairs(p))
         status = samp_fail(err, SAMP_E_NO_DATA,
                            "it has no call stacks, so callers and callees are not known");
     if (status == SAMP_OK)
-        status =
-            samp_allocated(p->has_call_pairs ? add_measured(&c) : count_stacks(&c), err);
+        status = samp_allocated(
+            samp_has_call_pairs(p) ? add_measured(&c) : count_stacks(&c), err);
     SAMP_SORT(links, by_place);
     free(c.chosen);
     samp_hash_free(&c.index);

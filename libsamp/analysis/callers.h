@@ -13,7 +13,7 @@ struct samp_call_link {
     } relation;          /* of `other` */
     uint32_t last_stack; /* so that a stack counts once, even in recursion */
     uint64_t total, self;
-    uint64_t calls; /* if the profile `has_call_pairs` */
+    uint64_t calls; /* if samp_has_call_pairs() */
 };
 
 typedef SAMP_ARRAY(struct samp_call_link) samp_call_links;

@@ -139,7 +139,7 @@ static void add_threads(struct matcher *m, int side, uint32_t *of_node)
         uint32_t order = add(m, fresh, side, row->weight, row->waiting);
 
         /* Those of a data set have no stacks. */
-        if (p->has_threads && !p->has_calls)
+        if (p->has_threads && !samp_has_calls(p))
             of_node[p->threads.at[row->index].root] = order;
     }
     for (size_t i = 0; i < p->stacks.nodes.count; i++)

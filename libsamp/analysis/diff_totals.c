@@ -10,7 +10,7 @@ enum {
 
 static bool has_totals(const samp_profile *p, enum samp_grouping by)
 {
-    return p->has_calls ? samp_is_within_function(by) : p->has_stacks;
+    return samp_has_calls(p) ? samp_is_within_function(by) : p->has_stacks;
 }
 
 /* The portions of the runs are by node, so the callers must be in the tree. A loop's
@@ -58,10 +58,10 @@ samp_status samp_diff_totals(const struct samp_diff *d, enum samp_grouping by,
         bool has_spread = false;
 
         if (p->total && !has_totals(p, by) &&
-            (p->has_calls || has_totals(d->profiles[!side], by)))
+            (samp_has_calls(p) || has_totals(d->profiles[!side], by)))
             return samp_blame(
                 samp_fail(err, SAMP_E_NO_DATA, "%s; leave out --sort total",
-                          p->has_calls
+                          samp_has_calls(p)
                               ? "it has totals only for functions"
                               : "it has no call stacks, so it has no totals to compare"),
                 p->source, err);

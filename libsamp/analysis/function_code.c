@@ -6,7 +6,7 @@ enum samp_code_lack samp_code_lack(const samp_profile *p, uint32_t index)
     const struct samp_function *function = &p->functions.at[index];
     const struct samp_profile_image *image = &p->images.at[function->image];
 
-    if (!p->has_links || p->has_calls || !samp_keeps_addresses(p, &image->symbols))
+    if (!p->has_links || samp_has_calls(p) || !samp_keeps_addresses(p, &image->symbols))
         return SAMP_LACKS_ADDRESSES;
     if (image->zone)
         return SAMP_LACKS_IMAGE;

@@ -134,7 +134,7 @@ samp_status samp_groups_weigh(const samp_profile *p, struct samp_groups *groups,
 
     if (!groups->list.count)
         return SAMP_OK;
-    if (p->holds_maxima)
+    if (samp_holds_maxima(p))
         return take_maxima(p, groups, err);
     uint32_t *on_path = samp_zeroed(groups->list.count + SAMP_WALK_ROOM, sizeof *on_path);
     bool good = samp_stacks_start(&stacks, p) && on_path;
@@ -154,8 +154,8 @@ samp_status samp_groups_make(const samp_profile *p, enum samp_grouping by,
         struct samp_group *group = &groups->list.at[i];
         uint32_t function = p->function_of.at[group->location];
 
-        if (p->has_calls)
-            group->total = p->calls.at[function].total.sum;
+        if (samp_has_calls(p))
+            group->total = p->measured.calls.at[function].total.sum;
         if (function < p->in_callees.count)
             group->total += p->in_callees.at[function];
     }

@@ -58,7 +58,7 @@ samp_status samp_hot_ranges_make(const samp_profile *p, samp_hot_ranges *ranges,
     struct samp_groups groups = {0};
 
     /* A data set's addresses are whole functions already. */
-    if (!p->has_links || p->has_calls)
+    if (!p->has_links || samp_has_calls(p))
         return SAMP_OK;
     samp_status status = samp_groups_make(p, SAMP_BY_FUNCTION, &groups, err);
     for (size_t i = 0; status == SAMP_OK && i < groups.list.count; i++) {

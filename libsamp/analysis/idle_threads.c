@@ -71,7 +71,7 @@ static bool only_waits(const struct use *use)
 
 samp_status samp_find_idle_threads(samp_profile *p, samp_error *err)
 {
-    if (p->threads.count < 2 || p->has_calls || !samp_unit_is_time(p->unit))
+    if (p->threads.count < 2 || samp_has_calls(p) || !samp_unit_is_time(p->unit))
         return SAMP_OK;
 
     struct use *uses = samp_zeroed(p->threads.count, sizeof *uses);

@@ -68,7 +68,7 @@ static bool choose(const samp_profile *p, const struct samp_groups *groups,
         uint32_t function = p->locations.at[group->location].function;
 
         if ((group->total || group->self ||
-             (p->has_calls && p->calls.at[function].calls)) &&
+             (samp_has_calls(p) && p->measured.calls.at[function].calls)) &&
             samp_function_matches(pattern, &p->functions.at[function], how))
             any = chosen[function] = true;
     }

@@ -69,18 +69,18 @@ static bool needs_calls(enum samp_sort_key sort)
 
 static bool sorts_by_unknown(const samp_profile *p, enum samp_sort_key sort)
 {
-    if (p->has_estimated_calls && needs_calls(sort))
+    if (p->measured.has_estimates && needs_calls(sort))
         return true;
     switch (sort) {
     case SAMP_SORT_SELF:
     case SAMP_SORT_SELF_AVG:
     case SAMP_SORT_CALLS_MADE:
-        return p->lacks_self;
+        return samp_lacks_self(p);
     case SAMP_SORT_SELF_MIN:
     case SAMP_SORT_SELF_MAX:
     case SAMP_SORT_TOTAL_MIN:
     case SAMP_SORT_TOTAL_MAX:
-        return p->has_only_sums;
+        return samp_has_only_sums(p);
     default:
         return false;
     }
@@ -94,7 +94,7 @@ static void set_keys(const samp_profile *p, struct samp_ranked *row,
     if (row->figures) {
         rank_by_figures(row, sort);
         /* Where nothing was timed, the calls are all that there is to go by. */
-        if (sort == SAMP_SORT_TOTAL && !row->figures->total.sum && p->lacks_self)
+        if (sort == SAMP_SORT_TOTAL && !row->figures->total.sum && samp_lacks_self(p))
             row->keys[1] = row->figures->calls;
         return;
     }
@@ -198,10 +198,10 @@ static bool gather_figures(const samp_profile *p, const struct samp_groups *grou
 
         if (!counted[function])
             samp_calls_combine(&r->figures[groups->of_location[i]],
-                               &p->calls.at[function]);
+                               &p->measured.calls.at[function]);
         counted[function] = true;
     }
-    for (size_t i = 0; good && p->has_only_sums && i < groups->list.count; i++)
+    for (size_t i = 0; good && samp_has_only_sums(p) && i < groups->list.count; i++)
         r->figures[i].self.min = r->figures[i].total.min = UINT64_MAX;
     free(counted);
     return good;
@@ -214,15 +214,15 @@ samp_status samp_ranking_make(const samp_profile *p, struct samp_ranking *r,
     samp_loop_places loops = {0};
 
     if (!r->sort || sorts_by_unknown(p, r->sort))
-        r->sort = p->lacks_self ? SAMP_SORT_TOTAL : SAMP_SORT_SELF;
-    if (!p->has_calls && needs_calls(r->sort))
+        r->sort = samp_lacks_self(p) ? SAMP_SORT_TOTAL : SAMP_SORT_SELF;
+    if (!samp_has_calls(p) && needs_calls(r->sort))
         return samp_fail(
             err, SAMP_E_NO_DATA,
             "only instrumented runs have calls, minima, averages and maxima to sort by; "
             "this can be sorted by self, total or name");
     /* Adding up kProfiler's inclusive times would count nested calls again and again. */
-    r->has_totals = !p->has_calls || samp_is_within_function(r->by);
-    r->rest_has_total = !p->has_stacks && !p->has_calls && r->by != SAMP_BY_LOOP;
+    r->has_totals = !samp_has_calls(p) || samp_is_within_function(r->by);
+    r->rest_has_total = !p->has_stacks && !samp_has_calls(p) && r->by != SAMP_BY_LOOP;
     samp_status status = r->by == SAMP_BY_LOOP
                              ? samp_loop_groups_make(p, 0, &groups, &loops, err)
                              : samp_groups_make(p, r->by, &groups, err);
@@ -287,12 +287,12 @@ samp_status samp_hottest_loop(const samp_profile *p, struct samp_ranked *loop,
 void samp_note_missing_detail(const samp_profile *p, const samp_options *options)
 {
     if (sorts_by_unknown(p, options->sort))
-        samp_note(options, p->source,
-                  "--sort has no effect on this input, which lacks that figure; %s",
-                  p->has_estimated_calls
-                      ? "it was made from samples, which count no calls"
-                  : p->lacks_self ? "-et can be sorted by total, total-avg, calls or name"
-                                  : "-etp measures no minima or maxima");
+        samp_note(
+            options, p->source,
+            "--sort has no effect on this input, which lacks that figure; %s",
+            p->measured.has_estimates ? "it was made from samples, which count no calls"
+            : samp_lacks_self(p) ? "-et can be sorted by total, total-avg, calls or name"
+                                 : "-etp measures no minima or maxima");
     if (options->by == SAMP_BY_LOOP)
         samp_note_missing_loops(p, options);
     if (options->by == SAMP_BY_LINE && !p->facts.has_lines)

@@ -67,7 +67,7 @@ static inline bool samp_figure_needs_self(size_t index)
 struct samp_thread_use {
     uint64_t id, weight;
     const char *name;
-    uint64_t figures[SAMP_THREAD_FIGURE_COUNT]; /* if the profile `has_calls` */
+    uint64_t figures[SAMP_THREAD_FIGURE_COUNT]; /* if samp_has_calls() */
     size_t index;
     uint64_t waiting; /* of its weight */
     bool is_left_out; /* of the total, as it is idle */

@@ -128,13 +128,13 @@ samp_status samp_rescale(samp_profile *p, double factor, samp_error *err)
         p->marks.at[i].time = samp_scale(p->marks.at[i].time, factor);
     for (size_t i = 0; i < p->overlay_loads.count; i++)
         p->overlay_loads.at[i].time = samp_scale(p->overlay_loads.at[i].time, factor);
-    for (size_t i = 0; i < p->calls.count; i++) {
-        rescale_times(&p->calls.at[i].total, factor);
-        rescale_times(&p->calls.at[i].self, factor);
+    for (size_t i = 0; i < p->measured.calls.count; i++) {
+        rescale_times(&p->measured.calls.at[i].total, factor);
+        rescale_times(&p->measured.calls.at[i].self, factor);
     }
-    for (size_t i = 0; i < p->measured_threads.count; i++)
-        p->measured_threads.at[i].profiled_ticks =
-            samp_scale(p->measured_threads.at[i].profiled_ticks, factor);
+    for (size_t i = 0; i < p->measured.threads.count; i++)
+        p->measured.threads.at[i].profiled_ticks =
+            samp_scale(p->measured.threads.at[i].profiled_ticks, factor);
     return rescale_weights(p, factor, err);
 }
 

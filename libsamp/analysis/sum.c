@@ -19,6 +19,20 @@ static const char *own(samp_profile *sum, const char *text)
     return samp_intern_text(&sum->strings, text);
 }
 
+/* A sum knows only what all of its parts know, and keeps no pairs of calls. Whether its
+ * weights are maxima is up to the first part. */
+static enum samp_profile_kind kind_with(const samp_profile *sum, const samp_profile *p)
+{
+    if (!samp_has_calls(sum))
+        return sum->kind;
+    if (!samp_has_calls(p))
+        return SAMP_STACK_WEIGHTS;
+
+    enum samp_profile_kind poorer = SAMP_MAX(sum->kind, p->kind);
+
+    return poorer == SAMP_CALL_GRAPH ? SAMP_CALL_SUMS : poorer;
+}
+
 static void adopt_properties(struct samp_sum *s, const samp_profile *p)
 {
     samp_profile *sum = s->profile;
@@ -30,11 +44,11 @@ static void adopt_properties(struct samp_sum *s, const samp_profile *p)
         sum->format = p->format;
         sum->unit = p->unit;
         sum->unit_nanoseconds = p->unit_nanoseconds;
-        sum->holds_maxima = p->holds_maxima;
+        sum->kind = p->kind;
     }
 
     sum->has_order = (is_first || sum->has_order) && p->has_order;
-    sum->has_calls = (is_first || sum->has_calls) && p->has_calls;
+    sum->kind = kind_with(sum, p);
     sum->shows_waits = (is_first || sum->shows_waits) && p->shows_waits;
     sum->has_segments = (is_first || sum->has_segments) && p->has_segments;
     sum->sampler =
@@ -46,10 +60,9 @@ static void adopt_properties(struct samp_sum *s, const samp_profile *p)
         sum->stack_ends[i] += p->stack_ends[i];
     sum->lacks |= p->lacks;
     sum->is_salvaged |= p->is_salvaged;
-    sum->has_only_sums |= p->has_only_sums;
-    sum->has_estimated_calls |= p->has_estimated_calls;
+    sum->measured.has_estimates |= p->measured.has_estimates;
     sum->has_made_up_order |= p->has_made_up_order;
-    sum->lacks_self |= p->lacks_self;
+    s->any_lacks_self |= samp_lacks_self(p);
     sum->has_lines |= p->has_lines;
     sum->has_stacks |= p->has_stacks;
     sum->has_threads |= p->has_threads;
@@ -225,10 +238,11 @@ static samp_status add_function(struct samp_sum *s, const samp_profile *p, size_
         joined->module = copy.module;
         joined->file = copy.file;
     }
-    if (!sum->has_calls)
+    if (!samp_has_calls(sum))
         return SAMP_OK;
     SAMP_TRY(samp_allocated(samp_calls_cover(sum), err));
-    samp_calls_combine(&sum->calls.at[to->functions[index]], &p->calls.at[index]);
+    samp_calls_combine(&sum->measured.calls.at[to->functions[index]],
+                       &p->measured.calls.at[index]);
     return SAMP_OK;
 }
 
@@ -345,8 +359,8 @@ static samp_status add_events(struct samp_sum *s, const samp_profile *p,
         load.time += shift;
         good = SAMP_PUSH(&sum->overlay_loads, load);
     }
-    for (size_t i = 0; good && i < p->measured_threads.count; i++)
-        good = SAMP_PUSH(&sum->measured_threads, p->measured_threads.at[i]);
+    for (size_t i = 0; good && i < p->measured.threads.count; i++)
+        good = SAMP_PUSH(&sum->measured.threads, p->measured.threads.at[i]);
     SAMP_TRY(samp_allocated(good, err));
     if (sum->has_order)
         SAMP_TRY(add_order(sum, p, nodes, shift, err));
@@ -427,12 +441,12 @@ samp_status samp_sum_finish(struct samp_sum *s, samp_error *err)
 {
     samp_profile *sum = s->profile;
 
-    if (!sum->has_calls)
-        SAMP_TRY(samp_profile_require_self(sum, err));
+    if (!samp_has_calls(sum) && s->any_lacks_self)
+        return samp_fail_without_self(sum, err);
     sum->has_links = s->by_links && !mixes_modes(sum);
     sum->embeds_names |= !sum->has_links;
-    if (!sum->has_calls)
-        sum->calls.count = sum->measured_threads.count = 0;
+    if (!samp_has_calls(sum))
+        sum->measured.calls.count = sum->measured.threads.count = 0;
     if (!sum->has_order) {
         samp_runs_pool(&sum->runs);
         sum->order.passages.count = sum->overlay_loads.count = 0;

@@ -22,6 +22,7 @@ struct samp_sum {
     size_t indexed_functions;
     double first_rate, finest_rate; /* in nanoseconds */
     bool all_samples, rates_differ;
+    bool any_lacks_self; /* such a part cannot be added to weights of stacks */
 };
 
 /* `input` is where the profile came from, and must outlive the sum. The profile is used

@@ -79,7 +79,7 @@ static void advise_on_samples(const struct adviser *a)
 {
     const samp_profile *p = a->profile;
 
-    if (p->lacks_self)
+    if (samp_lacks_self(p))
         advise(a, "no-self",
                "-et measures calls and inclusive times, which --top shows. For self "
                "times and callers, compile with -etp.");

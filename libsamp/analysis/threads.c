@@ -43,8 +43,8 @@ void samp_thread_uses_make(const samp_profile *p, enum samp_sort_key sort,
 
     uses->has_ids = p->has_threads || samp_has_thread_figures(p);
     for (size_t i = 0;
-         good && samp_has_thread_figures(p) && i < p->measured_threads.count; i++) {
-        const samp_kprf_thread *t = &p->measured_threads.at[i];
+         good && samp_has_thread_figures(p) && i < p->measured.threads.count; i++) {
+        const samp_kprf_thread *t = &p->measured.threads.at[i];
         struct samp_thread_use use = {t->id,
                                       t->profiled_ticks,
                                       samp_intern_escaped(strings, samp_span_of(t->name)),

@@ -192,15 +192,15 @@ static void drop_stacks(struct filter *f)
         p->total -= node->weight;
         p->filtered_out += node->weight;
         node->weight = 0;
-        if (p->has_calls && node->parent != SAMP_NONE)
-            p->calls.at[p->locations.at[node->item].function] = SAMP_NO_CALLS;
+        if (samp_has_calls(p) && node->parent != SAMP_NONE)
+            p->measured.calls.at[p->locations.at[node->item].function] = SAMP_NO_CALLS;
     }
 }
 
 static bool is_empty(const samp_profile *p)
 {
-    for (size_t i = 0; p->lacks_self && i < p->calls.count; i++)
-        if (p->calls.at[i].calls)
+    for (size_t i = 0; samp_lacks_self(p) && i < p->measured.calls.count; i++)
+        if (p->measured.calls.at[i].calls)
             return false;
     return !p->total;
 }
@@ -231,8 +231,8 @@ static samp_status filter(samp_profile *p, const samp_options *options, samp_err
     struct filter f = {.profile = p, .options = options};
 
     SAMP_TRY(samp_profile_require(p, samp_filter_needs(options), "a filter", err));
-    if (!p->has_calls)
-        p->calls.count = 0;
+    if (!samp_has_calls(p))
+        p->measured.calls.count = 0;
     f.threads = samp_zeroed(p->threads.count + p->images.count + 2 * p->functions.count,
                             sizeof(bool));
     f.states = samp_zeroed(p->stacks.nodes.count, sizeof *f.states);

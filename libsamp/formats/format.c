@@ -148,7 +148,7 @@ samp_status samp_export(const samp_profile *p, const struct samp_format_row *row
     static const char *const names[] = {"call stacks", "threads", "marks",
                                         "calls and inclusive times", "callers"};
     const bool present[] = {p->has_stacks, p->threads.count > 1, p->marks.count > 0,
-                            p->has_calls, p->has_call_pairs};
+                            samp_has_calls(p), samp_has_call_pairs(p)};
     char dropped[128] = "";
 
     for (size_t i = 0; i < SAMP_COUNT(names); i++)

@@ -52,7 +52,7 @@ static void warn_of_wrong_base(const samp_profile *p, const samp_options *option
 /* A file that says nothing of runs is one. */
 static samp_status settle_runs(samp_profile *p, samp_error *err)
 {
-    struct samp_run_count one = {1, !p->total && !p->calls.count};
+    struct samp_run_count one = {1, !p->total && !p->measured.calls.count};
     bool is_damaged = p->is_salvaged;
     bool has_other_symbols = false;
 

@@ -9,7 +9,7 @@ static samp_status require(const samp_profile *profile, const struct samp_format
     char job[64];
     /* Calls are estimated from the order. */
     bool needs_order = to->needs & SAMP_NEED_ORDER ||
-                       (to->needs & SAMP_NEED_CALLS && !profile->calls.count);
+                       (to->needs & SAMP_NEED_CALLS && !profile->measured.calls.count);
 
     snprintf(job, sizeof job, "the %s format", to->format.name);
     SAMP_TRY(samp_profile_require(profile, to->needs, job, err));

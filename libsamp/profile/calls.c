@@ -24,8 +24,8 @@ struct samp_call_tracker {
 
 bool samp_calls_cover(samp_profile *p)
 {
-    while (p->calls.count < p->functions.count)
-        if (!SAMP_PUSH(&p->calls, SAMP_NO_CALLS))
+    while (p->measured.calls.count < p->functions.count)
+        if (!SAMP_PUSH(&p->measured.calls, SAMP_NO_CALLS))
             return false;
     return true;
 }
@@ -53,7 +53,7 @@ samp_status samp_calls_add_measured(samp_profile *p, uint32_t location,
     uint32_t node;
 
     SAMP_TRY(samp_allocated(samp_calls_cover(p), err));
-    samp_calls_combine(&p->calls.at[p->function_of.at[location]], figures);
+    samp_calls_combine(&p->measured.calls.at[p->function_of.at[location]], figures);
     SAMP_TRY(samp_profile_root(p, 1, &node, err));
     SAMP_TRY(samp_tree_descend(&p->stacks, &node, location, err));
     return samp_profile_weigh(p, node, figures->self.sum, err);
@@ -129,8 +129,8 @@ static void close_down_to(struct samp_call_tracker *t, struct call_thread *threa
         if (t->outermost.at[call->function] != thread->open.count)
             continue;
         t->outermost.at[call->function] = 0;
-        count_call(&t->profile->calls.at[call->function], thread->clock - call->start,
-                   call->self);
+        count_call(&t->profile->measured.calls.at[call->function],
+                   thread->clock - call->start, call->self);
     }
 }
 
@@ -146,7 +146,7 @@ static bool open_call(struct samp_call_tracker *t, struct call_thread *thread,
     t->outermost.at[function] = (uint32_t)level + 1;
     t->profile->threads.at[t->current].calls++;
     if (level)
-        t->profile->calls.at[thread->open.at[level - 1].function].calls_made++;
+        t->profile->measured.calls.at[thread->open.at[level - 1].function].calls_made++;
     return true;
 }
 
@@ -222,7 +222,7 @@ static void follow_flat(struct samp_call_tracker *t, const uint32_t *locations,
         uint64_t length = next - start;
 
         if (next < count) {
-            count_call(&t->profile->calls.at[function], length, length);
+            count_call(&t->profile->measured.calls.at[function], length, length);
         } else {
             thread->open.at[thread->open.count++] =
                 (struct open_call){function, thread->clock - length, length};
@@ -253,11 +253,11 @@ static bool add_single_samples(samp_profile *p)
             weights[p->function_of.at[p->stacks.nodes.at[i].item]] +=
                 p->stacks.nodes.at[i].weight;
     for (size_t i = 0; i < p->functions.count; i++) {
-        uint64_t count = weights[i] - p->calls.at[i].self.sum;
+        uint64_t count = weights[i] - p->measured.calls.at[i].self.sum;
 
         if (count)
             samp_calls_combine(
-                &p->calls.at[i],
+                &p->measured.calls.at[i],
                 &(struct samp_call_figures){count, 0, {1, 1, count}, {1, 1, count}});
     }
     free(weights);
@@ -290,7 +290,7 @@ samp_status samp_calls_estimate(samp_profile *profile, samp_error *err)
 {
     struct samp_call_tracker *tracker;
 
-    if (profile->calls.count)
+    if (profile->measured.calls.count)
         return SAMP_OK;
     SAMP_TRY(samp_calls_start(profile, &tracker, err));
     samp_status status = replay_profile(tracker, err);

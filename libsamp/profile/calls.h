@@ -8,7 +8,7 @@
 
 struct samp_call_tracker;
 
-/* The figures go to profile->calls. */
+/* The figures go to profile->measured.calls. */
 samp_status samp_calls_start(samp_profile *profile, struct samp_call_tracker **out,
                              samp_error *err);
 
@@ -27,8 +27,8 @@ samp_status samp_calls_finish(struct samp_call_tracker *tracker, samp_error *err
 
 void samp_calls_free(struct samp_call_tracker *tracker);
 
-/* Makes sure that profile->calls is filled in: from the order if there is one, and else
- * as if the stacks had come in the order in which they were first seen. */
+/* Makes sure that profile->measured.calls is filled in: from the order if there is one,
+ * and else as if the stacks had come in the order in which they were first seen. */
 samp_status samp_calls_estimate(samp_profile *profile, samp_error *err);
 
 /* Adds figures for further calls. */

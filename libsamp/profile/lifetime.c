@@ -43,8 +43,8 @@ samp_status samp_profile_new(const char *source, samp_profile **out, samp_error 
     action(runs);                                                                        \
     action(marks);                                                                       \
     action(overlay_loads);                                                               \
-    action(calls);                                                                       \
-    action(measured_threads);                                                            \
+    action(measured.calls);                                                              \
+    action(measured.threads);                                                            \
     action(filters)
 
 static void *duplicate(const void *items, size_t count, size_t item_size, bool *good)
@@ -92,7 +92,7 @@ static void free_shared(samp_profile *p)
     free(p->locations.at);
     free(p->function_of.at);
     free(p->thread_callees.at);
-    free(p->call_pairs.at);
+    free(p->measured.pairs.at);
     free(p->calls_by_node.at);
     samp_portions_free(&p->portions);
     samp_tree_free(&p->stacks);

@@ -256,15 +256,18 @@ samp_status samp_profile_require(const samp_profile *p, unsigned needs, const ch
                      job, needs & SAMP_NEED_STACKS ? "call stacks" : "addresses");
 }
 
-samp_status samp_profile_require_self(const samp_profile *p, samp_error *err)
+samp_status samp_fail_without_self(const samp_profile *p, samp_error *err)
 {
-    if (!p->lacks_self)
-        return SAMP_OK;
     return samp_blame(
         samp_fail(err, SAMP_E_NO_DATA,
                   "-et measures no self times or callers, so it serves only --top, "
                   "--summary and --to-kprf; compile with -etp for the rest"),
         p->source, err);
+}
+
+samp_status samp_profile_require_self(const samp_profile *p, samp_error *err)
+{
+    return samp_lacks_self(p) ? samp_fail_without_self(p, err) : SAMP_OK;
 }
 
 struct samp_run_count samp_profile_runs(const samp_profile *p)
@@ -342,7 +345,7 @@ samp_status samp_profile_finish(samp_profile *p, samp_error *err)
                                     .has_stacks = p->has_stacks,
                                     .has_lines = p->has_lines,
                                     .has_order = samp_has_true_order(p),
-                                    .has_calls = p->has_calls,
-                                    .lacks_self = p->lacks_self};
+                                    .has_calls = samp_has_calls(p),
+                                    .lacks_self = samp_lacks_self(p)};
     return grown(p, !p->strings.failed, err);
 }

@@ -70,7 +70,7 @@ struct samp_thread {
     const char *name;
     uint32_t root;          /* its node, whose item is the thread's index */
     uint32_t first_passage; /* or SAMP_NONE */
-    uint64_t calls;         /* estimated together with the profile's `calls` */
+    uint64_t calls;         /* estimated together with `measured.calls` */
     bool is_idle;           /* it waits from start to end */
     uint64_t idle_weight;   /* what it had, in a view that has left it out for that */
 };
@@ -117,6 +117,30 @@ struct samp_call_pair {
 #define SAMP_NO_CALLS                                                                    \
     ((struct samp_call_figures){.total.min = UINT64_MAX, .self.min = UINT64_MAX})
 
+/* What a profile's figures are. The kinds from SAMP_CALL_TIMES on come from instrumented
+ * programs and have a `measured` part; each of those knows less about a function's times
+ * than the one before, or as much. */
+enum samp_profile_kind {
+    SAMP_STACK_WEIGHTS, /* samples, bytes or events, which add up */
+    SAMP_STACK_MAXIMA,  /* weights that combine by taking the largest */
+    SAMP_CALL_TIMES,    /* kProfiler's: sums, minima and maxima, and figures of threads */
+    SAMP_CALL_GRAPH,    /* Watcom's -etp: sums only, and the calls between functions */
+    SAMP_CALL_SUMS,     /* the same without those pairs, after a conversion or a merge */
+    /* Watcom's -et: calls and total times. Without self times, weights mean nothing. */
+    SAMP_CALL_TOTALS
+};
+
+/* The figures of calls, which have no stacks. In a profile of stacks this is empty,
+ * unless `calls` were estimated for a writer; see profile/calls.h. */
+struct samp_measured {
+    SAMP_ARRAY(struct samp_call_figures) calls; /* by function */
+    SAMP_ARRAY(struct samp_call_pair) pairs;
+    SAMP_ARRAY(samp_kprf_thread) threads;
+    /* The input was converted from samples. Only the sums of its times were measured: not
+     * the number of calls, minima or maxima, nor any figure of a thread but its time. */
+    bool has_estimates;
+};
+
 struct samp_profile {
     samp_profile_facts facts; /* filled in by samp_profile_finish() */
     struct samp_pool strings;
@@ -126,6 +150,7 @@ struct samp_profile {
     struct samp_file_id source_id; /* zero unless it is a file */
     const char *program, *format;
     enum samp_sampler sampler;
+    enum samp_profile_kind kind;
 
     enum samp_unit unit;
     double unit_nanoseconds; /* 0 if unknown, or not time */
@@ -138,10 +163,9 @@ struct samp_profile {
     uint64_t idle_weight;  /* of the idle threads that a view has left out of `total` */
     uint64_t start, duration; /* in units of weight, both from time 0; 0 if unknown */
 
-    unsigned lacks;    /* the SAMP_NEED_ flags that it was read without, to its cost */
-    bool may_log;      /* it is read with SAMP_ONLY_REPORTS */
-    bool holds_maxima; /* weights combine by taking the largest, not by adding */
-    bool is_salvaged;  /* any run is */
+    unsigned lacks;   /* the SAMP_NEED_ flags that it was read without, to its cost */
+    bool may_log;     /* it is read with SAMP_ONLY_REPORTS */
+    bool is_salvaged; /* any run is */
     bool has_stacks;
     bool has_lines;
     bool has_threads;       /* else there is one, standing for all */
@@ -150,15 +174,8 @@ struct samp_profile {
     bool embeds_names;      /* no Watcom symbol file has them */
     bool has_order;         /* `order` and `overlay_loads` are complete */
     bool has_made_up_order; /* all or some of it only serves to keep runs apart */
-    bool has_calls;         /* `calls` came from the input, and give the total times */
     bool has_waiting;       /* some location may be waiting */
     bool shows_waits;       /* the code of the program was searched for waits */
-    bool has_only_sums; /* those lack minima and maxima, and threads have no figures */
-    bool lacks_self;    /* they lack self times and calls made too, so the weights mean
-                           nothing */
-    bool has_estimated_calls; /* only their sums were measured: not their number, minima
-                                 or maxima, nor any figure of a thread but its time */
-    bool has_call_pairs;
     bool has_only_slow_frames;
 
     SAMP_ARRAY(struct samp_profile_image) images; /* the program first */
@@ -178,9 +195,7 @@ struct samp_profile {
     struct samp_portions portions;      /* of merged runs, unless it `has_order` */
     SAMP_ARRAY(struct samp_mark) marks; /* in time order, once finished */
     SAMP_ARRAY(struct samp_overlay_load) overlay_loads;
-    SAMP_ARRAY(struct samp_call_figures) calls; /* by function; may be empty */
-    SAMP_ARRAY(struct samp_call_pair) call_pairs;
-    SAMP_ARRAY(samp_kprf_thread) measured_threads;
+    struct samp_measured measured;
 
     struct samp_index function_index, location_index;
     struct samp_hash image_keys, thread_by_id;
@@ -226,7 +241,10 @@ samp_status samp_profile_copy(const samp_profile *profile, samp_profile **out,
 samp_status samp_profile_require(const samp_profile *profile, unsigned needs,
                                  const char *job, samp_error *err);
 
-/* SAMP_E_NO_DATA if it `lacks_self`. */
+/* Fails with SAMP_E_NO_DATA, and says what SAMP_CALL_TOTALS can serve for. */
+samp_status samp_fail_without_self(const samp_profile *profile, samp_error *err);
+
+/* The same, but only if samp_lacks_self(). */
 samp_status samp_profile_require_self(const samp_profile *profile, samp_error *err);
 
 /* For whoever adds to its arrays directly. */
@@ -319,9 +337,37 @@ static inline uint64_t samp_link_key(const samp_profile *profile, uint32_t funct
         (samp_address){link.offset, link.segment});
 }
 
+/* Whether `measured.calls` came from the input, and give the total times. */
+static inline bool samp_has_calls(const samp_profile *profile)
+{
+    return profile->kind >= SAMP_CALL_TIMES;
+}
+
 static inline bool samp_has_measured_calls(const samp_profile *profile)
 {
-    return profile->has_calls && !profile->has_estimated_calls;
+    return samp_has_calls(profile) && !profile->measured.has_estimates;
+}
+
+static inline bool samp_has_call_pairs(const samp_profile *profile)
+{
+    return profile->kind == SAMP_CALL_GRAPH;
+}
+
+/* Whether the calls lack minima and maxima. */
+static inline bool samp_has_only_sums(const samp_profile *profile)
+{
+    return profile->kind >= SAMP_CALL_GRAPH;
+}
+
+/* Whether the calls lack self times and calls made too. */
+static inline bool samp_lacks_self(const samp_profile *profile)
+{
+    return profile->kind == SAMP_CALL_TOTALS;
+}
+
+static inline bool samp_holds_maxima(const samp_profile *profile)
+{
+    return profile->kind == SAMP_STACK_MAXIMA;
 }
 
 /* Whether its order is that of a run, and so fit to show. */
@@ -332,7 +378,7 @@ static inline bool samp_has_true_order(const samp_profile *profile)
 
 static inline bool samp_has_thread_figures(const samp_profile *profile)
 {
-    return profile->has_calls && !profile->has_only_sums;
+    return profile->kind == SAMP_CALL_TIMES;
 }
 
 static inline bool samp_unit_is_time(enum samp_unit unit)

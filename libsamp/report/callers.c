@@ -6,7 +6,7 @@ static void put_link(samp_report *r, const struct samp_call_link *link)
 {
     static const char *const relations[] = {"caller", "self", "callee"};
     const samp_profile *p = r->profile;
-    bool is_pair = p->has_call_pairs && link->relation != SAMP_SUBJECT;
+    bool is_pair = samp_has_call_pairs(p) && link->relation != SAMP_SUBJECT;
     /* The measured times of a function's calls to itself overlap. */
     bool has_total = !is_pair || link->other != link->subject;
 
@@ -18,7 +18,7 @@ static void put_link(samp_report *r, const struct samp_call_link *link)
     samp_put_seconds(r, has_total, (double)link->total);
     samp_put_text(r, p->functions.at[link->subject].name);
     samp_put_text(r, p->functions.at[link->subject].module);
-    if (p->has_call_pairs)
+    if (samp_has_call_pairs(p))
         samp_put_count(r, link->calls);
 }
 
@@ -31,7 +31,7 @@ samp_status samp_report_callers(samp_report *r, samp_error *err)
     samp_sheet_start(r, "rows",
                      "relation,self,total,function,module,image,total_percent,"
                      "total_seconds,of,of_module");
-    samp_sheet_columns(r, r->profile->has_call_pairs ? "calls" : "");
+    samp_sheet_columns(r, samp_has_call_pairs(r->profile) ? "calls" : "");
     for (size_t i = 0; status == SAMP_OK && i < links.count; i++)
         put_link(r, &links.at[i]);
     free(links.at);

@@ -128,12 +128,12 @@ void samp_put_total_share(samp_report *r, bool is_known, uint64_t total)
     const samp_profile *p = r->profile;
 
     samp_put_share(r, total,
-                   is_known ? p->total + (p->has_calls ? p->filtered_out : 0) : 0);
+                   is_known ? p->total + (samp_has_calls(p) ? p->filtered_out : 0) : 0);
 }
 
 void samp_put_waiting(samp_report *r, double waiting, double self)
 {
-    if (r->profile->lacks_self)
+    if (samp_lacks_self(r->profile))
         samp_put_nothing(r, 1);
     else
         samp_put_flag(r, samp_is_waiting(waiting, self));

@@ -34,8 +34,8 @@ static void put_overview(samp_report *r, const struct samp_summary *summary,
     samp_put_text(r, p->format);
     samp_put_text(r, p->counter);
     samp_put_text(r, p->facts.unit);
-    samp_put_known(r, !p->lacks_self, total);
-    samp_put_seconds(r, !p->lacks_self, (double)total);
+    samp_put_known(r, !samp_lacks_self(p), total);
+    samp_put_seconds(r, !samp_lacks_self(p), (double)total);
     samp_put_time(r, 1);
     samp_put_seconds(r, p->duration && !p->has_made_up_order,
                      (double)(p->duration - p->start));

@@ -14,8 +14,8 @@ static void put_row(samp_report *r, const struct samp_thread_use *use, bool has_
     samp_put_share(r, use->weight, whole);
     samp_put_time(r, use->weight);
     samp_put_time(r, use->weight);
-    for (size_t i = 0; r->profile->has_calls && i < SAMP_COUNT(use->figures); i++)
-        samp_put_known(r, has_id && !r->profile->has_estimated_calls, use->figures[i]);
+    for (size_t i = 0; samp_has_calls(r->profile) && i < SAMP_COUNT(use->figures); i++)
+        samp_put_known(r, has_id && !r->profile->measured.has_estimates, use->figures[i]);
     samp_put_waiting(r, (double)use->waiting, (double)use->weight);
 }
 
@@ -28,7 +28,7 @@ void samp_thread_table(samp_report *r, const char *name,
     samp_sheet_start(
         r, name,
         "self,total,thread,name,self_percent,total_percent,self_seconds,total_seconds");
-    samp_sheet_columns(r, r->profile->has_calls ? SAMP_THREAD_FIGURES : "");
+    samp_sheet_columns(r, samp_has_calls(r->profile) ? SAMP_THREAD_FIGURES : "");
     samp_sheet_columns(r, SAMP_WAITING_COLUMNS);
     for (size_t i = 0; i < shown; i++)
         put_row(r, &uses->rows.at[i], uses->has_ids, uses->total);

@@ -78,7 +78,7 @@ static void put_row(samp_report *r, const struct samp_ranking *ranking,
     bool has_total = row ? ranking->has_totals : ranking->rest_has_total;
     const char *rest = row ? NULL : samp_sheet_rest(r, ranking->rest.count);
 
-    samp_put_known(r, !p->lacks_self, self);
+    samp_put_known(r, !samp_lacks_self(p), self);
     samp_put_known(r, has_total, total);
     if (row) {
         put_identity(r, ranking->by, row);
@@ -86,15 +86,15 @@ static void put_row(samp_report *r, const struct samp_ranking *ranking,
         samp_put_text(r, rest);
         samp_skip_to(r, "self_percent");
     }
-    samp_put_share(r, self, p->lacks_self ? 0 : p->total);
-    samp_put_total_share(r, has_total && !p->lacks_self, total);
-    samp_put_seconds(r, !p->lacks_self, (double)self);
+    samp_put_share(r, self, samp_lacks_self(p) ? 0 : p->total);
+    samp_put_total_share(r, has_total && !samp_lacks_self(p), total);
+    samp_put_seconds(r, !samp_lacks_self(p), (double)self);
     samp_put_seconds(r, has_total, (double)total);
-    for (size_t i = 0; p->has_calls && i < SAMP_FIGURE_COUNT; i++) {
+    for (size_t i = 0; samp_has_calls(p) && i < SAMP_FIGURE_COUNT; i++) {
         uint64_t value = 0;
         bool is_known = row && row->figures && samp_figure(row->figures, i, &value);
 
-        samp_put_known(r, is_known && !(p->lacks_self && samp_figure_needs_self(i)),
+        samp_put_known(r, is_known && !(samp_lacks_self(p) && samp_figure_needs_self(i)),
                        value);
     }
     put_details(r, ranking->by, row, rest);
@@ -124,7 +124,7 @@ void samp_ranking_table(samp_report *r, const char *name,
     samp_sheet_start(r, name, "self,total");
     samp_sheet_columns(r, identities[ranking->by]);
     samp_sheet_columns(r, "self_percent,total_percent,self_seconds,total_seconds");
-    samp_sheet_columns(r, r->profile->has_calls ? SAMP_FIGURES : "");
+    samp_sheet_columns(r, samp_has_calls(r->profile) ? SAMP_FIGURES : "");
     samp_sheet_columns(r, ranking->by == SAMP_BY_ADDRESS ? ADDRESS_DETAILS : "");
     samp_sheet_columns(r, ranking->by == SAMP_BY_LOOP ? "place" : "");
     samp_sheet_columns(r, SAMP_WAITING_COLUMNS);

@@ -131,7 +131,8 @@ samp_status samp_page_compare(struct samp_page *page, samp_error *err)
         put_functions(page, &v.diff, &v.functions);
     }
     /* Maxima do not add up, so they make no graph. */
-    if (status == SAMP_OK && !page->base->holds_maxima && !page->profile->holds_maxima)
+    if (status == SAMP_OK && !samp_holds_maxima(page->base) &&
+        !samp_holds_maxima(page->profile))
         status = put_nodes(page->out, &v.diff, &tree, err);
     samp_diff_tree_free(&tree);
     samp_verdict_free(&v);

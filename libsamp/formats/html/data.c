@@ -22,7 +22,7 @@ static void put_facts(const struct samp_page *page)
     samp_page_key(page->out, "end");
     samp_write_number(page->out,
                       page->profile->has_made_up_order ? 0 : page->profile->duration);
-    samp_page_flag(page->out, "has_calls", page->profile->has_calls);
+    samp_page_flag(page->out, "has_calls", samp_has_calls(page->profile));
     samp_page_flag(page->out, "has_measured_calls",
                    samp_has_measured_calls(page->profile));
     samp_page_flag(page->out, "is_data_set",

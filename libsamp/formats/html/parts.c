@@ -226,7 +226,7 @@ samp_status samp_page_parts(struct samp_page *page, samp_error *err)
     const samp_profile *p = page->profile;
     struct selector s = {.page = page};
 
-    if (!p->total || p->holds_maxima || p->has_calls ||
+    if (!p->total || samp_holds_maxima(p) || samp_has_calls(p) ||
         (!samp_has_true_order(p) && p->threads.count < 2))
         return SAMP_OK;
     samp_status status = make_parts(&s, err);

@@ -446,7 +446,8 @@ static samp_status settle_unit(struct igprof_reader *r, samp_error *err)
         if (r->has_nominal_rate)
             p->unit_nanoseconds = 0;
     }
-    if ((p->holds_maxima = counts_maxima(p)))
+    p->kind = counts_maxima(p) ? SAMP_STACK_MAXIMA : SAMP_STACK_WEIGHTS;
+    if (samp_holds_maxima(p))
         samp_note(r->options, p->source,
                   "%s holds maxima; tables of the hottest take the largest, but all else "
                   "adds them up",

@@ -67,7 +67,7 @@ static samp_status add_segment(struct kprf_exporter *e, const struct samp_region
 static samp_status add_function(struct kprf_exporter *e, uint32_t index, samp_error *err)
 {
     const struct samp_function *function = &e->profile->functions.at[index];
-    const struct samp_call_figures *figures = &e->profile->calls.at[index];
+    const struct samp_call_figures *figures = &e->profile->measured.calls.at[index];
     struct samp_link entry = samp_layout_entry(&e->layout, index);
 
     if (!figures->calls && !figures->self.sum)
@@ -92,15 +92,15 @@ static samp_status add_threads(struct kprf_exporter *e, samp_error *err)
 {
     const samp_profile *p = e->profile;
 
-    for (size_t i = 0; i < p->measured_threads.count; i++) {
-        samp_kprf_thread thread = p->measured_threads.at[i];
+    for (size_t i = 0; i < p->measured.threads.count; i++) {
+        samp_kprf_thread thread = p->measured.threads.at[i];
 
         thread.profiled_ticks = to_ticks(e, thread.profiled_ticks);
         thread.stack_base &= samp_kprf_address_mask(e->set);
         thread.max_stack &= samp_kprf_address_mask(e->set);
         SAMP_TRY(samp_kprf_add_thread(e->set, &thread, err));
     }
-    for (size_t i = 0; !p->measured_threads.count && i < p->threads.count; i++) {
+    for (size_t i = 0; !p->measured.threads.count && i < p->threads.count; i++) {
         samp_kprf_thread thread = {.id = p->threads.at[i].id,
                                    .calls = p->threads.at[i].calls,
                                    .profiled_ticks = to_ticks(e, e->thread_weights[i])};
@@ -123,8 +123,8 @@ static samp_status add_command_line(struct kprf_exporter *e, samp_error *err)
         .microseconds = e->microseconds,
         .unit =
             samp_span_of(is_measured && p->unit == SAMP_TICKS_UNIT ? "" : p->facts.unit),
-        .has_only_sums = (is_measured && p->has_only_sums) || p->lacks_self,
-        .lacks_self = p->lacks_self,
+        .has_only_sums = (is_measured && samp_has_only_sums(p)) || samp_lacks_self(p),
+        .lacks_self = samp_lacks_self(p),
         .hertz = p->unit_nanoseconds > 0 ? samp_round(1e9 / p->unit_nanoseconds) : 0};
 
     SAMP_TRY(samp_allocated(!e->strings.failed, err));
@@ -220,7 +220,7 @@ static void explain(const samp_profile *p, const samp_options *options)
     if (p->has_links && unnamed)
         samp_note(options, p->source,
                   "%zu addresses have no symbols; each is a function record", unnamed);
-    if (!p->has_calls)
+    if (!samp_has_calls(p))
         samp_note(options, p->source, "call counts, minima and maxima are estimates%s",
                   p->has_stacks ? ""
                                 : "; without call stacks, inclusive time is self time");
@@ -244,7 +244,7 @@ static samp_status export(struct kprf_exporter *e, samp_output *output,
     /* The first segment tells a reader which is the main program. */
     for (size_t i = 0; i < e->layout.regions.count; i++)
         SAMP_TRY(add_segment(e, &e->layout.regions.at[i], &(uint32_t){0}, err));
-    for (uint32_t i = 0; i < p->calls.count; i++)
+    for (uint32_t i = 0; i < p->measured.calls.count; i++)
         SAMP_TRY(add_function(e, i, err));
     SAMP_TRY(add_threads(e, err));
     SAMP_TRY(add_command_line(e, err));

@@ -1,5 +1,5 @@
 /* Data set to profile. Each function becomes a stack of one frame, weighing its self
- * time; the rest of its figures go to profile->calls. */
+ * time; the rest of its figures go to profile->measured.calls. */
 #include "base/path.h"
 #include "formats/common/import_symbols.h"
 #include "formats/format.h"
@@ -249,7 +249,7 @@ static samp_status add_threads(struct kprf_importer *im, samp_error *err)
         samp_kprf_thread thread = im->set->threads.at[i];
 
         thread.profiled_ticks = to_weight(im, thread.profiled_ticks);
-        SAMP_TRY(samp_allocated(SAMP_PUSH(&p->measured_threads, thread), err));
+        SAMP_TRY(samp_allocated(SAMP_PUSH(&p->measured.threads, thread), err));
     }
     /* Functions' figures cover all threads together. */
     return samp_profile_root(p, 1, &(uint32_t){0}, err);
@@ -258,9 +258,10 @@ static samp_status add_threads(struct kprf_importer *im, samp_error *err)
 static void heed_remarks(samp_profile *p, const struct samp_kprf_remarks *remarks)
 {
     p->program = samp_profile_text(p, remarks->program);
-    p->has_only_sums = remarks->has_only_sums;
-    p->has_estimated_calls = samp_kprf_has_estimates(remarks);
-    p->lacks_self = remarks->lacks_self;
+    p->kind = remarks->has_only_sums ? SAMP_CALL_SUMS : SAMP_CALL_TIMES;
+    if (remarks->lacks_self)
+        p->kind = SAMP_CALL_TOTALS;
+    p->measured.has_estimates = samp_kprf_has_estimates(remarks);
     p->unit = remarks->microseconds ? SAMP_SAMPLES_UNIT : SAMP_TICKS_UNIT;
     for (enum samp_unit unit = SAMP_SAMPLES_UNIT; unit <= SAMP_EVENTS_UNIT; unit++)
         if (samp_span_is(remarks->unit, samp_unit_name(unit)))
@@ -281,7 +282,7 @@ static samp_status import(struct kprf_importer *im, samp_input *input, samp_erro
     im->remarks = samp_kprf_read_remarks(im->set);
     heed_remarks(p, &im->remarks);
     SAMP_TRY(samp_runs_read(&p->runs, im->remarks.runs, im->remarks.run_ids, err));
-    p->has_links = p->has_calls = true;
+    p->has_links = true;
     SAMP_TRY(add_threads(im, err));
     for (size_t i = 0; i < im->set->segments.count; i++)
         SAMP_TRY(add_segment(im, &im->set->segments.at[i], err));

@@ -59,7 +59,7 @@ samp_status samp_prf_import_et(samp_profile *p, struct samp_text *text, samp_err
     struct et_reader r = {.names.profile = p};
     samp_status status = samp_profile_image(p, samp_span_of(""), 0, &r.image, err);
 
-    p->lacks_self = true;
+    p->kind = SAMP_CALL_TOTALS;
     if (status == SAMP_OK)
         status = samp_text_read(text, read_line, &r, err);
     if (status == SAMP_OK)

@@ -119,7 +119,7 @@ static samp_status add_pair(struct etp_importer *im, const struct samp_prf_pair 
                                    p->function_of.at[im->traffic[pair->callee].location],
                                    pair->sums.calls, ticks_of(pair->sums)};
 
-    return samp_allocated(SAMP_PUSH(&p->call_pairs, added), err);
+    return samp_allocated(SAMP_PUSH(&p->measured.pairs, added), err);
 }
 
 static void warn_of_doubts(const struct etp_importer *im)
@@ -153,7 +153,8 @@ static samp_status import(struct etp_importer *im, struct samp_text *text,
     /* The file's rate may have wrapped unnoticed, so the user's comes first. */
     if (im->graph.ticks_per_second && im->options->tick_rate <= 0)
         p->unit_nanoseconds = 1e9 / (double)im->graph.ticks_per_second;
-    p->has_links = p->has_call_pairs = true;
+    p->kind = SAMP_CALL_GRAPH;
+    p->has_links = true;
     put_program_first(im);
     SAMP_TRY(samp_search_start(&im->search, samp_input_path(text->lines.input),
                                im->options, &p->strings, err));

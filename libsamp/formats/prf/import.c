@@ -43,9 +43,10 @@ static samp_status sum_up(samp_profile *p, const samp_options *options, samp_err
 {
     samp_kprf_thread thread = {.id = 1, .profiled_ticks = p->total};
 
-    for (size_t i = 0; i < p->calls.count; i++) {
-        thread.calls = samp_add_capped(thread.calls, p->calls.at[i].calls);
-        thread.profiled_ticks = SAMP_MAX(thread.profiled_ticks, p->calls.at[i].total.sum);
+    for (size_t i = 0; i < p->measured.calls.count; i++) {
+        thread.calls = samp_add_capped(thread.calls, p->measured.calls.at[i].calls);
+        thread.profiled_ticks =
+            SAMP_MAX(thread.profiled_ticks, p->measured.calls.at[i].total.sum);
     }
     if (thread.calls && !thread.profiled_ticks)
         samp_note(
@@ -54,7 +55,7 @@ static samp_status sum_up(samp_profile *p, const samp_options *options, samp_err
             "an Open Watcom compiler hosted on 64-bit Linux, so use -etp or "
             "another host");
     SAMP_TRY(samp_profile_root(p, thread.id, &(uint32_t){0}, err));
-    return samp_allocated(SAMP_PUSH(&p->measured_threads, thread), err);
+    return samp_allocated(SAMP_PUSH(&p->measured.threads, thread), err);
 }
 
 samp_status samp_import_prf(samp_profile *p, samp_input *input, unsigned needs,
@@ -65,7 +66,6 @@ samp_status samp_import_prf(samp_profile *p, samp_input *input, unsigned needs,
 
     (void)needs;
     p->unit = SAMP_TICKS_UNIT;
-    p->has_calls = p->has_only_sums = true;
     SAMP_TRY(samp_input_glance(input, SAMP_HEAD_SIZE, &head, err));
     SAMP_TRY((is_etp(head) ? samp_prf_import_etp : samp_prf_import_et)(p, &text, err));
     return sum_up(p, options, err);

@@ -44,7 +44,7 @@ samp_status samp_weights_restore(samp_profile *p, const samp_weights_body *w,
                   "a conversion has rounded its figures to steps of about %" PRIu64 " %s",
                   (w->weight + w->samples / 2) / w->samples, samp_unit_name(p->unit));
     /* Calls are estimated anew from the order, in the right unit. */
-    p->calls.count = 0;
+    p->measured.calls.count = 0;
     for (size_t i = 0; i < p->threads.count; i++)
         p->threads.at[i].calls = 0;
     return samp_rescale(p, (double)w->weight / (double)w->samples, err);

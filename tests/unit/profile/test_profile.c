@@ -57,9 +57,9 @@ TEST(runs_are_calls_and_do_not_span_threads)
     record_letters(r, 2, "aa");
     samp_profile *profile = profile_of_recording(r, "keep-order");
     assert_ok(samp_calls_estimate(profile, NULL));
-    assert_int_equal(profile->calls.at[0].calls, 3);
-    assert_memory_equal(&profile->calls.at[0].self, &expected, sizeof expected);
-    assert_int_equal(profile->calls.at[1].calls, 1);
+    assert_int_equal(profile->measured.calls.at[0].calls, 3);
+    assert_memory_equal(&profile->measured.calls.at[0].self, &expected, sizeof expected);
+    assert_int_equal(profile->measured.calls.at[1].calls, 1);
     samp_profile_free(profile);
 }
 
