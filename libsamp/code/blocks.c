@@ -104,7 +104,7 @@ static bool link_blocks(struct samp_flow *flow, const samp_jumps *jumps)
     return ok;
 }
 
-/* By both ends, so that the order of edges does not depend on qsort. */
+/* Orders jumps by both ends, so that the order of edges does not depend on qsort. */
 static int compare_jumps(const void *a, const void *b)
 {
     const struct samp_jump *x = a;

@@ -64,7 +64,8 @@ bool samp_has_decoder(void)
     return false;
 }
 
-/* No code can be opened, so these are only there to be linked. */
+/* Without Zydis, samp_code_open() always fails. The functions below are then never
+ * called, and exist only so that the library links. */
 
 bool samp_decode(const struct samp_code *code, uint64_t key, struct samp_instruction *out)
 {

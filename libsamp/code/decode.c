@@ -12,8 +12,9 @@ enum {
     VECTOR_DATA = 2
 };
 
-/* For the 8087 emulator, the linker turns a wait and the byte after it into an interrupt.
- * Undoes that, but for the wait, in a copy of the bytes after the first. */
+/* For the 8087 emulator, the linker replaces an fwait and the byte after it by an
+ * interrupt. If `bytes` start with such an interrupt, writes the original instruction,
+ * less the fwait, to `copy` and returns true. */
 static bool undo_emulation(const uint8_t *bytes, size_t size, uint8_t *copy)
 {
     static const uint8_t overrides[] = {0x3E, 0x36, 0x2E, 0x26};
@@ -263,7 +264,9 @@ bool samp_decode(const struct samp_code *code, uint64_t key, struct samp_instruc
     if (out->step == SAMP_CALLS && samp_vector_target(code, key) != SAMP_NO_KEY)
         out->size += VECTOR_DATA;
     if (out->memory != SAMP_NO_KEY && out->step == SAMP_GOES_ON)
-        out->is_padding = false; /* its displacement is 0 only until it is relocated */
+        /* An instruction such as `lea eax, [eax+0]` is no padding if its 0 gets
+         * relocated. */
+        out->is_padding = false;
     return true;
 }
 

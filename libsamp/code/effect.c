@@ -38,7 +38,7 @@ static struct samp_effect move(int64_t pushed)
                : (struct samp_effect){.pushed = (int32_t)pushed};
 }
 
-/* Of an instruction that names the stack pointer as its destination. */
+/* The effect of an instruction that names the stack pointer as its destination. */
 static struct samp_effect assign(const struct samp_decoded *decoded)
 {
     const ZydisDecodedOperand *source = &decoded->operands[1];
@@ -108,7 +108,7 @@ struct bp_change {
     int64_t offset;
 };
 
-/* Of an instruction that names the frame pointer as its destination. */
+/* The effect of an instruction that names the frame pointer as its destination. */
 static struct bp_change assign_bp(const struct samp_decoded *decoded)
 {
     const ZydisDecodedOperand *source = &decoded->operands[1];

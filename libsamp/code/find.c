@@ -1,6 +1,7 @@
-/* What is called, from the entry point on, is a function. The gaps that this leaves are
- * then tried in order of address, which reaches whatever else can be sampled: functions
- * behind pointers, interrupt handlers, and those that are only jumped to. */
+/* Finding the functions of an executable without symbols. Calls are followed from the
+ * entry point on, and each call's target is a function. The gaps that this leaves are
+ * then tried in order of address, which finds whatever else can be sampled: functions
+ * behind pointers, interrupt handlers, and functions that are only jumped to. */
 #include "code/find.h"
 
 #include "base/limits.h"
@@ -10,13 +11,17 @@
 #include "code/flow.h"
 
 enum {
-    /* Real code has an instruction in three bytes, and is followed little more than once.
-     * Bytes that make us go over them again and again get no more than this. */
+    /* The most instructions to decode, for each byte of code. Real code has one
+     * instruction in three bytes and is followed about once, so only bytes that are
+     * decoded over and over reach this bound. */
     EFFORT_PER_BYTE = 3,
     LEAST_EFFORT = 100000,
-    WIDEST_HOLE = 32,     /* in a function: padding, or a little dead code */
-    FIRST_STEPS = 16,     /* within which text gives itself away */
-    MOST_VALUE_BYTES = 64 /* in front of a table */
+    WIDEST_HOLE = 32, /* in a function: padding, or a little dead code */
+    /* Text that is taken for code shows a telltale opcode within this many
+     * instructions. */
+    FIRST_STEPS = 16,
+    /* The most bytes of case values that lie in front of a sparse switch's table. */
+    MOST_VALUE_BYTES = 64
 };
 
 typedef SAMP_ARRAY(uint64_t) keys;
@@ -24,9 +29,12 @@ typedef SAMP_ARRAY(uint64_t) keys;
 struct finder {
     struct samp_code *code;
     struct samp_marks marks;
-    struct samp_flow flow;   /* of the function at hand */
-    keys called;             /* and not followed yet */
-    keys postponed;          /* until the functions that they jump across are known */
+    /* The flow graph of the function that is being followed. */
+    struct samp_flow flow;
+    /* Targets of calls that have not been followed yet. */
+    keys called;
+    /* Starts that wait until the functions which they jump across are known. */
+    keys postponed;
     keys splits;             /* where other functions seem to start in the flow */
     uint64_t effort, wasted; /* in instructions; the latter on data */
 };
@@ -68,25 +76,29 @@ static samp_status follow(struct finder *f, uint64_t start, samp_error *err)
     return SAMP_OK;
 }
 
-/* How far the instructions so far lead. */
+/* The highest addresses that the instructions so far lead to, by a jump and in any other
+ * way. */
 struct reach {
     uint64_t by_jump, otherwise;
     const struct samp_instruction *last; /* that is no padding */
 };
 
-/* Whether a function starts at `key`, if no later jump leads back across it. The one
- * before ends in a tail call, or in a call that does not return, or falls into it. */
+/* Whether another function starts at `key`, in the midst of the flow, provided that no
+ * later jump leads back across it. This happens when the function before ends in a tail
+ * call or in a call that does not return, or falls through. */
 static bool may_split(const struct finder *f, const struct reach *reach, uint64_t key)
 {
     if (!reach->last || reach->otherwise >= key || reach->by_jump > key)
         return false;
 
     bool is_pointed_at = samp_marks_at(&f->marks, key) & SAMP_MARK_POINTED;
-    /* The linker leaves a nop where it has made a far call near. */
+    /* Where the linker has turned a far call into a near one, a nop follows the call.
+     * That byte is no gap between functions. */
     bool has_nop = reach->last->step == SAMP_CALLS && !f->code->exe->is_flat;
     bool is_apart = samp_end_of(reach->last) + has_nop < key;
 
-    /* No function ends in a push, but the rest of its prologue looks like a whole one. */
+    /* After a push, no function starts: none ends in a push, and the rest of a prologue
+     * merely looks like a whole one. */
     if (reach->last->step == SAMP_GOES_ON)
         return is_pointed_at && samp_has_prologue(f->code, key) &&
                samp_effect_at(f->code, reach->last->key).pushed <= 0;
@@ -154,7 +166,7 @@ static samp_status add_calls(struct finder *f, samp_error *err)
     return SAMP_OK;
 }
 
-/* Takes the flow for code. */
+/* Accepts the current flow graph as real code, and flags its bytes accordingly. */
 static samp_status accept(struct finder *f, samp_error *err)
 {
     const struct samp_flow *flow = &f->flow;
@@ -168,7 +180,8 @@ static samp_status accept(struct finder *f, samp_error *err)
         samp_marks_add(&f->marks, at->key + 1, at->size - 1U, SAMP_MARK_INSIDE);
         if (at->immediate != SAMP_NO_KEY)
             samp_marks_add(&f->marks, at->immediate, 1, SAMP_MARK_POINTED);
-        /* The compiler may not have known, and gone on. */
+        /* The compiler may not have known that the call never returns. Any code after the
+         * call then still belongs to this function. */
         if (at->never_returns)
             samp_marks_add(&f->marks, samp_end_of(at), 1, SAMP_MARK_SPANNED);
     }
@@ -228,7 +241,8 @@ static bool fits(const struct finder *f, const struct samp_instruction *at)
     return at->target == SAMP_NO_KEY || !is_inside(f, at->target);
 }
 
-/* Data decodes too, but soon as nonsense, or at odds with the code that is known. */
+/* Whether the current flow graph looks like real code. Data decodes too, but soon gives
+ * invalid instructions, or ones that overlap code which is already known. */
 static bool is_plausible(const struct finder *f)
 {
     const struct samp_flow *flow = &f->flow;
@@ -248,8 +262,9 @@ static bool is_plausible(const struct finder *f)
     return true;
 }
 
-/* The flow may have started in such a table, or in the values that a sparse one has in
- * front. Returns where the table ends, or else `start`. */
+/* A switch's table lies just before its function, so what was decoded from `start` may
+ * really be that table, or the case values in front of a sparse one. Returns where the
+ * table ends, or `start` if there is none. */
 static uint64_t pass_own_table(const struct finder *f, uint64_t start)
 {
     uint64_t limit = samp_marks_next_called(samp_marks_section(&f->marks, start), start);
@@ -266,7 +281,8 @@ static uint64_t pass_own_table(const struct finder *f, uint64_t start)
     return start;
 }
 
-/* Functions that push nothing share a bare return, so a jump to one says nothing. */
+/* Whether the instruction at `key` is a return. Functions that push nothing share a bare
+ * return, so a jump to one does not show which function the jump is in. */
 static bool is_return(const struct finder *f, uint64_t key)
 {
     struct samp_instruction at;
@@ -274,8 +290,8 @@ static bool is_return(const struct finder *f, uint64_t key)
     return samp_decode(f->code, key, &at) && at.step == SAMP_RETURNS;
 }
 
-/* Code that nothing is seen to reach may still be part of the function before it, such as
- * a case of a switch that was not understood. */
+/* Whether the code at `key`, which nothing is seen to reach, is still part of `function`,
+ * as a case of a switch that was not understood would be. */
 static bool continues(const struct finder *f, uint64_t function, uint64_t key)
 {
     if (samp_has_prologue(f->code, key))
@@ -294,8 +310,9 @@ struct sweep {
     bool is_in_data;
 };
 
-/* A function may start at the very next byte. But after much data, looking so closely
- * would take too long. */
+/* Notes that the bytes at the sweep's position are data. A function may start at the very
+ * next byte, so normally that is tried next. Once much effort has gone on data, the sweep
+ * skips ahead instead, to bound the time. */
 static void reject(struct finder *f, struct sweep *s)
 {
     f->wasted += f->flow.instructions.count;
@@ -364,7 +381,8 @@ static samp_status fill_gaps(struct finder *f, const struct samp_marked_section 
     return SAMP_OK;
 }
 
-/* A function reaches to the next, and the last to the end of its instructions. */
+/* Lists the section's functions. Each ends where the next starts, and the last where its
+ * instructions end. */
 static samp_status collect(const struct samp_marked_section *section,
                            samp_found_functions *found, samp_error *err)
 {

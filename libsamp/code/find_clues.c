@@ -60,7 +60,8 @@ uint64_t samp_pass_table(const struct samp_code *code, uint64_t key, uint64_t li
         if (bytes.overrun || to <= end || to >= limit ||
             (width == 2 && to > end + FARTHEST_CASE))
             break;
-        /* Two pushes may happen to spell such an offset. */
+        /* Two one-byte pushes at the start of a function can look like a 16-bit entry, so
+         * they end the table. */
         if (width == 2 && samp_has_prologue(code, end) &&
             samp_has_prologue(code, end + 1))
             break;

@@ -12,7 +12,8 @@ bool samp_has_prologue(const struct samp_code *code, uint64_t key);
 bool samp_is_local_call(const struct samp_code *code,
                         const struct samp_instruction *call);
 
-/* These letters and signs are instructions that compilers never use. */
+/* Whether the instruction is more likely a character of a string: its opcode is a letter
+ * or sign whose instruction compilers never use. */
 bool samp_looks_like_text(const struct samp_code *code,
                           const struct samp_instruction *at);
 

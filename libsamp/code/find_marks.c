@@ -1,4 +1,4 @@
-/* A byte of marks for each byte of code, and the pointers that lead into it. */
+/* A byte of flags for each byte of code, and the pointers that lead into the code. */
 #include "code/find_marks.h"
 
 #include "base/limits.h"

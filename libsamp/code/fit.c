@@ -19,8 +19,9 @@ static uint64_t skip_zeros(const struct samp_code *code, uint64_t from, uint64_t
     return from;
 }
 
-/* With a coprocessor, the emulator's interrupt is patched into a wait and an instruction.
- */
+/* Whether an interrupt of the 8087 emulator is at `key`. On a machine with a coprocessor
+ * it is patched into an fwait and an instruction, so a sample may be at its second
+ * byte. */
 static bool is_emulated(const struct samp_code *code, uint64_t key)
 {
     struct samp_cursor bytes = samp_exe_bytes(code->exe, key);
@@ -66,7 +67,8 @@ void samp_fit_sample(struct samp_fit *fit, const struct samp_code *code,
     if (!section || !section->is_code || !samp_left(&bytes))
         return;
     fit->judged++;
-    /* Data or padding before a function can keep every other try out of step. */
+    /* Decoding from the function's start is tried first, since data or padding before the
+     * function can put every try from further back out of step. */
     if (function <= key && key - function <= RUN_UP && leads_to(code, function, key))
         return;
     fit->inside += !is_start(code, section->start, key);

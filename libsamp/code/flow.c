@@ -10,7 +10,9 @@
 enum {
     MOST_TABLES = 1024,
     MOST_ENTRIES = 16384,
-    SMALL_TABLE = 256, /* the most entries without a bound, and what costs no effort */
+    /* The most entries that are read from a table without a bound. Entries up to this
+     * many are not charged to the code's `effort`. */
+    SMALL_TABLE = 256,
     LONGEST_PADDING = 16
 };
 
@@ -22,7 +24,8 @@ struct search {
     samp_indexes previous;  /* of each: the one that led to it, or SAMP_NONE */
     samp_jumps jumps;       /* within bounds */
     size_t followed;        /* how many of those */
-    uint64_t riddle;        /* an indirect jump with no table, or SAMP_NO_KEY */
+    /* The first indirect jump for which no table was found, or SAMP_NO_KEY. */
+    uint64_t riddle;
     samp_error *err;
 };
 
@@ -93,7 +96,8 @@ static bool measure(struct search *s, struct samp_switch *table, uint64_t jump)
 {
     if (s->bounds->is_limit_guessed)
         return true;
-    /* [table-4+eax*4] counts from 1. */
+    /* In `jmp [table-4+eax*4]` the index counts from 1, and the word at index 0 is no
+     * entry. The table then starts one entry later. */
     if (samp_table_entry(s->code, table, 0, jump) == SAMP_NO_KEY)
         table->start = table->entries += table->width;
     return samp_measure_table(s->code, table, &table->count);
@@ -203,7 +207,9 @@ static bool is_taken(const struct search *s, uint64_t key)
     return false;
 }
 
-/* Code that no path reaches is put down to an indirect jump, if there is one. */
+/* Follows all paths from the function's start, and then from each address that is known
+ * to be code but was not reached. Those are taken for targets of the indirect jump
+ * without a table, if there is one. */
 static samp_status follow_all(struct search *s)
 {
     if (is_inside(s, s->bounds->start))

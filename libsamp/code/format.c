@@ -31,7 +31,8 @@ static const char *name_of(const struct writing *w, uint64_t key, enum samp_use 
                                           : NULL;
 }
 
-/* False if Zydis's number is all that is known. */
+/* Adds the name or address of a call's or jump's target. False if neither is known, so
+ * that Zydis's own number must serve. */
 static bool add_target(struct writing *w)
 {
     uint64_t key = w->instruction->target;
@@ -90,7 +91,7 @@ static void add_immediate(struct writing *w, const char *number)
     }
 }
 
-/* Of a condition's two names, Zydis has the one that compilers' listings do not. */
+/* Adds the mnemonic as compilers' listings spell it: je where Zydis has jz, and so on. */
 static void add_mnemonic(struct writing *w, const char *mnemonic)
 {
     static const char *const stems[] = {"j", "set", "cmov"};
@@ -154,7 +155,8 @@ static void set_style(ZydisFormatter *formatter)
         ZydisFormatterSetProperty(formatter, paddings[i], ZYDIS_PADDING_DISABLED);
 }
 
-/* Zydis leaves out a displacement of 0, which may be an address. */
+/* Zydis prints no displacement of 0, but here that 0 may be an address with a name.
+ * Setting it to 1 makes Zydis print a number, which the name then replaces. */
 static void keep_displacement(struct writing *w)
 {
     if (w->instruction->memory == SAMP_NO_KEY && !w->instruction->import)

@@ -11,7 +11,8 @@ enum {
     REGISTERS = 8
 };
 
-/* A trail, decoded. */
+/* The decoded instructions that lead up to an indirect jump. Step 0 is the jump, and
+ * higher steps are earlier. */
 struct run {
     const struct samp_code *code;
     struct samp_decoded at[SAMP_LONGEST_TRAIL];
@@ -111,7 +112,8 @@ static const ZydisDecodedOperand *find_load(const struct run *run, unsigned *ste
     return place->type == ZYDIS_OPERAND_TYPE_MEMORY ? place : NULL;
 }
 
-/* gcc's position-independent code calls for its own address, and adds to that. */
+/* The address of the global offset table, or 0. gcc's position-independent code finds it
+ * by calling a helper for its own address, and adding a constant. */
 static uint32_t find_offset_table(const struct samp_code *code, uint64_t key)
 {
     struct samp_decoded step;
@@ -266,7 +268,8 @@ bool samp_find_switch(const struct samp_code *code, const struct samp_trail *tra
         found->start = found->entries;
         found->count = find_bound(&run, step, load);
     }
-    /* Without a bound, 16-bit data is more likely an array of pointers to functions. */
+    /* In 16-bit code, a table outside CS that has no bound is more likely an array of
+     * function pointers than a switch. */
     return found->entries != SAMP_NO_KEY &&
            (found->count || found->width == 4 || load->mem.segment == ZYDIS_REGISTER_CS);
 }
@@ -316,7 +319,8 @@ static void note_writes(const struct samp_code *code, const struct samp_decoded 
         value = *held_in(held, from->reg.value);
     else if (step->is.mnemonic == ZYDIS_MNEMONIC_POP &&
              step->operands[0].reg.value == ZYDIS_REGISTER_DS)
-        value = code->data; /* nearly always restored */
+        /* A pop of DS nearly always restores the usual data segment. */
+        value = code->data;
     *to = value;
 }
 
@@ -338,8 +342,9 @@ static void correct_memory(const struct samp_decoded *step, struct held *held,
     }
 }
 
-/* In the order of addresses, since compilers load a segment shortly before they use it.
- */
+/* Goes through the instructions in order of address rather than along the flow graph.
+ * That is good enough, since compilers load a segment register shortly before they use
+ * it. */
 void samp_follow_segment_registers(const struct samp_code *code,
                                    struct samp_instruction *instructions, size_t count)
 {

@@ -52,7 +52,7 @@ static bool is_entered(const struct samp_piece *piece)
     return piece->is_jumped_to || piece->is_branched_to || piece->table_entries;
 }
 
-/* Whether it is a string or a cleared variable. */
+/* Whether the piece's bytes are a string or a zeroed variable, rather than code. */
 static bool holds_text(const struct joiner *j, uint32_t piece)
 {
     const struct samp_found_function *found = &j->functions->at[piece];
@@ -67,7 +67,8 @@ static bool holds_text(const struct joiner *j, uint32_t piece)
     return byte < ' ' || byte == '$';
 }
 
-/* Variables among the code decode too, and seem to fall into what follows them. */
+/* Whether the piece is a variable among the code. Variables decode as instructions too,
+ * and would otherwise seem to fall through into what follows them. */
 static bool is_data(const struct joiner *j, uint32_t index)
 {
     const struct samp_piece *piece = &j->pieces[index];
@@ -87,13 +88,14 @@ static bool continues_run(const struct joiner *j, uint32_t index)
         (head->is_function && !head->symbol) ||
         (piece->symbol && head->symbol && piece->symbol->module != head->symbol->module))
         return false;
-    /* The call may never return, and be followed by a function behind a pointer. */
+    /* A piece that follows a call need not be its continuation: the call may never
+     * return, and the piece be a function that is reached through a pointer. */
     if (before->ends_in_call && !is_assembly(piece) && !piece->is_branched_to)
         return false;
     return is_assembly(piece) || piece->is_branched_to || !has_prologue(j, index);
 }
 
-/* Whether a pointer leads to it that its own module does not account for. */
+/* Whether a pointer leads to the piece that its own module does not account for. */
 static bool is_exported(const struct joiner *j, uint32_t index)
 {
     const struct samp_piece *piece = &j->pieces[index];
@@ -132,8 +134,8 @@ static bool is_direct(const struct samp_reference *reference)
     return reference->kind == SAMP_BY_JUMP || reference->kind == SAMP_BY_BRANCH;
 }
 
-/* Whether a run goes on in the function `owner`, as no function that it had called would.
- */
+/* Whether the run at `head` falls or jumps back into the function `owner`. A function
+ * that `owner` had called would not, so the run is a part of `owner`. */
 static bool leads_back(const struct joiner *j, uint32_t head, uint32_t owner)
 {
     uint32_t end = j->runs[head].end;
@@ -188,7 +190,8 @@ static void claim(struct joiner *j, uint32_t owner, uint32_t lowest, uint32_t *v
             uint32_t head = j->runs[r->to].head;
             struct run *run = &j->runs[head];
 
-            /* An instruction that patches the run may have been the first to claim it. */
+            /* The owner may have claimed this run already, through an instruction that
+             * patches it. A jump to the run must be noted all the same. */
             run->is_jumped_to |= run->owner == owner && is_direct(r);
             if (head < lowest || run->is_function || visited[head] == owner + 1 ||
                 (run->owner != owner &&
@@ -212,7 +215,8 @@ static bool is_named_function(const struct joiner *j, uint32_t index)
     return j->runs[index].is_function && j->pieces[index].symbol;
 }
 
-/* A run that several reach goes to the nearest before it, or else to the first after. */
+/* Gives each run that functions reach an owner. Of several functions that reach it, the
+ * nearest one before it wins, or else the first one after it. */
 static void claim_all(struct joiner *j, uint32_t *visited)
 {
     for (uint32_t i = 0; i < j->count; i++)
@@ -263,8 +267,9 @@ static bool promote_shared(struct joiner *j)
     return any;
 }
 
-/* A run that no function reaches is entered in some way that was not seen. Those that
- * only such runs lead to get another chance to be claimed, unless they form a circle. */
+/* Turns the runs that no function reaches into functions, since they are entered in some
+ * way that was not seen. A run that another unclaimed run refers to is spared for the
+ * next round, unless all are like that. Returns whether any was promoted. */
 static bool promote_unclaimed(struct joiner *j)
 {
     bool any = false;
@@ -296,7 +301,8 @@ static uint32_t owner_of(const struct joiner *j, uint32_t index)
     return owner;
 }
 
-/* The piece at which it is called: an unrolled loop may be, and is still its caller's. */
+/* The piece that a call enters in order to run this one. Usually that is its owner, but
+ * an unrolled loop may be called through a table, and still go by its caller's name. */
 static uint32_t entry_of(const struct joiner *j, uint32_t index)
 {
     const struct run *run = &j->runs[j->runs[index].head];
@@ -315,7 +321,8 @@ static bool list_labels(const struct joiner *j, samp_labels *labels)
         if (label.function != label.start && !SAMP_PUSH(labels, label))
             return false;
         piece->entry = j->functions->at[entry_of(j, i)].start;
-        /* The pointers to a label are those of jump tables and patches. */
+        /* Pointers to a label come from jump tables and self-patching code, not from
+         * callers. So a label counts as pointed at only if it is an entry point. */
         if (label.function != label.start)
             piece->is_pointed_at = piece->entry == piece->start;
     }

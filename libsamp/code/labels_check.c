@@ -2,7 +2,8 @@
 #include "code/labels.h"
 
 enum {
-    /* After this many instructions for each symbol, the search itself is quicker. */
+    /* Past this many instructions for each symbol, the full search for functions is
+     * quicker than this check, which then gives up and reports a sign. */
     EFFORT_PER_SYMBOL = 512
 };
 
@@ -30,8 +31,8 @@ static samp_status follow(struct check *c, size_t index, struct samp_flow *flow,
     return SAMP_OK;
 }
 
-/* It is a sign if `key` is not in the flow of a function, as a shared epilogue would be.
- */
+/* Sets `has_sign` unless `key`, which some code leads to, lies in the flow graph of a
+ * function, as a shared epilogue does. Any other target may be an assembly label. */
 static samp_status check_target(struct check *c, uint64_t key, samp_error *err)
 {
     const struct samp_exe_section *section = samp_exe_section(c->code->exe, key);

@@ -48,8 +48,9 @@ static uint32_t add_node(struct graph *g, uint32_t block, uint32_t parent)
     return n;
 }
 
-/* A jump into an unrolled loop gives it many ways in, and so no header. But where one
- * step of it falls into the next, the edge to the first does for both. */
+/* Whether the edge is to be ignored. A computed jump into an unrolled loop has many
+ * targets, which would leave the loop around it without a header. Where one target falls
+ * through into the next, the edge to the first stands for both. */
 static bool is_shortcut(const struct samp_flow *flow, const struct samp_flow_block *from,
                         uint32_t edge)
 {
@@ -64,7 +65,8 @@ static bool is_shortcut(const struct samp_flow *flow, const struct samp_flow_blo
     return before->edge_count && flow->edges.at[before->first_edge] == *to;
 }
 
-/* Edges into what an earlier root reached are left out: they would undo its loops. */
+/* Numbers the blocks that `root` reaches, depth first. Edges into blocks that an earlier
+ * root reached are left out: a second way into a loop would keep it from being found. */
 static void search_from(struct graph *g, uint32_t root)
 {
     for (uint32_t n = add_node(g, root, 0); n;) {
@@ -91,7 +93,8 @@ static void search_from(struct graph *g, uint32_t root)
     }
 }
 
-/* The node with the least semidominator on the way up the forest, which it shortens. */
+/* The node with the least semidominator on the path from `n` up the forest. Compresses
+ * that path on the way. */
 static uint32_t best_above(struct graph *g, uint32_t n)
 {
     struct node *nodes = g->nodes;
@@ -140,7 +143,8 @@ static void find_dominators(struct graph *g)
             nodes[n].dominator = nodes[nodes[n].dominator].dominator;
 }
 
-/* So that the nodes which one dominates have the `size` orders from its own. */
+/* Numbers the nodes in preorder of the dominator tree. The nodes that one dominates then
+ * have the `size` numbers from its `order` on, so one comparison tests for dominance. */
 static void order_by_dominators(struct graph *g)
 {
     for (uint32_t n = g->count; n; n--)

@@ -35,7 +35,8 @@ static uint32_t piece_starting_at(const struct survey *s, uint64_t key)
     return index != SAMP_NONE && s->functions->at[index].start == key ? index : SAMP_NONE;
 }
 
-/* Code without a name cannot be referred to from another module. */
+/* Whether the piece is known to be in another module than the one being followed. A piece
+ * without a name never is, since other modules could not refer to it. */
 static bool is_in_other_module(const struct survey *s, uint32_t index)
 {
     const struct samp_code_symbol *own = s->pieces->list.at[s->from].symbol;
@@ -78,7 +79,9 @@ static void refer(struct survey *s, uint64_t key, enum samp_reference_kind kind)
         s->failed |= !SAMP_PUSH(&s->pieces->references, reference);
 }
 
-/* Without relocations, only an entry that leads to a piece's start is known to be one. */
+/* Notes a reference for each entry of the table at `at`. Where no relocations show the
+ * table's length, it ends at the first entry that does not lead to the start of a
+ * piece. */
 static void read_table(struct survey *s, const struct samp_instruction *user, uint64_t at)
 {
     bool is_32_bit = samp_exe_section(s->code->exe, user->key)->is_32_bit;
@@ -94,7 +97,8 @@ static void read_table(struct survey *s, const struct samp_instruction *user, ui
             break;
         refer(s, key, SAMP_BY_TABLE);
     }
-    /* [table+4+eax*4] passes over the first entry. */
+    /* In `jmp [table+4+eax*4]` the address is that of the second entry, so the word
+     * before it is looked at too. */
     table.entries -= table.width;
 
     uint32_t first =
@@ -160,8 +164,8 @@ static void note_exit(struct survey *s, const struct samp_flow_exit *exit)
         piece->falls_through = exit->to == s->functions->at[s->from].end;
 }
 
-/* The flow takes a call before padding for one that never returns. But in assembly, that
- * padding may align a loop. */
+/* Decides anew whether a piece's last call returns. flow.c takes a call before padding
+ * for one that never does, but in assembly the padding may only align a loop. */
 static void note_last_call(struct survey *s, struct samp_instruction call)
 {
     struct samp_piece *piece = &s->pieces->list.at[s->from];
@@ -209,7 +213,8 @@ static void name_pieces(struct survey *s, const struct samp_code_symbols *symbol
     }
 }
 
-/* Only a routine with a name can have labels, and compiled ones have none. */
+/* Whether the current piece must be followed. Only a routine with a name can have labels,
+ * and a compiled one has none. */
 static bool is_of_interest(const struct survey *s)
 {
     const struct samp_piece *piece = &s->pieces->list.at[s->from];

@@ -22,10 +22,10 @@ struct samp_piece {
     uint32_t first_reference;              /* they reach up to the next piece's first */
     bool is_function;                      /* beyond doubt */
 
-    /* How it is left */
+    /* How control leaves the piece */
     bool falls_through, ends_in_call, jumps_indirectly;
 
-    /* How its own module uses it */
+    /* How the piece's own module refers to it */
     bool is_jumped_to, is_branched_to, is_pointed_at, is_read_or_written;
     uint32_t table_entries; /* how many addresses in it the tables have, at least */
     uint64_t lowest_entry, highest_entry;

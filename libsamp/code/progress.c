@@ -18,7 +18,8 @@ enum {
     NO_REGISTER = FIRST_SEGMENT + 6,
     /* A value that is saved and spilled takes a few turns to reach all its copies. */
     TURNS = 4,
-    /* With one set of values, a byte that does change could repeat by chance. */
+    /* The cycle is run with several sets of starting values, since with only one a byte
+     * that does change could repeat by chance. */
     TRIALS = 3,
     MOST_BYTES = 256,
     OP_PUSH_CS = 0x0E,
@@ -259,7 +260,8 @@ static uint32_t get(struct machine *m, const struct samp_decoded *d, size_t inde
     return is_on_stack(o) ? value : take_polled(m, value);
 }
 
-/* A variable may remember what was polled. Storing anything else in one is a result. */
+/* Writes an operand. A wait may keep the value that it polled in a variable; storing any
+ * other value outside the stack counts as work. */
 static void put(struct machine *m, const struct samp_decoded *d, size_t index,
                 uint32_t value)
 {
@@ -276,7 +278,7 @@ static void put(struct machine *m, const struct samp_decoded *d, size_t index,
     store(m, address_of(m, d, o), o->size, value);
 }
 
-/* Gives the address that the stack pointer then has. */
+/* Moves the stack pointer down by `pushed` bytes, and returns its new value. */
 static uint32_t move_stack(struct machine *m, const struct samp_decoded *d,
                            int32_t pushed)
 {
@@ -407,7 +409,7 @@ static void compute(struct machine *m, const struct samp_decoded *d)
         put(m, d, 0, result & kept_by(d));
 }
 
-/* False if it is no instruction of the stack. */
+/* Executes a push, pop, enter or leave. False for any other instruction. */
 static bool run_on_stack(struct machine *m, const struct samp_decoded *d)
 {
     uint32_t mask = mask_of(d->is.stack_width);
@@ -503,7 +505,8 @@ static void run_step(struct machine *m, const struct samp_code *code,
     m->has_pushed_cs = d->is.opcode == OP_PUSH_CS && d->is.length == 1;
 }
 
-/* Stores the flags that each step met in the last turn. */
+/* Whether the last of a few turns of the cycle did no work and changed nothing. Stores in
+ * `flags` the processor's flags before each step of that turn. */
 static bool stands_still(const struct samp_code *code,
                          const struct samp_cycle_step *steps, size_t count, uint32_t seed,
                          uint32_t *flags)
@@ -534,7 +537,9 @@ enum samp_cycle_kind samp_judge_cycle(const struct samp_code *code,
     for (uint32_t trial = 0; trial < TRIALS; trial++)
         if (!stands_still(code, steps, count, mix(trial, 0), flags[trial]))
             return SAMP_PROGRESSES;
-    /* A callee branches on constants whenever it is given some. */
+    /* A branch that met the same flags in all trials tests constants, not something
+     * polled, so the cycle is no wait. Branches in callees are exempt: they test
+     * constants whenever the loop passes constant arguments. */
     for (size_t i = 0; i < count; i++)
         if (steps[i].instruction.step == SAMP_BRANCHES && steps[i].caller == SAMP_NONE &&
             flags[0][i] == flags[1][i] && flags[0][i] == flags[2][i])

@@ -1,5 +1,5 @@
-/* A function never returns if all its paths end the program or go round for ever. In
- * doubt, as when it is too long to look through, it does return. */
+/* Whether a function can return. It cannot if all its paths end the program or loop for
+ * ever. In doubt, as when it is too long to look through, it is taken to return. */
 #include "code/returns.h"
 
 enum {
@@ -113,7 +113,8 @@ static enum verdict judge(struct samp_code *code, uint64_t function, unsigned de
         return (enum verdict)known;
     if (depth == DEEPEST_CALL || code->effort == 0)
         return CAN_RETURN;
-    /* For the calls that it makes to itself. */
+    /* Until it is judged, the function is noted as returning, so that a recursive call
+     * finds an answer and is not followed for ever. */
     if (!samp_hash_put(&code->returns, function, CAN_RETURN))
         return OUT_OF_MEMORY;
     paths.count = paths.steps = 0;

@@ -36,8 +36,9 @@ static bool is_loaded_into_register(const struct samp_exe *exe, uint64_t at)
     return (samp_take_u8(&before) & ~7) == SAMP_OP_MOVE_TO_AX;
 }
 
-/* Linkers put DGROUP after code and far data, so it is the last segment that code loads.
- */
+/* Lists the bases of a real-mode program's segments, and finds DGROUP. Linkers put DGROUP
+ * after code and far data, so it is the highest segment that code loads into a
+ * register. */
 static bool find_frames(struct samp_code *code)
 {
     const struct samp_exe *exe = code->exe;
@@ -109,7 +110,8 @@ static uint64_t seen_from(const struct samp_code *code, uint64_t from, uint64_t 
     return found;
 }
 
-/* An overlay with no frame of its own is in one of the root's, which start with 0. */
+/* The index of the segment base that `key` counts from. An overlay without a base of its
+ * own uses one of the root's. There always is one, as the root's first is 0. */
 static size_t frame_of(const struct samp_code *code, uint64_t key)
 {
     size_t index = SAMP_RANK(&code->frames, key) - 1;
@@ -130,8 +132,9 @@ uint64_t samp_code_offset(const struct samp_code *code, uint64_t from, uint32_t 
     return if_present(code, from >> 32 << 32 | offset);
 }
 
-/* A segment's last bytes can lie in the paragraph in which the next one starts, so a jump
- * from there must not be wrapped round in that one. */
+/* The target of a near jump in real mode, whose offset wraps round at 64 KiB. A segment's
+ * last bytes can lie in the paragraph where the next segment starts, so a backward jump
+ * from there must not be wrapped round within that next segment. */
 static uint32_t wrap_in_frame(const struct samp_code *code, uint64_t from,
                               int64_t distance)
 {

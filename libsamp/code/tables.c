@@ -4,7 +4,9 @@
 #include "code/segments.h"
 
 enum {
-    LONG_TABLE = 16 /* so that it is likely to lead into an unrolled loop */
+    /* A table with more entries than this is likely to lead into an unrolled loop, whose
+     * steps lie close together. */
+    LONG_TABLE = 16
 };
 
 static bool is_in_code(const struct samp_exe *exe, uint64_t key)
@@ -39,7 +41,8 @@ static bool points_at_code(const struct samp_exe *exe, uint64_t at)
            is_in_code(exe, relocation->target);
 }
 
-/* The list ends with SAMP_NO_KEY, so that an empty one has not been made yet. */
+/* Lists the addresses that relocations point at and that hold a pointer to code. The list
+ * always ends with SAMP_NO_KEY, so an empty list means that it has not been made yet. */
 static bool list_table_starts(struct samp_code *code)
 {
     const struct samp_exe *exe = code->exe;
@@ -60,8 +63,9 @@ static uint64_t distance(uint64_t a, uint64_t b)
     return a > b ? a - b : b - a;
 }
 
-/* The next table may be known only by its second entry. The entry before that then leads
- * closer to its code than to this table's. */
+/* Whether the last of `count` entries is really the first of the next table, which code
+ * may refer to only by its second entry. Such an entry leads much closer to the next
+ * table's targets than to this one's. */
 static bool last_is_of_next(const struct samp_code *code, const struct samp_switch *table,
                             uint32_t count)
 {
@@ -81,7 +85,8 @@ bool samp_measure_table(struct samp_code *code, const struct samp_switch *table,
     if (!code->table_starts.count && !list_table_starts(code))
         return false;
 
-    /* Code reads both [table] and [table+4], so the second entry starts no table. */
+    /* The table ends where the next one starts. Code may read both [table] and [table+4],
+     * so a reference to the second entry is not taken for the start of another table. */
     size_t next = SAMP_RANK(&code->table_starts, table->entries + table->width);
 
     for (uint64_t at = table->entries; at < code->table_starts.at[next] && code->effort &&

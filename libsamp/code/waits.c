@@ -42,7 +42,8 @@ struct path {
     uint64_t spared;  /* so much of the finder's effort is for other paths */
 };
 
-/* Watcom's clock(), time() and delay() are too long to follow, and the code of Windows is
+/* Looks a call's target up among the routines that are known by name. These cannot be
+ * followed: Watcom's clock(), time() and delay() are too long, and the code of Windows is
  * not at hand. */
 static const struct samp_known_routine *known_routine(const struct search *s,
                                                       const struct samp_instruction *call)
@@ -134,7 +135,8 @@ static bool renews_variable(const struct search *s, size_t first, size_t index)
     return false;
 }
 
-/* 16-bit code compares long numbers by halves, the high ones first. */
+/* Whether the step reads the low half of a long number whose high half was just read.
+ * 16-bit code compares long numbers in that order. */
 static bool reads_low_half(const struct search *s, size_t index)
 {
     uint64_t low = s->steps[index].instruction.memory;
@@ -167,7 +169,9 @@ static bool decides_by_polling(const struct search *s, size_t branch)
     return false;
 }
 
-/* False if the next instruction is work. To meet one again is to be in an inner loop. */
+/* Appends the path's next instruction to the steps. False if the path counts as work: the
+ * instruction does work or cannot be followed, or the path has met it before and so is in
+ * an inner loop. */
 static bool add_step(struct search *s, struct path *path)
 {
     const struct samp_code *code = s->finder->code;
@@ -263,7 +267,8 @@ static bool has_work(const struct search *s, const struct samp_flow_block *block
     return false;
 }
 
-/* Most loops count in the block that leads back to their header, which settles it. */
+/* Searches the loops that may be waits. Most loops advance a counter in the block that
+ * leads back to their header, and that block alone rules them out. */
 static void search_loops(struct search *s, bool *is_searched)
 {
     const struct samp_flow *flow = s->flow;
@@ -285,7 +290,8 @@ static void search_loops(struct search *s, bool *is_searched)
     }
 }
 
-/* The interrupt that ends a halt finds the processor at the next instruction. */
+/* Adds a span if the instruction blocks: a call such as Sleep(), or a hlt. A hlt's span
+ * includes the next address, since the interrupt that ends the halt is sampled there. */
 static void add_blocking(struct search *s, const struct samp_instruction *is)
 {
     const struct samp_known_routine *routine = known_routine(s, is);
