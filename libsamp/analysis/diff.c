@@ -15,15 +15,16 @@ struct matcher {
     struct samp_changes *changes;
     struct samp_buffer key;
     struct samp_pool keys; /* numbered as the changes are */
-    /* Functions that one side has no module for, such as all in folded stacks. */
+    /* The names of functions that one side has no module for, as is true of every
+     * function in folded stacks. These are matched by name alone. */
     struct samp_pool without_module;
     samp_loop_places loops[2]; /* by group, once they are paired */
 };
 
-/* The variance, from sampling alone, of what one run has of these amounts. A row is a
- * count of n samples, which scatters with a variance of n. The whole is read off a clock:
- * it is right to within a tick, but for the line that filters or waits draw through it.
- */
+/* The variance, from sampling alone, of one run's share of these amounts. A row is a
+ * count of n samples, whose variance is n. The whole is a duration, right to within a
+ * tick; only where filters or waits take samples out of it does it scatter like a
+ * count. */
 static double sampling_variance(const samp_profile *p, double mean, bool is_whole,
                                 uint64_t waiting)
 {
@@ -62,7 +63,8 @@ struct samp_difference samp_diff_measure(const struct samp_diff *d,
     double margin = samp_noise_margin(base, now);
     double growth = now.mean - base.mean;
 
-    /* Equal means are equal, whatever dividing by the runs has rounded. */
+    /* A difference as small as the rounding error of dividing by the runs counts as
+     * none. */
     if (d->scales[0] != d->scales[1] && growth * growth < 1e-28 * now.mean * now.mean)
         growth = 0;
     return (struct samp_difference){base.mean, now.mean, growth, margin,
@@ -76,7 +78,8 @@ static void add_without_case(struct samp_buffer *key, struct samp_span text)
     samp_buffer_char(key, '\n');
 }
 
-/* Folders and letter case depend on the machine that a build was made on. */
+/* Builds the text by which a row is matched with the other side's. Folders and letter
+ * case are left out, since they depend on the machine that a build was made on. */
 static void make_key(struct matcher *m, const struct samp_change *c)
 {
     const struct samp_location *at = c->location;
@@ -168,7 +171,9 @@ static void add_ranking(struct matcher *m, int side, const struct samp_ranking *
             fresh.line = m->changes->lines[side][row->group.location];
         if (m->by == SAMP_BY_LOOP)
             fresh.loop = m->loops[side].at[row->number];
-        /* A function's total already has that of a loop which has joined its row. */
+        /* A loop that was paired with no other is counted in its function's row. The
+         * function's total includes the loop already, so adding the loop's would count it
+         * twice. */
         if (m->changes->are_totals && fresh.loop.depth != row->loop.depth)
             weight = 0;
         orders[row->number] =

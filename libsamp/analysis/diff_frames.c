@@ -72,7 +72,8 @@ static samp_status compare_per_frame(struct samp_frame_diff *fd, struct samp_dif
         SAMP_TRY(samp_filter_to_frames(fd->views[side], &fd->sides[side], err));
         profiles[side] = fd->views[side];
     }
-    /* Starting it the first time has made the notes. */
+    /* The first samp_diff_start() has given its notes already, so this one is
+     * silenced. */
     quiet.on_note = NULL;
     samp_diff_free(d);
     SAMP_TRY(samp_diff_start(profiles[0], profiles[1], fd->sides, &quiet, d, err));

@@ -8,9 +8,10 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
-/* Shares of the frames of the run that has most, below which a run has stopped early.
- * Play by hand may well differ in length, but a status other than 0 needs good evidence
- * that it is the program's usual one. */
+/* A run has stopped early if it has less than this share of the frames of the run that
+ * has most. Play by hand may well differ in length, hence the low share. A run with an
+ * exit status other than 0 must reach the higher share, as evidence that this status is
+ * the program's usual one. */
 #define FEWEST_FRAMES 0.25
 #define LEAST_WITH_STATUS 0.9
 
@@ -147,8 +148,9 @@ static bool has_frames(const struct run *run)
     return run->frames >= SAMP_MANY_FRAMES;
 }
 
-/* For a run that has a status, and one that has none to agree with it. Other formats than
- * sample files leave out a status of 0, so there its absence is no excuse. */
+/* Whether `run`, which has an exit status other than 0, got as far as `other`, which has
+ * none. Formats other than sample files leave out a status of 0, so in those a missing
+ * status may well mean success. */
 static bool got_as_far(const struct run *run, const struct run *other)
 {
     return (has_frames(run) && has_frames(other)) ||
@@ -172,8 +174,9 @@ static void check_status(const struct inspection *in, const struct run *run)
               name_other(run, in->without_status));
 }
 
-/* A slower build has fewer frames too, if it plays in real time, but they last as long. A
- * base without any may just be older than the marks. */
+/* Blames a run that has too few frames. A slower build that plays in real time has fewer
+ * frames too, but together they last as long, so both count and length must fall short. A
+ * base without any frames may just be older than the marks. */
 static void check_frames(const struct inspection *in, const struct run *run)
 {
     const struct run *most = in->most_frames;
@@ -189,8 +192,8 @@ static void check_frames(const struct inspection *in, const struct run *run)
               name_other(run, most));
 }
 
-/* Ctrl-C, or an abrupt end with a status, can only be the program's way if every run ends
- * so, after its frames. */
+/* Blames a run that ended by Ctrl-C, or abruptly with an exit status. The exception is a
+ * program that always ends so: every run does, and this one has its frames. */
 static void check_forced_end(const struct inspection *in, const struct run *run)
 {
     if (!forced_end(run) || (in->end_alike && has_frames(run)))

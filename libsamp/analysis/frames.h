@@ -46,7 +46,8 @@ samp_status samp_frames_require(const samp_profile *profile, const samp_options 
 
 void samp_frames_free(struct samp_frames *frames);
 
-/* Whether they are a program's frames beyond doubt: evident, or by their mark's name. */
+/* Whether the frames are beyond doubt a game's frames: they are `is_evident`, or the name
+ * of their mark says so. */
 bool samp_frames_are_meant(const struct samp_frames *frames);
 
 static inline bool samp_is_frame_mark(const struct samp_frames *frames,

@@ -103,7 +103,8 @@ static void add_up(struct samp_stacks *stacks, struct samp_groups *groups,
         leave(list, on_path, group_at[--depth], sum);
 }
 
-/* As igprof-analyse does it: stacks of the same functions are added up first. */
+/* Functions get their maxima as in igprof-analyse: stacks that consist of the same
+ * functions are added up first, and the greatest of those sums is taken. */
 static samp_status take_maxima(const samp_profile *p, struct samp_groups *groups,
                                samp_error *err)
 {

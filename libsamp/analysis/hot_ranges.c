@@ -4,7 +4,8 @@
 #include "analysis/groups.h"
 
 enum {
-    /* Some ten instructions: code that is hot at all seldom has more without a sample. */
+    /* The most bytes between two samples of one range. That is some ten instructions, and
+     * hot code seldom has a longer stretch without a sample. */
     WIDEST_GAP = 32
 };
 

@@ -142,7 +142,8 @@ samp_status samp_leave_out_idle_threads(const samp_profile **profile, samp_profi
 
     samp_status status = drop(view, err);
 
-    /* Filters that have left only idle threads were meant to show them. */
+    /* If the filters have left only idle threads, the user wants to see those threads.
+     * The view is then given up, as it is when no thread was idle. */
     if (status != SAMP_OK || !view->total || !view->idle_weight) {
         samp_profile_free(view);
         return status;

@@ -4,7 +4,8 @@
 
 #include "profile/profile.h"
 
-/* Whether it has the text or, `in_part`, holds it in any letter case. */
+/* Whether the mark's text equals `text` or, with `in_part`, contains it in any letter
+ * case. */
 static inline bool samp_mark_matches(const struct samp_mark *mark, const char *text,
                                      bool in_part)
 {

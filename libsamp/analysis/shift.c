@@ -1,5 +1,5 @@
-/* The sources themselves are seldom both at hand, so this goes by where functions start
- * and end. */
+/* Matching the lines of two builds whose source has shifted. Both versions of the source
+ * are seldom at hand, so lines are matched by where their functions start and end. */
 #include "analysis/shift.h"
 
 #include "base/path.h"
@@ -71,8 +71,9 @@ static bool has_shifted(const struct extent *base, const struct extent *now)
     return base->last < now->first || now->last < base->first;
 }
 
-/* A function that is as long as it was has only moved. In any other that has shifted, no
- * line can be told. */
+/* The line in the newer build that a location counts for. A shifted function with as many
+ * lines as before has only moved. In any other shifted function lines cannot be matched,
+ * and the result is 0. */
 static uint32_t align(const struct samp_location *at, const struct extent *own,
                       const struct extent *base, const struct extent *now)
 {

@@ -5,9 +5,10 @@
 #include "profile/stacks.h"
 #include "symbols/names.h"
 
-/* Of a thread's time, in one function. */
+/* A thread is idle if it spends this share of its time in one function. */
 #define IDLE_SHARE 0.9
-/* Of a slow frame's extra time, or of the median frame if that is less. */
+/* A function's extra time is notable from this share of a slow frame's extra time, or of
+ * the median frame if that is less. */
 #define NOTABLE_SHARE 0.1
 
 /* The weights of pairs of things, in order of arrival. A zeroed one is empty. */
@@ -121,8 +122,9 @@ static void weigh_nodes(struct inquiry *q)
                             : (struct samp_contrast){0, 0};
 }
 
-/* Samplers take every thread at each tick, even one that only waits. The one that sets
- * the marks is never left out, and without its samples none is. */
+/* Zeroes the weights of idle threads, which samplers record at each tick like any other.
+ * The thread that sets the frame marks is never left out; if it has no samples, no thread
+ * is. */
 static bool leave_out_idle_threads(struct inquiry *q)
 {
     const samp_profile *p = q->profile;
@@ -181,7 +183,8 @@ struct level {
     struct samp_contrast before; /* the count of samples when it was entered */
 };
 
-/* Below a call lie the samples that were counted while it was on the stack. */
+/* Does what weigh_calls() does for the samples in the log of callers. A call's weight is
+ * the number of samples that were counted between its entering and leaving the stack. */
 static bool weigh_logged_calls(struct inquiry *q)
 {
     struct level *levels = calloc(SAMP_WALK_ROOM, sizeof *levels);
@@ -443,7 +446,8 @@ static bool blame_suspects(const struct inquiry *q, struct samp_suspect *by_func
         struct samp_suspect *s = &by_function[i];
         double expected = s->weight.typical * blame_per_weight;
 
-        /* Rounding must not decide the order of those that are not to blame. */
+        /* A blame that is 0 but for rounding is made exactly 0, so that rounding does not
+         * decide the order of blameless functions. */
         s->blame -= expected;
         if (s->blame < 1e-9 * expected && s->blame > -1e-9 * expected)
             s->blame = 0;
@@ -483,7 +487,8 @@ static bool list_suspects(struct inquiry *q)
     return true;
 }
 
-/* Of equally long ones, the earliest. */
+/* Lists the longest frames, longest first. Of equally long frames, the earlier ranks
+ * higher. */
 static void find_worst(const struct samp_frames *f, struct samp_slow_frames *out)
 {
     for (uint32_t i = 0; i < f->list.count; i++) {

@@ -28,8 +28,8 @@ struct samp_suspect {
     struct samp_contrast weight;
     uint32_t function;
     uint32_t helper; /* that most of its extra weight is in, or SAMP_NONE */
-    /* Its shares of each slow frame's extra time, added up. Each frame so counts the
-     * same, and one long pause for loading does not outrank a stutter. */
+    /* The function's shares of each slow frame's extra time, added up. Every slow frame
+     * thus counts the same, and one long pause for loading does not outrank a stutter. */
     double blame;
     size_t slow_frames;   /* those in which it takes notably longer than is typical */
     double extra_in_them; /* together */

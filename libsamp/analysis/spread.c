@@ -1,7 +1,8 @@
 /* Finding the runs, and how much they differ. */
 #include "analysis/spread.h"
 
-/* Only the order knows what a filter by time has left. */
+/* Counts each run's weights anew from the order of the samples. After a filter by time,
+ * only the order knows which samples are left. */
 static bool take_from_order(struct samp_runs *runs)
 {
     struct samp_moments moments = samp_moments_of(runs->profile, SAMP_NONE);
@@ -103,8 +104,9 @@ static double scale_of(const struct samp_runs *runs, uint64_t run)
     return runs->scales ? runs->scales[run] : 1;
 }
 
-/* samp_runs_variance() takes the square of the plain sum off these. With the difference
- * added here, what it leaves is the variance of the scaled weights. */
+/* Corrects the sums of squares for scaled runs. samp_runs_variance() subtracts the square
+ * of the unscaled sum, so the difference from the scaled one is added here, and its
+ * result is the variance of the scaled weights. */
 static void allow_for_scales(struct squarer *s, const struct samp_runs *runs)
 {
     for (size_t i = 0; runs->scales && i < s->items.count; i++)
@@ -176,8 +178,9 @@ double samp_runs_variance(const struct samp_runs *runs, double sum, double squar
     return SAMP_MAX(count * squares - sum * sum, 0) / (count * (count - 1));
 }
 
-/* In independent runs, the variance of a function's count is at least its mean. Each
- * function has one vote, so that one which really varies cannot speak for the rest. */
+/* Estimates how independent the runs are. In independent runs the variance of a
+ * function's count is at least its mean. The ratio, capped at 1, is averaged over the
+ * functions, so that one function which really varies cannot outweigh the rest. */
 static void compare_with_chance(struct samp_runs *runs, const double *sums,
                                 const double *squares)
 {

@@ -14,7 +14,8 @@ struct samp_runs {
      * samples fall independently. Only so far do more runs lessen the sampling error. */
     double independence;
     SAMP_ARRAY(struct samp_portion) portions; /* of all but the first, by run */
-    /* By the profile's run: what brings it to the mean count of frames; or NULL. */
+    /* By run: the factor that scales the run's weights to the mean count of frames. NULL
+     * if runs are not scaled. */
     double *scales;
 };
 

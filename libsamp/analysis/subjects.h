@@ -5,8 +5,9 @@
 #include "profile/profile.h"
 
 struct samp_subjects {
-    /* Its functions and locations are its own, and go on with the subjects that have no
-     * samples, each with one location at its start. All the rest is borrowed. */
+    /* A copy of the profile that owns only its functions and locations, and borrows the
+     * rest. Subjects without samples are appended to those two arrays, each with one
+     * location at its start. */
     samp_profile profile;
     SAMP_ARRAY(bool) chosen; /* by function */
 };

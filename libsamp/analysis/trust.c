@@ -15,7 +15,8 @@ struct side {
     struct samp_doubt *doubt;
 };
 
-/* A function, an image or the slow frames may be gone from one side: that is a result. */
+/* Raises a doubt if the side has no samples. A filter for a function, an image or slow
+ * frames may rightly leave none, though: that they are gone is a result of the change. */
 static void check_samples(const struct side *s)
 {
     const samp_profile *p = s->profile;
@@ -30,7 +31,8 @@ static void check_samples(const struct side *s)
         samp_doubt_raise(s->doubt, p, "record it again", "it has no samples");
 }
 
-/* Where all runs are empty, it is the profile that has no samples. */
+/* Raises a doubt if some runs have no samples. If all have none, check_samples() reports
+ * that. */
 static void check_empty_runs(const struct side *s)
 {
     const samp_profile *p = s->profile;
@@ -55,13 +57,14 @@ static void check_empty_runs(const struct side *s)
                   "%s no samples%s; the mean is that of the others", runs, when);
 }
 
-/* A trace is 1% of the samples, or less where that could hide half of the allowed growth;
- * but never under 0.1%. */
+/* Raises a doubt if the recording lost 1% of its samples. With --fail-above, a loss of
+ * half the allowed growth is enough, but a loss under 0.1% never is. */
 static void check_losses(const struct side *s)
 {
     const samp_profile *p = s->profile;
     double limit = s->options->fail_above;
-    /* Where samples were lost is not known, so all may be from the time that is left. */
+    /* When samples were lost is not known, so all of the loss may fall in the time that
+     * the filters leave. The worst run's share is used. */
     uint32_t lost = samp_profile_lost_per_mille(p);
 
     for (size_t i = 0; i < p->runs.count; i++)
@@ -106,7 +109,8 @@ static void check_shared_file(const struct side *s, const struct samp_profile_im
                          SAMP_SPAN_ARGS(samp_base_name(samp_span_of(path))));
 }
 
-/* The programs are held against each other whatever their names, libraries by those. */
+/* Checks the symbol files of each pair of images. The two main programs are paired
+ * whatever their names, and libraries by name. */
 static samp_status check_shared_symbols(const struct side *now, samp_error *err)
 {
     const samp_profile *base = now->other;

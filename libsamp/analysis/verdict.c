@@ -20,8 +20,8 @@ static void choose_subject(struct samp_verdict *v)
     v->whole = samp_diff_measure(&v->diff, &v->amounts);
 }
 
-/* Waiting that only one side shows would make that side seem to do less. Without stacks,
- * the waiting in helpers such as inp() does not show. */
+/* Whether both sides detect waiting equally well. If only one did, it would seem to do
+ * less work. A side without stacks misses the waiting in helpers such as inp(). */
 static bool show_waits_alike(const samp_profile *base, const samp_profile *now)
 {
     return base->shows_waits && now->shows_waits && base->has_stacks == now->has_stacks;
@@ -45,7 +45,8 @@ static samp_status find_work(struct samp_verdict *v, samp_error *err)
                : SAMP_OK;
 }
 
-/* A gate must not pass what was never measured, so there a doubt is an error. */
+/* Looks for a reason not to trust the comparison. With --fail-above such a doubt is an
+ * error, since a build must not pass on figures that cannot be trusted. */
 static samp_status find_doubt(struct samp_verdict *v, const samp_options *options,
                               samp_error *err)
 {
@@ -126,7 +127,8 @@ static bool find_regressions(struct samp_verdict *v, double limit)
     return good;
 }
 
-/* Each remark follows a sentence that still lacks its full stop, and lacks its own. */
+/* Appends remarks on the runs. Each starts with the full stop of the sentence before it,
+ * and leaves its own to whatever comes next. */
 static void remark_on_runs(struct samp_buffer *text, const struct samp_diff *d)
 {
     const struct samp_runs *base = &d->runs[0];
