@@ -17,7 +17,8 @@ samp_status samp_import_names_function(struct samp_import_names *n, struct samp_
         name = samp_span_of(SAMP_UNKNOWN_NAME);
     function.name = samp_profile_text(p, name);
     n->raw_labels.strings = &p->strings;
-    /* Escaping can make two names one; a module keeps them apart by itself. */
+    /* Escaping can give two different names the same text, so they are numbered. A name
+     * that was written with its module needs no number, as the module tells it apart. */
     if (strchr(function.name, '\\') && samp_span_equal(name, as_written))
         function.name =
             samp_label(&n->raw_labels, samp_string_id(samp_intern(&p->strings, name)),

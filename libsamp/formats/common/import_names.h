@@ -14,7 +14,8 @@ struct samp_imported_name {
 /* Zero one, and set `profile`. */
 struct samp_import_names {
     samp_profile *profile;
-    /* By function; zero if symbols named it. */
+    /* By function; zeroed for a function that was named from symbols, not by the
+     * input. */
     SAMP_ARRAY(struct samp_imported_name) names;
     struct samp_overloads overloads;
     struct samp_labels raw_labels;

@@ -112,7 +112,8 @@ static samp_status stamp_of_sample_file(samp_input *input, uint32_t *stamp,
     salvaging.salvage = true;
     samp_status status = samp_reader_open(input, &salvaging, &reader, err);
 
-    /* We write it right after INFO. */
+    /* A conversion writes MAIN_LOAD, which has the stamp, right after INFO. So two blocks
+     * are enough to read. */
     for (int i = 0; i < 2 && status == SAMP_OK; i++)
         status = samp_reader_next(reader, &block, err);
     *stamp = status == SAMP_OK && block->kind == SAMP_MAIN_LOAD

@@ -33,7 +33,8 @@ static bool list_all(struct map_writer *w)
         if (!list(&w->functions, p->functions.at[i].image,
                   samp_layout_entry(w->layout, i), i))
             return false;
-    /* With one address for a whole function, no line is the right one. */
+    /* Where the layout has one address for a whole function, any line given for that
+     * address would be wrong for most samples, so none is written. */
     bool has_lines = !(w->layout->flags & SAMP_LAYOUT_ONLY_ENTRIES);
     for (uint32_t i = 0; has_lines && i < p->locations.count; i++)
         if (*samp_location_file(p, i) &&

@@ -11,7 +11,8 @@ enum {
     SHORTEST_LONE_ADDRESS = 4
 };
 
-/* How sure it is that a word is the address, and not the count. */
+/* Evidence that a word is a line's address and not its count, from weakest to
+ * strongest. */
 enum sign {
     NO_SIGN,
     LEADING_ZERO,
@@ -45,7 +46,7 @@ static bool is_remark(struct samp_span line)
     return !samp_span_trim(line).size || first == '#' || first == '\x1A';
 }
 
-/* Such as "address,count". */
+/* Whether the line names the columns, as "address,count" does. */
 static bool is_heading(struct samp_span line)
 {
     for (size_t i = 0; i < line.size; i++)
@@ -135,7 +136,8 @@ static struct survey survey_head(struct samp_cursor head)
         text = samp_span_head(text, samp_span_find_last(text, '\n'));
     while (text.size) {
         struct samp_span whole = samp_span_until(&text, '\n');
-        /* Lines that end in CR alone are recognised, to be refused for that. */
+        /* A line is cut at CR here so that a file with CR alone as its line end is still
+         * recognised. The reader can then refuse it with the real reason. */
         struct samp_span line = samp_span_until(&whole, '\r');
 
         if (!is_remark(line) && !is_heading(line))

@@ -64,7 +64,8 @@ static struct respelling clean_frames(struct samp_fold *fold, struct samp_pool *
     struct samp_labels labels = {.strings = strings};
     struct respelling changed = {0};
 
-    /* Names that need no change go first, so that they keep what they have. */
+    /* Names that need no cleaning are registered first, so that in a clash it is the
+     * cleaned name that gets a number. */
     for (uint32_t i = 0; i < fold->frames.count; i++) {
         const char *name = samp_intern_text(strings, fold->frames.at[i].name);
 

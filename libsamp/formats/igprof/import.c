@@ -205,7 +205,8 @@ static samp_status add_function(struct igprof_reader *r, uint32_t image,
                                           err);
     if (!samp_span_is(place, p->images.at[image].name))
         function.module = samp_profile_text(p, place);
-    /* Only namesakes in one module of one image still need their number. */
+    /* A function keeps igprof's number in its name only if another of the same name is in
+     * the same module and image. */
     const uint32_t key[] = {samp_string_id(samp_intern(&p->strings, name)),
                             samp_string_id(samp_intern(&p->strings, place)), image};
     uint32_t known = samp_pool_add(&r->placed_names, key, sizeof key);

@@ -220,7 +220,8 @@ static bool write_mappings(struct pprof_writer *w)
         samp_pb_number(&w->message, PB_MAPPING_START, bounds[i].start);
         samp_pb_number(&w->message, PB_MAPPING_LIMIT, bounds[i].limit);
         samp_pb_number(&w->message, PB_MAPPING_FILE, string_id(w, p->images.at[i].path));
-        /* Or pprof looks for the program. */
+        /* These flags tell pprof that the mapping is symbolised. Without them it would
+         * look for the program in order to read its symbols. */
         samp_pb_number(&w->message, PB_HAS_FUNCTIONS, true);
         samp_pb_number(&w->message, PB_HAS_FILENAMES, true);
         samp_pb_number(&w->message, PB_HAS_LINES, p->facts.has_lines);

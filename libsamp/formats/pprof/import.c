@@ -114,7 +114,7 @@ static samp_status read_period_type(void *context, struct samp_cursor message,
     return decode_type(&im->pprof, message, &im->period_type, err);
 }
 
-/* 0 if it is no unit of time. */
+/* The nanoseconds in one `unit`; 0 if `unit` is not a unit of time. */
 static double nanoseconds_in(struct samp_span unit)
 {
     static const char *const names[] = {"nanoseconds", "microseconds", "milliseconds",
@@ -180,7 +180,8 @@ static samp_status choose_type(struct pprof_importer *im, samp_error *err)
         im->chosen--;
     if (im->chosen < im->type_count)
         p->counter = samp_profile_text(p, im->types[im->chosen].name);
-    /* Samples and their time are one thing counted twice. */
+    /* A count of samples and their time measure the same thing, so the two sample types
+     * count as one choice. */
     samp_status status =
         list.failed ? samp_no_memory(err)
                     : samp_settle_counter(p, im->options,

@@ -70,7 +70,8 @@ samp_status samp_pprof_read_tables(struct samp_pprof *pprof, const samp_options 
 samp_status samp_pprof_read_drop(struct samp_pprof *pprof, const samp_options *options,
                                  samp_error *err);
 
-/* Sets `is_dropped` by them. `is_system_name` says that the name is the linker's. */
+/* Sets the function's `is_dropped` by the profile's drop_frames and keep_frames patterns.
+ * `is_system_name` says that the name is the linker's. */
 samp_status samp_pprof_judge(struct samp_pprof *pprof,
                              struct samp_pprof_function *function, bool is_system_name,
                              samp_error *err);

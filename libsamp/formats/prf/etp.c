@@ -99,7 +99,9 @@ static samp_status add_function(struct etp_importer *im, size_t index, samp_erro
         .calls_made = traffic->calls_made,
         .total = {.min = UINT64_MAX, .sum = ticks_of(f->sums)},
         .self.min = UINT64_MAX};
-    /* If a callee calls it again, that time comes back to it. */
+    /* When a callee calls this function again, the inner call's time is in `ticks_in` but
+     * not in the function's own total. The greater figure is what its callees' time must
+     * be taken from. */
     uint64_t received = SAMP_MAX(figures.total.sum, traffic->ticks_in);
 
     im->reentered += f->sums.ticks > 0 && received > figures.total.sum;

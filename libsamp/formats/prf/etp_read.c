@@ -173,7 +173,8 @@ static samp_status read_base(struct etp_reader *r, struct samp_span line, samp_e
     return samp_allocated(image->bases.count || SAMP_PUSH(&image->bases, base), err);
 }
 
-/* It is printed as a signed 32-bit number. */
+/* The profiler prints the rate as a signed 32-bit number, so rates from 2^31 up appear
+ * negative. */
 static samp_status read_rate(struct etp_reader *r, struct samp_span line, samp_error *err)
 {
     int64_t rate;

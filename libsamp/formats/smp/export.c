@@ -146,7 +146,8 @@ static samp_status write_images(struct smp_exporter *e, samp_error *err)
     }
     if (any)
         return e->real_mode ? write_overlays(e, err) : SAMP_OK;
-    /* wprof needs a program, even one without samples. */
+    /* wprof opens no file without a main program, so one is written although it has no
+     * samples. */
     samp_load_body load = {.path = e->profile->program};
     samp_address_pair real = {{0, 0}, {0, FIRST_PARAGRAPH}};
     samp_address_pair flat = {{0, 1}, {0x400000, FLAT_SELECTOR}};

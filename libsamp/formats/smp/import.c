@@ -9,7 +9,8 @@
 #include "unwind/unwind.h"
 
 enum {
-    /* So few samples stay in the processor's first cache from one step to the next. */
+    /* A batch is small enough to stay in the processor's level 1 cache between the steps
+     * that work on it. */
     BATCH_SIZE = 1024,
     TALLIES = 1 << 16,
     /* An order that is kept only for frames is given up past this many samples without
@@ -19,8 +20,8 @@ enum {
     MOST_PASSAGES_IN_FRAMES = 1 << 20
 };
 
-/* Samples without callers are counted here first, which is nearer at hand than the tree.
- */
+/* Samples without callers are first counted in a small table of these, which is quicker
+ * to reach than the nodes of the tree. */
 struct tally {
     uint64_t key; /* the thread plus one, and the location; 0 if unused */
     uint32_t node, count;
@@ -158,7 +159,8 @@ static void settle_all(struct importer *im)
     im->used_count = 0;
 }
 
-/* Only now is it known that the samples so far should have had stacks. */
+/* Called at the first samples that can be unwound. Any earlier ones were added without
+ * callers, and get [cut] as their caller so that they do not pass for roots. */
 static samp_status start_unwinding(struct importer *im, samp_error *err)
 {
     samp_profile *p = im->profile;
@@ -184,7 +186,8 @@ static samp_status add_batch(struct importer *im, const struct samp_cue *cue, si
         SAMP_TRY(samp_unwinder_prepare(im->unwinder, &can_check, err));
     if (can_check && !im->has_unwound)
         SAMP_TRY(start_unwinding(im, err));
-    /* Among smprec's stacks, a sample without one must not pass for a root. */
+    /* Once a file has smprec's stacks, samples without any go through the unwinder too.
+     * It gives them [cut] as their caller, so that they do not pass for roots. */
     can_check |= im->has_unwound && !cue->changes && !cue->scans;
     if (can_check) {
         SAMP_TRY(add_candidates(im, cue, done, batch, err));
@@ -300,7 +303,8 @@ static samp_status add_event(struct importer *im, const struct samp_cue *cue,
     return samp_resolver_follow_overlays(&im->resolver, block, err);
 }
 
-/* The block speaks of the whole file. After samples, it is that of a later run. */
+/* Takes a WEIGHTS block, which describes the whole file. One that comes after samples
+ * belongs to a later run of a merged file, and shows only that the order is made up. */
 static void take_weights(struct importer *im, samp_weights_body weights)
 {
     if (im->profile->total)

@@ -37,8 +37,9 @@ samp_status samp_resolver_follow_overlays(struct samp_resolver *r,
     return samp_overlays_advance(&r->overlays, UINT32_MAX, err);
 }
 
-/* Where a location stands for its whole function, so does the cache's entry: how many
- * addresses are in it, up to the last of this one's cell. 0 if that last one is not. */
+/* Where a location stands for its whole function, one cache entry can cover a range of
+ * addresses. Stores the length of the range from the function's start to the end of the
+ * cache cell that `address` is in; 0 if the cell ends outside the function. */
 static samp_status measure_run_up(struct samp_resolver *r, samp_address address,
                                   uint32_t location, uint32_t *run_up, samp_error *err)
 {
@@ -60,7 +61,9 @@ static samp_status measure_run_up(struct samp_resolver *r, samp_address address,
     struct samp_naming naming =
         samp_name_place(&last, symbols, p->images.at[function->image].name, &p->strings);
 
-    /* The addresses that go unnamed must not hide that the profile has lines. */
+    /* The other addresses of the range will never be looked up. So while the profile is
+     * not yet known to have lines, an address with a line starts no range, lest that fact
+     * be missed. */
     if (naming.answer.name && last.link.offset >= function->entry.offset &&
         naming.offset == last.link.offset - function->entry.offset &&
         (p->has_lines || !naming.answer.line) &&
@@ -124,7 +127,8 @@ samp_status samp_resolve_anew(struct samp_resolver *r, uint64_t key, uint32_t *l
     if (symbols)
         SAMP_TRY(find_own_wait(r, &place, symbols, location, err));
 
-    /* Only the root's own code is sure never to have an overlay loaded over it. */
+    /* In a program with overlays, an address without a symbol is not cached, since an
+     * overlay may be loaded there later. Only the root's named code is safe from that. */
     if (!place.section && symbols && samp_symbols_overlays(symbols) &&
         !samp_function_at(r->profile, *location)->is_symbol)
         return SAMP_OK;
@@ -142,7 +146,8 @@ samp_status samp_resolve_packed(struct samp_resolver *r, const uint8_t *packed,
     return SAMP_OK;
 }
 
-/* Only the end shows for certain whether the code that was searched is what ran. */
+/* Withdraws the findings on waiting if any image has turned out to be another build than
+ * the one that ran. That is certain only once all samples are read. */
 static void settle_waiting(samp_profile *p)
 {
     p->shows_waits = p->images.count && samp_shows_waits(&p->images.at[0].symbols);

@@ -9,7 +9,9 @@ struct samp_recorded_frame {
     samp_address address;
     uint32_t resolved; /* its location or, if only totals are kept, its function */
     uint32_t node;
-    uint32_t wait; /* plus one: the innermost frame up to this that is in a wait; or 0 */
+    /* The level, plus one, of the innermost frame up to this one that is in a wait; 0 if
+     * none is. */
+    uint32_t wait;
 };
 
 struct samp_recorded_stack {
@@ -46,8 +48,8 @@ static inline bool apply_change(struct samp_recorded_stack *stack,
     return true;
 }
 
-/* Resolves the outermost caller that is not yet, and leaves the counting to the caller.
- */
+/* Finds the location of the outermost frame that has none yet. Does not advance
+ * `stack->resolved`. */
 static inline samp_status resolve_next(struct samp_stack_follower *f,
                                        struct samp_recorded_stack *stack, samp_error *err)
 {
@@ -198,7 +200,8 @@ samp_status samp_follow_stacks(struct samp_stack_follower *f,
     return p->log.words.count ? samp_profile_check_limits(p, err) : SAMP_OK;
 }
 
-/* A thread may turn out to be idle, and must then be taken out of the totals again. */
+/* Keeps each thread's part of a function's total, so that it can be taken out again if
+ * the thread turns out to be idle. */
 static void credit_thread(struct samp_stack_follower *f, uint32_t function,
                           uint64_t weight)
 {
@@ -215,7 +218,8 @@ static void credit_thread(struct samp_stack_follower *f, uint32_t function,
             !samp_hash_put(&f->parts, key, (uint32_t)p->thread_callees.count - 1);
 }
 
-/* The weight may wrap round to take some away. */
+/* Adds `weight` to the function's samples in callees. To subtract, pass the negated
+ * weight: the unsigned sum wraps round. */
 static inline void credit(struct samp_stack_follower *f, uint32_t function,
                           uint64_t weight)
 {
@@ -224,8 +228,9 @@ static inline void credit(struct samp_stack_follower *f, uint32_t function,
         credit_thread(f, function, weight);
 }
 
-/* A function is credited with how far the clock moves between these two, however often it
- * is on the stack. The clock counts samples with stacks, from the start of the call. */
+/* enter() and leave() credit a function with the samples that were taken between its
+ * first entering the stack and its last leaving it, so recursion counts once. `clock`
+ * counts the samples that have stacks. */
 static inline void enter(struct samp_stack_follower *f, uint32_t function, uint64_t clock)
 {
     credit(f, function, f->as_caller.at[function]++ == 0 ? -clock : 0);
@@ -265,7 +270,8 @@ static samp_status credit_callers(struct samp_stack_follower *f,
     if (location != SAMP_NONE)
         credit(f, p->function_of.at[location],
                !f->as_caller.at[p->function_of.at[location]]);
-    /* In recursion, this sample is the function's own and no callee's. */
+    /* In recursion the sampled function is on the stack as a caller too, and would be
+     * credited with this sample as a callee's. One is subtracted to make up for that. */
     credit(f, p->function_of.at[leaf],
            -(uint64_t)(f->as_caller.at[p->function_of.at[leaf]] > 0));
     return SAMP_OK;
