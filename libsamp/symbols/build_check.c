@@ -103,7 +103,8 @@ static void sort_by_richness(struct samp_symbols *symbols)
 {
     struct samp_symtab *tables = symbols->tables.at;
 
-    /* Insertion keeps equals in the order they were found. */
+    /* An insertion sort is stable: equally rich tables stay in the order in which they
+     * were found. */
     for (size_t i = 1; i < symbols->tables.count; i++) {
         for (size_t k = i; k > 0 && tables[k].richness > tables[k - 1].richness; k--) {
             struct samp_symtab poorer = tables[k - 1];

@@ -5,7 +5,8 @@
 #include "code/fit.h"
 
 enum {
-    /* So little of the program is decoded that no job is the slower for it. */
+    /* Only the starts of a few functions are decoded, so that the check slows no job
+     * down. */
     FUNCTIONS_TRIED = 48,
     BYTES_TRIED = 512,
     WIDEST_ALIGNMENT = 16,
@@ -13,7 +14,8 @@ enum {
     PADDING_CLD = 0xFC, /* the one byte with which Watcom aligns 16-bit code */
     FEWEST_STRAY_CALLS = 4,
     FEWEST_STRAY_FUNCTIONS = 2,
-    /* Assembly code calls labels that no symbol file has. */
+    /* Some stray calls are normal even in the right build, since assembly code calls
+     * labels that no symbol file has. */
     MOST_PERCENT_STRAY = 30
 };
 
@@ -23,7 +25,8 @@ static bool has_longer_code(const struct samp_symtab *table, const struct samp_e
         const struct samp_range *range = &table->ranges.at[i];
         const struct samp_exe_section *section = samp_exe_section(exe, range->start);
 
-        /* All of a real-mode program is one section, without its zeroed data. */
+        /* Real-mode programs are exempt: all of one is a single section, which leaves out
+         * the zeroed data, so a range may rightly end beyond it. */
         if (!range->is_data && section && section->is_code &&
             exe->addressing != SAMP_REAL_MODE &&
             range->end > section->start + section->size)
@@ -116,7 +119,8 @@ static bool has_stray_calls(const struct samp_symtab *table, const struct samp_c
         calls.stray * 100 <= calls.all * MOST_PERCENT_STRAY)
         return false;
 
-    /* Calls to static functions that it lacks are stray too, so that takes more proof. */
+    /* If the table lacks static functions, calls to those are stray even in the right
+     * build. A mismatch then needs the further evidence of `fit`. */
     return !table->lacks_statics ||
            samp_fit_exceeds(fit, FEWEST_STRAY_CALLS, MOST_PERCENT_STRAY);
 }

@@ -11,7 +11,8 @@ bool samp_symbols_need_finding(const struct samp_symbols *symbols)
     return symbols->code && !samp_symbols_have_statics(symbols);
 }
 
-/* The numbers are those of an address without a name; see naming.c. */
+/* Makes up a name such as sub_1a2b for the function at `key`. Its numbers are the ones
+ * that naming.c shows for an address without a name. */
 static void spell(char *name, size_t size, const struct samp_exe *exe, uint64_t key)
 {
     samp_address link = samp_key_address(key);

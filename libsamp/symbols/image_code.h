@@ -24,7 +24,8 @@ enum samp_dating {
     SAMP_DATES_DIFFER /* another build, or else a copy that lost its date */
 };
 
-/* Its address never changes, so others may keep pointers into it. */
+/* An image's executable and what is known of its code. The struct is never moved, so
+ * others may keep pointers into it. */
 struct samp_image_code {
     struct samp_exe exe;
     struct samp_code code; /* closed if the library has no decoder */

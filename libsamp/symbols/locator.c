@@ -4,7 +4,8 @@
 #include "symbols/found.h"
 
 enum {
-    /* Judging builds stops at either, so that it costs a long recording nothing. */
+    /* Judging builds stops at whichever of these limits comes first, so that its cost
+     * does not grow with the recording. */
     MOST_SAMPLES_JUDGED = 1 << 16,
     MOST_ADDRESSES_JUDGED = 1 << 11
 };

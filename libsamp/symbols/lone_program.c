@@ -80,7 +80,8 @@ static void ask_map(struct inquiry *q, struct samp_span text)
         conclude(q, FROM_MAP, output.name, output.addressing, output.origin);
 }
 
-/* Only real mode has code in segment 0, and gcc's tools give virtual addresses. */
+/* Infers the addressing from a symbol file. Only real mode has code in segment 0, and
+ * gcc's tools give virtual addresses. */
 static samp_status ask_symbols(struct inquiry *q, struct samp_cursor file)
 {
     const struct samp_base base = {.segment = 1};
@@ -119,13 +120,15 @@ static samp_status ask_contents(struct inquiry *q, struct samp_span name,
                                                           : SAMP_OK;
 }
 
-/* What is wrong with a file is told when its symbols are loaded. */
+/* Learns what it can from one file. Faults in the file are ignored here, since they are
+ * reported when its symbols are loaded. */
 static samp_status ask_file(struct inquiry *q, const char *path, samp_error *err)
 {
     struct samp_cursor file;
     samp_input *input = NULL;
 
-    /* A pipe can be read only once, and that is for its symbols. */
+    /* Only regular files are looked at: a pipe can be read only once, and is kept for
+     * loading the symbols. */
     if (!path || q->evidence == FROM_PROGRAM ||
         samp_sys_kind(path) != SAMP_FILE_REGULAR ||
         (q->search->input_path && samp_sys_same_file(q->search->input_path, path)))
@@ -274,7 +277,9 @@ struct samp_place samp_lone_program_place(const struct samp_lone_program *progra
     if (load)
         return place_flat(program, address.offset - load->offset +
                                        linked_start(program, load->offset));
-    /* Before a flat address, a segment is only the selector that it ran under. */
+    /* A segment that comes with a flat address is only the selector that the code ran
+     * under, and is ignored. With a smaller offset, it is the number of a linked
+     * segment. */
     if (address.has_segment && program->addressing == SAMP_SEGMENTED &&
         (!program->origin || address.offset < program->origin))
         return in_segment(address.segment, address.offset);

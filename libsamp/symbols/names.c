@@ -39,7 +39,8 @@ static bool spell_watcom(struct samp_pool *strings, struct samp_span name,
                          struct samp_buffer *text, struct samp_spellings *out)
 {
     if (!samp_demangle_watcom(name, text)) {
-        /* Only demangled names have blanks. */
+        /* The name is not mangled, but the linker may have demangled it already. Only
+         * such names contain blanks. */
         if (!samp_span_has(name, " "))
             return false;
         samp_modernise_watcom(name, text);

@@ -65,7 +65,8 @@ static samp_status read_overlay_file(struct samp_exe *exe, const char *name,
     return samp_blame(status, path, err);
 }
 
-/* They are looked for beside the program, as its overlay manager does. */
+/* Reads a program's overlay files from the program's own folder, where its overlay
+ * manager looks for them too. */
 static samp_status read_overlay_files(struct samp_exe *exe, struct samp_folders *folders,
                                       const samp_options *options, samp_error *err)
 {

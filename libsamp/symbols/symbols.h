@@ -70,7 +70,7 @@ bool samp_symbols_lack_statics(const struct samp_symbols *symbols);
 const char *samp_symbols_describe(const struct samp_symbols *symbols,
                                   struct samp_pool *strings);
 
-/* Leaves it empty. */
+/* Frees what `symbols` holds, and leaves the struct empty. */
 void samp_symbols_free(struct samp_symbols *symbols);
 
 #endif

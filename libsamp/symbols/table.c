@@ -200,7 +200,7 @@ void samp_symtab_line(struct samp_symtab *t, uint64_t start, uint32_t module,
 }
 
 /* Of symbols at one address the last is found. Empty marker modules come before the
- * module that owns the address, and a symbol with a size is the better witness. */
+ * module that owns the address, and a symbol with a size is preferred. */
 static int by_symbol(const void *left, const void *right)
 {
     const struct samp_symbol *a = left;
@@ -434,8 +434,8 @@ const struct samp_symbol *samp_symtab_find_function(const struct samp_symtab *t,
     return range ? samp_symtab_find_symbol(t, key, range) : NULL;
 }
 
-/* These stand for where one segment ends, which is where the next one's variables start.
- */
+/* Whether the linker made the symbol to mark a segment's start or end. Such a symbol can
+ * share its address with a real variable, whose name is the one to show. */
 static bool is_boundary(const struct samp_symbol *symbol)
 {
     struct samp_span name = samp_span_of(symbol->name.raw);

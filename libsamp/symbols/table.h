@@ -121,7 +121,8 @@ struct samp_symtab {
     uint32_t link_seconds;
 };
 
-/* Whether it is a module of a data set, whose segments have sizes if they are known. */
+/* Whether the target is a module of a kProfiler data set. Those have either no segments
+ * or segments with sizes, whereas sample files give no sizes. */
 static inline bool samp_target_is_traced(const struct samp_target *target)
 {
     return !target->base_count || target->bases[0].size;

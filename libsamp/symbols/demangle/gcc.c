@@ -32,8 +32,9 @@ static void collect(const char *piece, size_t size, void *context)
         longjmp(sink->too_long, 1);
 }
 
-/* Before it prints a parameter pack, libiberty searches it along every path, with no call
- * back. Each reference to an earlier part can double the paths. */
+/* Whether libiberty may take exponential time on `name`. Before printing a parameter pack
+ * it searches the pack along every path, without calling back, so it cannot be stopped.
+ * Each reference to an earlier part of the name can double the paths. */
 static bool may_take_for_ever(struct samp_span name)
 {
     static const char *const packs[] = {"Dp", "sp", "sZ", "sP"};

@@ -42,7 +42,8 @@ static uint64_t key_of(const struct codeview *cv, uint16_t segment, uint32_t off
     struct samp_cursor entry =
         samp_slice(&cv->segments, 4 + (segment - 1ULL) * SEGMENT_SIZE, SEGMENT_SIZE);
 
-    /* No link address has this segment, so what lands there is never found. */
+    /* A segment that the table lacks is mapped to one that no link address has, so its
+     * symbols are never found. */
     if (entry.overrun)
         return samp_segment_key(UINT16_MAX, offset);
     return samp_symtab_key(cv->table, 0, samp_u16_at(&entry, 6), offset);

@@ -39,7 +39,8 @@ static void add_symbol(const struct coff *c, uint64_t key, struct samp_span name
                                                      : SAMP_SPELT_BY_MSVC);
 }
 
-/* Takes those that have the type of a function, or else the others. */
+/* Adds the symbols whose type is "function" if `wants_functions`, and otherwise all the
+ * others. */
 static bool read_symbols(struct coff *c, struct samp_cursor symbols, bool wants_functions)
 {
     while (samp_left(&symbols) && !c->table->failed) {
@@ -84,7 +85,8 @@ samp_status samp_read_coff_symbols(struct samp_symtab *table, struct samp_cursor
         return SAMP_E_FORMAT;
     c.names = samp_slice_from(&file, start + size);
     c.module = samp_symtab_module(table, samp_image_path(table->target->path));
-    /* Of several names for one address, the last is shown. */
+    /* Of several names for one address the last is shown, so functions are read after the
+     * other symbols. */
     if (symbols.overrun || !read_symbols(&c, symbols, false) ||
         !read_symbols(&c, symbols, true))
         return samp_fail(err, SAMP_E_DAMAGED, "the COFF symbol table is cut or corrupt");

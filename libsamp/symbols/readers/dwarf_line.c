@@ -117,7 +117,8 @@ static void run_extended(struct line_program *p)
     if (opcode == END_SEQUENCE) {
         p->now = initial;
     } else if (opcode == SET_ADDRESS) {
-        /* It may be narrower than the unit's addresses. */
+        /* The operand may be narrower than the unit's addresses, so its size is taken
+         * from the record's length. */
         p->now.address = samp_take_le(&c, samp_left(&c));
     } else if (opcode == DEFINE_FILE) {
         define_file(p, &c, samp_take_cstr(&c));

@@ -22,7 +22,7 @@ void samp_dwarf_note_variable(struct samp_dwarf_variables *variables,
                               const struct samp_dwarf_unit *unit,
                               const struct samp_dwarf_entry *entry);
 
-/* Adds them to the table. False if the budget is spent. */
+/* Adds the variables to the symbol table. False if the budget is spent. */
 bool samp_dwarf_add_variables(const struct samp_dwarf_variables *variables,
                               struct samp_dwarf *dwarf);
 

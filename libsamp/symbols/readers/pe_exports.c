@@ -31,7 +31,8 @@ static bool read_exports(struct samp_symtab *table, const struct samp_pe *pe,
         if (text.overrun || names.overrun || indexes.overrun ||
             !samp_spend(&budget, name.size))
             return false;
-        /* One that points into the export table is forwarded to another library. */
+        /* An export whose address lies inside the export table is forwarded to another
+         * library, and has no code here. */
         if (key != SAMP_NO_KEY && rva - exports.rva >= exports.size)
             add_export(table, name, key);
     }

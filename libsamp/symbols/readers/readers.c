@@ -4,7 +4,8 @@
 #include "base/input.h"
 #include "base/limits.h"
 
-/* In the order they are tried. The richer of two readers for one image is asked first. */
+/* The readers, in the order in which they are tried on a file. Where an image has several
+ * symbol tables, the one with the greater richness is asked first. */
 static const struct {
     const char *kind;
     int richness;
@@ -38,7 +39,8 @@ samp_status samp_read_symbols(struct samp_symtab *table, struct samp_cursor file
 
         if (status == SAMP_E_FORMAT)
             continue;
-        /* To a reader, a table that takes no more can look like damage. */
+        /* The table's own failure is reported first. When the table is full or out of
+         * memory, the reader may have mistaken that for damage in the file. */
         SAMP_TRY(samp_symtab_status(table, err));
         SAMP_TRY(status);
         table->kind = readers[i].kind;

@@ -19,7 +19,8 @@ enum samp_sidecar_name {
     SAMP_SIDECAR_BY_FULL_NAME
 };
 
-/* Its texts live as long as the `folders` that it was looked for in. */
+/* What is known of a profile's sidecar map. The texts live as long as the `folders` that
+ * the map was looked for in. */
 struct samp_sidecar_map {
     const char *place; /* where it belongs; NULL if the profile can have none */
     const char *taken; /* the file that is there, in any letter case, or NULL */

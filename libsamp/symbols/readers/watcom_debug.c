@@ -161,7 +161,8 @@ static void find_cues(struct debug_reader *r, struct demand demand)
     for (unsigned i = 0; i < chunk_count(r, demand); i++) {
         struct samp_cursor chunk = chunk_of(r, demand, i);
 
-        /* Only chunks that overlap can add up to more than their section. */
+        /* Chunks can add up to more than their section only by overlapping. The file is
+         * then damaged, and reading on could use any amount of memory. */
         if (chunk.size > r->section.size - r->types.count)
             return;
         samp_buffer_span(&r->types, samp_rest(&chunk));
@@ -274,7 +275,8 @@ static bool read_section(struct debug_reader *r)
     return good;
 }
 
-/* Its header has three offsets and a size, in rising order. */
+/* Whether a section of debug information starts at `c`: a section's header has three
+ * offsets and a size, in rising order. */
 static bool starts_with_section(struct samp_cursor c)
 {
     size_t left = samp_left(&c);

@@ -183,7 +183,8 @@ static int64_t parse_date(struct samp_span text)
     }
     if (part[1] < 1 || part[1] > 12 || part[2] > 31)
         return 0;
-    /* Years that start in March have their leap day last. */
+    /* Days since 1970. Counting years from March puts the leap day last, so that one
+     * formula gives the days before any month. */
     int64_t year = (int64_t)part[0] + (part[0] < 80 ? 2000 : 0) +
                    (part[0] >= 80 && part[0] < 200 ? 1900 : 0) - (part[1] <= 2);
     int64_t month = (int64_t)(part[1] + 9) % 12;
