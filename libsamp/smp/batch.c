@@ -14,7 +14,8 @@ uint64_t samp_batch_time(const struct samp_batch *b, uint64_t tick)
 
     uint64_t time = stretch->time + (tick - stretch->tick) / stretch->width;
 
-    /* A thread that joined made the last period wider. */
+    /* The last period of a stretch has more ticks if a thread joined in it. Those ticks
+     * must not spill into the next stretch's time. */
     if (rank < b->stretches.count && time >= stretch[1].time)
         return SAMP_MAX(stretch[1].time, stretch->time + 1) - 1;
     return time;
@@ -97,7 +98,8 @@ static bool take_turns(struct turns *t)
         return false;
     for (size_t i = 0; i < b->blocks.count; i++) {
         struct samp_batch_block *block = &b->blocks.at[i];
-        /* One that starts among the others' samples is a new thread, and ranks last. */
+        /* A block that starts in the midst of other threads' samples is a new thread's. A
+         * new thread is sampled last in its period, so its rank counts as rising. */
         bool rises =
             i == 0 ? goes_on
                    : block->tick > block[-1].tick + 1 || block->rank > block[-1].rank;

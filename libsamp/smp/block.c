@@ -95,7 +95,8 @@ static void take_addresses(struct samp_cursor *c, size_t count, samp_address *ou
 {
     const uint8_t *bytes = samp_take(c, count * SAMP_ADDRESS_SIZE);
 
-    /* Two calls, so that neither loop tests the byte order. */
+    /* The byte order is passed as a constant, so that the compiler makes two loops and
+     * neither tests it for each address. */
     if (bytes && c->big_endian)
         load_addresses(bytes, count, true, out);
     else if (bytes)

@@ -13,7 +13,7 @@ enum {
     SAMP_PREFIX_SIZE = 8,
     SAMP_ADDRESS_SIZE = 6,
     SAMP_SAMPLES_FIXED_SIZE = SAMP_PREFIX_SIZE + 2, /* with the thread */
-    /* The most that we write into one block. */
+    /* The most samples that this library writes into one block. */
     SAMP_BLOCK_SAMPLES = (SAMP_MAX_BLOCK - SAMP_SAMPLES_FIXED_SIZE) / SAMP_ADDRESS_SIZE,
     SAMP_BY_RETURN = 0x8000,
     SAMP_MAX_ADDRESSES = SAMP_MAX_BLOCK / SAMP_ADDRESS_SIZE

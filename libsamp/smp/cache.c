@@ -11,9 +11,11 @@ _Static_assert(SAMP_CACHE_PAGE == UINT16_MAX + 1, "a page is two bytes of an add
 
 enum {
     FIRST_SLOTS = 256,
-    /* Past this the cache starts anew, so that its memory is bounded. */
+    /* When the hash table would grow past this, the cache is emptied, so that its memory
+     * is bounded. */
     MOST_SLOTS = 1 << 22,
-    /* Further ones do without. */
+    /* Addresses in any further pages are not cached by range, which is slower but still
+     * right. */
     MOST_PAGES = 1024
 };
 
@@ -162,7 +164,8 @@ static bool add_stretch(struct samp_cache *cache, uint64_t address, size_t cells
                            samp_cache_key(cache->table, address) / SAMP_CACHE_PAGE, page))
             return false;
     }
-    /* A function's lower cells are often filled already. */
+    /* Filling goes downwards and stops at a cell that has the entry already, since an
+     * earlier sample of the function has filled all below it. */
     for (uint32_t *cell = cache->pages.at[page] + end;
          cells-- && end-- && cell[-1] != entry;)
         *--cell = entry;

@@ -29,8 +29,9 @@ bool samp_ticks_may_be_shared(const samp_block *info)
     int64_t samples = (tally.bytes - (int64_t)tally.blocks * SAMP_SAMPLES_FIXED_SIZE) /
                       SAMP_ADDRESS_SIZE;
 
-    /* Version 0.1.0 kept such ticks when merging, and rounded each block to a new rate.
-     */
+    /* In a file with shared ticks, the last tick equals the number of samples. Version
+     * 0.1.0 kept such ticks when merging, but rounded each block to a new rate, so one
+     * tick of error is allowed for each block. */
     return llabs(samples - info->tick) <= tally.blocks;
 }
 

@@ -56,8 +56,9 @@ struct samp_player {
     size_t runs_salvaged; /* by EXIT blocks */
     uint64_t lost;        /* samples that were dropped so far */
     bool is_ours;         /* smprec or this library wrote it, as far as is known yet */
-    /* Those that were read so far; one that has not been played yet starts at UINT64_MAX.
-     * A block that tells of a run belongs to the last. The caller may take them over. */
+    /* The runs that were read so far; one that has not been played yet starts at
+     * UINT64_MAX. A block that tells of a run belongs to the last. The caller may take
+     * over the list. */
     samp_run_list runs;
 
     struct samp_clock clock;
@@ -88,7 +89,7 @@ samp_status samp_player_open(struct samp_player *player, samp_input *input,
 samp_status samp_player_next(struct samp_player *player, struct samp_cue *cue,
                              samp_error *err);
 
-/* Leaves it zeroed. */
+/* Frees what the player holds, and leaves the struct zeroed. */
 void samp_player_close(struct samp_player *player);
 
 #endif

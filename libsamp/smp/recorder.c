@@ -22,7 +22,7 @@ struct thread {
     uint16_t id;
     bool listed;        /* in `waiting` */
     uint64_t next_tick; /* after its latest sample */
-    /* Not yet written; they end at next_tick. */
+    /* The samples that are not yet written; they end at `next_tick`. */
     SAMP_ARRAY(struct packed_address) samples;
     SAMP_ARRAY(samp_stack_change) changes; /* none, or one per sample */
     SAMP_ARRAY(samp_address) pushed;       /* the frames of all changes */

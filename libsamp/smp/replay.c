@@ -51,7 +51,8 @@ static bool update_stack(samp_replay *r, const samp_stack_change *change)
         return false;
 
     call_stack *stack = &r->stacks.at[index];
-    /* One more, so that an empty stack is not mistaken for none. */
+    /* One spare entry is reserved, so that even an empty stack has an array: a NULL one
+     * would mean that no stack was recorded. */
     if (!SAMP_RESERVE(stack, (size_t)change->kept + change->push + 1))
         return false;
     stack->count = change->kept;

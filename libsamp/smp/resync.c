@@ -57,7 +57,8 @@ static bool is_end_of_file(const struct samp_cursor *ahead, size_t offset)
 static bool makes_sense(const struct samp_raw_block *raw,
                         const struct samp_history *history)
 {
-    /* There is only one INFO, and its kind, 0, is what garbage has most often. */
+    /* INFO is never accepted here. A file has only one, at its start, and its kind is 0,
+     * the commonest value in garbage. */
     if (raw->kind == SAMP_INFO || !tick_fits(raw->tick, history) ||
         !is_whole_and_known(raw))
         return false;

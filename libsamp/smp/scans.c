@@ -52,7 +52,8 @@ static bool candidates_are_sound(struct samp_cursor c, size_t entries,
     return !samp_left(&c);
 }
 
-/* This only follows the lengths, so that decoding needs no checks. */
+/* Checks that all lengths in the body add up, so that decoding it later needs no bounds
+ * checks. The values themselves are not checked. */
 bool samp_scans_are_sound(struct samp_cursor body)
 {
     samp_scan form;

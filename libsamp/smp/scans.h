@@ -60,7 +60,7 @@ struct samp_packed_scans {
     uint8_t entries[SAMP_MAX_SCANS_SIZE];
 };
 
-/* False if they are more than a block of ours holds. */
+/* False if the scans are more than one block that this library writes can hold. */
 bool samp_scans_pack(const struct samp_scans *scans, struct samp_packed_scans *packed);
 
 /* Lists where the packed addresses of the candidates are, without saved frame pointers.
@@ -80,13 +80,13 @@ bool samp_scans_fit(const struct samp_scans_body *body, const samp_scan *scan);
 /* False when memory runs out. A first entry keeps nothing, whatever the scan says. */
 bool samp_scans_add(struct samp_scans_body *body, uint16_t thread, const samp_scan *scan);
 
-/* Those two for a whole block's entries. */
+/* As the two functions above, but for all entries of a block at once. */
 bool samp_scans_fit_packed(const struct samp_scans_body *body,
                            const struct samp_packed_scans *packed);
 bool samp_scans_add_packed(struct samp_scans_body *body, uint16_t thread,
                            const struct samp_packed_scans *packed);
 
-/* Leaves it empty. */
+/* Frees what `body` holds, and leaves it empty. */
 void samp_scans_free(struct samp_scans_body *body);
 
 /* Changes the byte order of a sound body. */

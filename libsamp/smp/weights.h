@@ -10,7 +10,7 @@ enum {
     SAMP_WEIGHTS_SIZE = 27
 };
 
-/* False if it is garbled. */
+/* False if the block's body is garbled. */
 bool samp_weights_decode(struct samp_cursor body, samp_weights_body *weights);
 
 void samp_weights_encode(const samp_weights_body *weights,

@@ -82,7 +82,9 @@ static void take_runs(struct samp_scans *s, const uint8_t *run, const uint8_t *e
     }
     s->scan.kept = kept;
     s->changed_count = changed;
-    /* Runs that overlap, which no writer makes, could change more than the list holds. */
+    /* A full list of changes may have overflowed, which takes overlapping runs that no
+     * writer makes. The scan is then treated as a first one, in which every word is
+     * new. */
     s->is_first = changed == SAMP_MAX_WORDS;
 }
 

@@ -130,7 +130,8 @@ static samp_status record_samples(struct merge_writer *w, const struct samp_cue 
                       (cue->changes || cue->scans || w->in->rate != w->merge->rate);
     uint32_t tick;
 
-    /* So that only one thread's samples wait at a time. */
+    /* The recorder is flushed when the thread changes, so that it never buffers the
+     * samples of more than one thread. */
     if (cue->thread != w->thread)
         SAMP_TRY(samp_recorder_flush(w->recorder, err));
     w->thread = cue->thread;
