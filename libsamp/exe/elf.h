@@ -31,7 +31,7 @@ enum {
     SAMP_ELF_DYNAMIC_SYMBOLS = 11
 };
 
-/* False if it is no such file. */
+/* False if `file` is not an ELF file. */
 bool samp_elf_open(struct samp_elf *elf, struct samp_cursor file);
 
 /* Both count from 0. */

@@ -96,7 +96,7 @@ const struct samp_relocation *samp_exe_relocation(const struct samp_exe *exe,
                                                   uint64_t at);
 uint64_t samp_exe_flat_key(const struct samp_exe *exe, uint32_t address);
 
-/* Leaves it zeroed. */
+/* Frees what `exe` holds, and leaves the struct zeroed. */
 void samp_exe_free(struct samp_exe *exe);
 
 #endif

@@ -196,7 +196,8 @@ static samp_status read_fixup(struct samp_loader *l, struct samp_cursor *c,
     while (r.size && samp_left(&places)) {
         uint16_t place = samp_take_u16(&places);
 
-        /* One that starts in the page before is listed there too. */
+        /* A relocation that starts in the previous page has a negative offset here. That
+         * page lists it too, so it is skipped. */
         r.at = samp_segment_key(object, page_start + place);
         if (place <= INT16_MAX)
             SAMP_TRY(samp_loader_relocate(l, r));

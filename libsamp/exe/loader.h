@@ -36,7 +36,8 @@ static inline bool samp_has_bytes(const struct samp_cursor *c, uint64_t offset,
 #define samp_loader_damaged(loader, part)                                                \
     samp_fail((loader)->err, SAMP_E_DAMAGED, "%s is damaged or cut short", part)
 
-/* Such a program is sound, and may hold symbols, but its code is of no use to us. */
+/* The failure for a 64-bit program, or one for another processor. The file is sound and
+ * may hold symbols, but its code cannot be decoded. */
 #define samp_loader_foreign(loader, is_64_bit)                                           \
     samp_fail((loader)->err, SAMP_E_NO_DATA,                                             \
               "it is %s, and only 16- and 32-bit x86 code is decoded",                   \

@@ -152,7 +152,8 @@ static samp_status load_overlay(const struct mz *mz, uint16_t number)
     struct samp_cursor c = samp_slice_from(&mz->loader->file, overlay.file_offset);
     struct samp_exe_section section = section_of(mz, number);
 
-    /* The resident data ends early where it is not initialised. */
+    /* The file leaves out the uninitialised end of the resident data, so only a code
+     * section must be there in full. */
     if (section.is_code || !c.overrun)
         section.bytes = samp_take_slice(
             &c, section.is_code ? overlay.size : SAMP_MIN(overlay.size, samp_left(&c)));

@@ -21,7 +21,7 @@ samp_status samp_refuse_upx(struct samp_cursor start, samp_error *err)
     return version > 0 && version < ' ' ? samp_fail_packed(err, "UPX") : SAMP_OK;
 }
 
-/* Its variables end in "RB", just before the entry point. */
+/* EXEPACK's header ends in the signature "RB", just before the entry point. */
 static bool is_exepacked(const struct samp_cursor *file)
 {
     uint32_t ip = samp_u16_at(file, 0x14);

@@ -174,7 +174,8 @@ static samp_status read_exports(struct samp_loader *l, const struct samp_pe *pe)
         uint32_t rva = samp_take_u32(&addresses);
 
         SAMP_TRY(samp_loader_spend(l, pe->section_count, "its table of exports"));
-        /* One that points into the table is forwarded to another library. */
+        /* An export whose address lies inside the export table is forwarded to another
+         * library, and is no entry point of this one. */
         if (rva - extent.rva >= extent.size)
             SAMP_TRY(samp_loader_enter(l, samp_pe_key(pe, rva)));
     }

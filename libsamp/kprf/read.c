@@ -321,7 +321,8 @@ static samp_status read_all(struct kprf_reader *r, samp_input *input, samp_error
 {
     samp_kprf_header *h = &r->set->header;
 
-    /* The header first, so that a foreign file is not read to its end. */
+    /* The header is checked before the rest is read, so that a large file of another kind
+     * is refused quickly. */
     SAMP_TRY(samp_input_peek(input, SAMP_KPRF_HEADER_SIZE, &r->file, err));
     SAMP_TRY(read_header(r, r->file, err));
     SAMP_TRY(samp_input_whole(input, &r->file, err));

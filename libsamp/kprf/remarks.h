@@ -22,7 +22,8 @@ struct samp_kprf_remarks {
 /* The texts are the set's. */
 struct samp_kprf_remarks samp_kprf_read_remarks(const samp_kprf *set);
 
-/* Makes them the set's command line, with `runs` in place of their count and ids. */
+/* Writes the remarks into the set's command line. The count and ids of runs are taken
+ * from `runs`, not from `remarks`. */
 samp_status samp_kprf_write_remarks(samp_kprf *set,
                                     const struct samp_kprf_remarks *remarks,
                                     const samp_run_list *runs, samp_error *err);
