@@ -47,12 +47,14 @@ static samp_address address_for(const struct samp_stack_frame *frame, uint64_t k
 static void add_tail_calls(struct frame_list *list, const struct samp_stack_frame *frame,
                            const struct samp_tail_calls *calls)
 {
-    /* Shared code runs as the function that jumped to it, which takes the place of the
-     * one that has it. But a sample stays where it was taken. */
+    /* Code that several functions share is counted for the function that jumped to it, so
+     * the frame of the function that contains it is dropped. The sample's own frame is
+     * never dropped. */
     if (calls->ends_in_shared_code && list->count > 1)
         list->count--;
     for (unsigned i = 0; i < calls->count; i++)
-        /* A key in another section does not give an address. */
+        /* A jump in another section is skipped, since its run-time address cannot be
+         * worked out from this frame's. */
         if (calls->jumps[i] >> 32 == frame->site.key >> 32)
             list->at[list->count++] = address_for(frame, calls->jumps[i]);
 }
@@ -77,7 +79,8 @@ static void add_frame(struct frame_list *list, const struct samp_stack_frame *fr
         add_tail_calls(list, &step->caller, &step->path.after_call);
 }
 
-/* Returns whether it took a search. */
+/* Fills `step` with the frame's caller, or with the reason why the stack ends. Returns
+ * whether the stack had to be searched, because no rule gave the slot. */
 static bool find_caller(struct samp_chain *chain, const struct samp_stack_frame *frame,
                         struct samp_unwind_step *step)
 {
@@ -92,7 +95,8 @@ static bool find_caller(struct samp_chain *chain, const struct samp_stack_frame 
     return true;
 }
 
-/* Drops the links that the stack no longer bears out. */
+/* Loads a sample's stack, and drops the previous sample's links that relied on words
+ * which have changed since. */
 static void load_stack(struct samp_chain *chain, const struct samp_scans *scans)
 {
     struct samp_scanned_stack *stack = &chain->context.stack;

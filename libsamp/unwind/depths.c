@@ -11,9 +11,11 @@
 #include "code/returns.h"
 
 enum {
-    /* A smaller subtraction from the stack pointer may make room for an argument. */
+    /* The fewest bytes that count as local variables. A smaller subtraction from the
+     * stack pointer may only make room for an argument. */
     SMALLEST_LOCALS = 16,
-    /* Bounds that have not settled by then are still true, only wider. */
+    /* The most passes that narrow the bounds. Bounds that have not settled by then are
+     * still true, only wider than they could be. */
     MOST_ROUNDS = 8
 };
 
@@ -91,8 +93,9 @@ static void describe(struct solver *s, uint32_t i)
         node->has_unknown_callee = popped == SAMP_NO_DEPTH;
         node->pushed = node->has_unknown_callee ? 0 : effect->pushed - popped;
     }
-    /* What sets the stack pointer from the frame pointer may be in an epilogue that is
-     * shared with another function, or be left out of one that never returns. */
+    /* Setting up a frame pointer is enough to count here. The instruction that restores
+     * the stack pointer from it may be in an epilogue that is shared with another
+     * function, or be left out of a function that never returns. */
     s->can_undo_growth |= sets_stack_pointer(effect) ||
                           (node->block == 0 && !s->moves_at_run_time &&
                            (effect->bp == SAMP_SETS_BP || effect->bp == SAMP_ENTERS));
@@ -172,8 +175,9 @@ static bool moves_by_known_amount(const struct solver *s, uint32_t i)
            !s->nodes[i].has_unknown_callee && !has_variable_depth(s, i);
 }
 
-/* A call that never returns, unknown to us, seems to fall into whatever follows it. That
- * code is then reached by a jump. */
+/* Whether instruction `i` is a call that may never return. Such a call seems to fall
+ * through into unrelated code, which is really reached by a jump and so starts a
+ * block. */
 static bool may_not_return(const struct solver *s, uint32_t i)
 {
     return is_call(s, i) && successor_count(s, i) &&
@@ -188,8 +192,9 @@ static void tie_successors(struct solver *s, uint32_t i)
             s->is_contradictory = true;
 }
 
-/* Watcom also jumps to functions that never return, such as longjmp, and does so from any
- * depth. So an exit gives way to the other equations. */
+/* Adds the equation for a jump out of the function. Watcom also jumps to functions that
+ * never return, such as longjmp, and does so from any depth. So a contradiction with the
+ * other equations is ignored. */
 static void tie_exit(struct solver *s, const struct samp_flow_exit *exit)
 {
     const struct samp_surroundings *around = s->around;
@@ -202,7 +207,8 @@ static void tie_exit(struct solver *s, const struct samp_flow_exit *exit)
         tie(s, s->count, i, depth - s->nodes[i].pushed);
 }
 
-/* Unties everything but the entry. */
+/* Forgets all equations, and then sets the entry's depth to 0 if the function is known to
+ * be called. */
 static void start_equations(struct solver *s)
 {
     for (uint32_t i = 0; i <= s->count; i++) {
@@ -222,7 +228,8 @@ static void solve_equations(struct solver *s)
         if (!may_not_return(s, i))
             tie_successors(s, i);
     }
-    /* The doubtful equations come last, so that they give way to the others. */
+    /* Exits, and calls that may not return, give doubtful equations. They come last,
+     * since tie() ignores an equation that contradicts earlier ones. */
     for (size_t i = 0; i < s->flow->exits.count; i++)
         tie_exit(s, &s->flow->exits.at[i]);
     for (uint32_t i = 0; i < s->count; i++)
@@ -271,7 +278,8 @@ static bool narrow(struct solver *s, uint32_t i, int64_t least, int64_t most)
     return narrows;
 }
 
-/* A callee pops no fewer than no arguments. */
+/* A callee may pop arguments but leaves nothing pushed, so the depth after a call is at
+ * most that before it. Returns whether this narrowed any bounds. */
 static bool narrow_across_call(struct solver *s, uint32_t i)
 {
     if (!s->nodes[i].has_unknown_callee || s->nodes[i].history ||
@@ -339,10 +347,12 @@ static void solve(struct solver *s)
     find_locals(s);
     if (s->is_contradictory || solve_inequalities(s))
         return;
-    /* What was taken for local variables must have been arguments. */
+    /* The inequalities contradict each other, so what was taken for local variables must
+     * have been arguments. They are solved again without that lower bound. */
     s->locals_depth = 0;
     start_bounds(s);
-    /* Then one of the calls does not return, and only the equations hold. */
+    /* If the inequalities still cannot all hold, one of the calls does not return. Their
+     * bounds are then dropped, and only the equations are used. */
     if (!solve_inequalities(s))
         start_bounds(s);
 }

@@ -45,7 +45,8 @@ static int32_t depth_at(void *context, uint64_t key)
 
     struct samp_frame_rule rule = samp_rule_at(r, index, key);
 
-    /* An epilogue that goes by the frame pointer serves frames of any size. */
+    /* An epilogue that restores the stack pointer from the frame pointer works at any
+     * depth, so a jump to it says nothing about the jumper's depth. */
     return rule.above_bp == SAMP_NO_FRAME_POINTER ? samp_exact_depth(&rule)
                                                   : SAMP_NO_DEPTH;
 }

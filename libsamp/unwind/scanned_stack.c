@@ -54,7 +54,8 @@ uint32_t samp_stack_frame_pointer(struct samp_scanned_stack *stack, uint32_t hei
     }
     if (!scan->stack_top || !samp_stack_word(stack, height, &word))
         return 0;
-    /* A far function makes the BP that it saves odd. */
+    /* A far function sets bit 0 of the BP that it saves, as a flag. That bit is no part
+     * of the address. */
     word &= 0xFFFE;
     return word < scan->stack_top ? (uint32_t)(scan->stack_top - word) : 0;
 }

@@ -19,7 +19,8 @@ struct search {
 static uint32_t search_slots(struct search *s, const struct samp_stack_frame *frame,
                              struct samp_unwind_step *step);
 
-/* A word that only looks like an address in main has no caller of main beyond it. */
+/* Checks a frame that seems to be in main or in start-up code. A word that only looks
+ * like an address in main is refuted, because no caller of main lies further out. */
 static enum samp_stack_end check_root(struct search *s,
                                       const struct samp_stack_frame *root)
 {
@@ -39,14 +40,17 @@ static enum samp_stack_end check_root(struct search *s,
 
 // NOLINTBEGIN(misc-no-recursion): no deeper than MOST_NESTED_SEARCHES
 
-/* How the stack ends if this frame is on it. SAMP_CUT_NO_CALLER refutes that. */
+/* How the stack ends if `frame` is really on it. SAMP_CUT_NO_CALLER means that it cannot
+ * be on it. */
 static enum samp_stack_end follow(struct search *s, struct samp_stack_frame frame)
 {
     struct samp_unwind_step step;
 
     while (!frame.site.is_root) {
         samp_step_out(s->context, &frame, &step);
-        /* Nothing shows that a handler without a caller is running at all. */
+        /* A stack that ends whole without reaching a root has ended in an interrupt
+         * handler. Nothing shows that the handler was running at all, so this reading is
+         * neither proved nor refuted. */
         if (step.kind == SAMP_STEP_ENDS)
             return step.end == SAMP_WHOLE_STACK ? SAMP_CUT_AMBIGUOUS : step.end;
         if (step.kind == SAMP_STEP_NEEDS_SEARCH) {
@@ -97,9 +101,11 @@ struct readings {
     uint32_t first_slot;
 };
 
-/* Foreign code may have been reached by any call through a pointer, so all such calls on
- * the true stack are readings too. They are no rivals to the innermost one. But a call of
- * a library is: the frames inside it may be left from a callback that has returned. */
+/* Whether `caller` is only a frame further out on the first reading's stack, and so no
+ * rival to it. Foreign code may have been reached by any call through a pointer, so every
+ * such call on the true stack is a reading. A call to a library does stay a rival, unless
+ * the frame pointers confirm the first reading: the frames inside it may be left from a
+ * callback that has returned. */
 static bool is_same_stack(struct search *s, const struct samp_stack_frame *frame,
                           struct readings *readings,
                           const struct samp_stack_frame *caller)
@@ -152,12 +158,15 @@ static enum samp_stack_end end_without_reading(struct samp_scanned_stack *stack,
         return SAMP_CUT_BY_SCAN;
     if (!samp_is_foreign(frame))
         return SAMP_CUT_NO_CALLER;
-    /* The system has started a thread in the function that it called. */
+    /* A foreign frame that has a callee but no caller is the system's code that started
+     * the thread, so the stack is whole. */
     return frame->slot ? SAMP_WHOLE_STACK : SAMP_CUT_NO_CODE;
 }
 
-/* The outermost search relies only on the words that fit, as search_cache.c looks at what
- * changes in the others. */
+/* Whether the word at `slot` can be the frame's return address. The outermost search
+ * records that it depends on the word only if it fits, hence the second read.
+ * search_cache.c checks by itself whether any other word has changed into one that
+ * fits. */
 static bool fits(struct search *s, const struct samp_stack_frame *frame, uint32_t slot,
                  struct samp_unwind_step *step)
 {

@@ -64,7 +64,8 @@ struct samp_sites {
     uint32_t slots[SAMP_SITE_SLOTS];
 };
 
-/* Whether it is no library. A merge may hold several programs, with one main image. */
+/* Whether the image is a program rather than a library. A merged file may hold several
+ * programs, of which only one is the main image. */
 bool samp_is_program(const struct samp_located_image *image);
 
 /* NULL after a failure. `index` is the locator's. */

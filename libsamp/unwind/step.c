@@ -161,7 +161,9 @@ static void step_by_depth(struct samp_unwind_context *c,
     uint32_t slot = above(frame->height, depth);
     uint32_t by_bp = slot_by_frame_pointer(frame);
 
-    /* The two differ where a function with another frame size has jumped to this code. */
+    /* The slots by depth and by frame pointer differ where a function with another frame
+     * size has jumped to this code. The frame pointer is then right, so it is tried
+     * first. */
     if (by_bp && by_bp != slot && by_bp <= frame->height &&
         samp_read_caller(c, frame, by_bp, true, step))
         return;

@@ -12,8 +12,8 @@
 
 struct samp_unwinder;
 
-/* Borrows all it is given. `source` is the recording's name, for notes. NULL when memory
- * runs out. */
+/* The unwinder keeps both pointers, which must outlive it. `source` is the recording's
+ * name, for notes. NULL when memory runs out. */
 struct samp_unwinder *samp_unwinder_new(struct samp_locator *locator, const char *source);
 void samp_unwinder_free(struct samp_unwinder *unwinder);
 
