@@ -22,7 +22,8 @@ static struct samp_span plain_name(const struct samp_function *function)
     struct samp_span name = samp_span_of(function->name);
 
     samp_span_skip(&name, "_");
-    name.size -= samp_span_ends_nocase(name, "_");
+    if (samp_span_ends_nocase(name, "_"))
+        name.size--;
     return name;
 }
 

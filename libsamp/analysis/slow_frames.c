@@ -37,6 +37,7 @@ struct inquiry {
 
     struct samp_contrast *weights; /* by node */
     uint32_t *charged;             /* by node: a function, or SAMP_NONE for a root */
+    uint32_t *thread_of;           /* by node */
     bool *is_idle;                 /* by thread */
     /* By sample, up to the last one in the log, whose nodes do not tell the callers. */
     uint8_t *frame_kinds;
@@ -133,7 +134,7 @@ static bool leave_out_idle_threads(struct inquiry *q)
         means(f, (struct samp_contrast){(double)f->slow_length,
                                         (double)(f->length - f->slow_length)});
     uint32_t marking = samp_hash_get(&p->thread_by_id, f->thread_id);
-    uint32_t *thread_of = q->charged; /* which is not in use yet */
+    uint32_t *thread_of = q->thread_of;
     bool marking_has_samples = false;
 
     for (size_t i = 0; i < q->node_count; i++) {
@@ -501,7 +502,8 @@ static void find_worst(const struct samp_frames *f, struct samp_slow_frames *out
                 out->worst[place] = out->worst[place - 1];
         if (place < SAMP_WORST_FRAMES)
             out->worst[place].index = i;
-        out->worst_count += out->worst_count < SAMP_WORST_FRAMES;
+        if (out->worst_count < SAMP_WORST_FRAMES)
+            out->worst_count++;
     }
 }
 
@@ -570,11 +572,13 @@ samp_status samp_slow_frames_explain(const samp_profile *p,
 
     q.weights = samp_zeroed(q.node_count, sizeof *q.weights);
     q.charged = samp_zeroed(q.node_count, sizeof *q.charged);
+    q.thread_of = samp_zeroed(q.node_count, sizeof *q.thread_of);
     q.is_idle = samp_zeroed(p->threads.count, sizeof *q.is_idle);
     q.frame_kinds = samp_zeroed(p->log.end_sample, sizeof *q.frame_kinds);
     q.charged_samples = samp_zeroed(p->log.end_sample, sizeof *q.charged_samples);
 
-    bool good = q.weights && q.charged && q.is_idle && q.frame_kinds && q.charged_samples;
+    bool good = q.weights && q.charged && q.thread_of && q.is_idle && q.frame_kinds &&
+                q.charged_samples;
 
     if (good)
         weigh_nodes(&q);
@@ -582,6 +586,7 @@ samp_status samp_slow_frames_explain(const samp_profile *p,
            describe_worst(&q);
     free(q.weights);
     free(q.charged);
+    free(q.thread_of);
     free(q.is_idle);
     free(q.frame_kinds);
     free(q.charged_samples);

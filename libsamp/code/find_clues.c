@@ -39,9 +39,22 @@ bool samp_is_local_call(const struct samp_code *code, const struct samp_instruct
 bool samp_looks_like_text(const struct samp_code *code, const struct samp_instruction *at)
 {
     struct samp_cursor bytes = samp_exe_bytes(code->exe, at->key);
-    uint8_t opcode = samp_take_u8(&bytes);
 
-    return opcode && strchr("bclmno'/7?", opcode);
+    switch (samp_take_u8(&bytes)) {
+    case 'b':  /* bound */
+    case 'c':  /* arpl */
+    case 'l':  /* insb */
+    case 'm':  /* insw */
+    case 'n':  /* outsb */
+    case 'o':  /* outsw */
+    case '\'': /* daa */
+    case '/':  /* das */
+    case '7':  /* aaa */
+    case '?':  /* aas */
+        return true;
+    default:
+        return false;
+    }
 }
 
 uint64_t samp_pass_table(const struct samp_code *code, uint64_t key, uint64_t limit)

@@ -80,7 +80,8 @@ static samp_status add_cases(struct search *s, uint32_t index,
             (!table->count && (!is_inside(s, to) || to == s->bounds->start)) ||
             (i >= SMALL_TABLE && s->code->effort == 0))
             break;
-        s->code->effort -= i >= SMALL_TABLE;
+        if (i >= SMALL_TABLE)
+            s->code->effort--;
         if (to != last)
             SAMP_TRY(add_jump(s, index, to));
         last = to;

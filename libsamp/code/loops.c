@@ -144,7 +144,7 @@ static void find_dominators(struct graph *g)
 }
 
 /* Numbers the nodes in preorder of the dominator tree. The nodes that one dominates then
- * have the `size` numbers from its `order` on, so one comparison tests for dominance. */
+ * have the `size` numbers from its `order` on, which is the test for dominance. */
 static void order_by_dominators(struct graph *g)
 {
     for (uint32_t n = g->count; n; n--)
@@ -164,6 +164,11 @@ static uint32_t group_of(struct node *nodes, uint32_t n)
     return n;
 }
 
+static bool dominates(const struct node *above, const struct node *node)
+{
+    return node->order >= above->order && node->order < above->order + above->size;
+}
+
 /* Collapses into `header` all that reaches it from among the nodes that it dominates. */
 static bool collapse_loop(struct graph *g, uint32_t header)
 {
@@ -176,7 +181,7 @@ static bool collapse_loop(struct graph *g, uint32_t header)
         for (uint32_t a = nodes[g->stack[--depth]].arrivals; a; a = g->arrivals[a].next) {
             uint32_t n = group_of(nodes, g->arrivals[a].from);
 
-            if (nodes[n].order - nodes[header].order >= nodes[header].size)
+            if (!dominates(&nodes[header], &nodes[n]))
                 continue;
             is_loop = true;
             if (n != header) {

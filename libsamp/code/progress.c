@@ -202,7 +202,8 @@ static void store(struct machine *m, uint32_t address, unsigned bits, uint32_t v
             m->has_worked = true;
             return;
         }
-        m->now.byte_count += i == m->now.byte_count;
+        if (i == m->now.byte_count)
+            m->now.byte_count++;
         m->now.addresses[i] = address + k;
         m->now.bytes[i] = (uint8_t)(value >> 8 * k);
     }

@@ -149,7 +149,8 @@ static void raise_last(struct runner *heap, size_t count)
 static void sink_first(struct runner *heap, size_t count)
 {
     for (size_t i = 0, child; (child = 2 * i + 1) < count; i = child) {
-        child += child + 1 < count && heap[child + 1].level > heap[child].level;
+        if (child + 1 < count && heap[child + 1].level > heap[child].level)
+            child++;
         if (heap[child].level <= heap[i].level)
             return;
 

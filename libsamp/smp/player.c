@@ -180,7 +180,8 @@ static samp_status add_pooled_run(struct samp_player *p, samp_error *err)
     struct samp_run run = {.start = p->runs.at[p->runs.count - 1].start,
                            .is_pooled = true};
 
-    p->runs_started += p->runs_started == p->runs.count;
+    if (p->runs_started == p->runs.count)
+        p->runs_started++;
     return samp_runs_add(&p->runs, run, err);
 }
 

@@ -75,6 +75,8 @@ static void take_runs(struct samp_scans *s, const uint8_t *run, const uint8_t *e
             uint16_t word = samp_load_u16(run, big_endian);
 
             s->changed[changed] = (uint16_t)height;
+            /* The entry is kept only if the word has changed. Adding the condition avoids
+             * a branch that the processor could not predict. */
             changed += word != *word_at(&s->words, height) && changed < SAMP_MAX_WORDS;
             *word_at(&s->words, height) = word;
         }

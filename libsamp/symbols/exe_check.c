@@ -95,7 +95,8 @@ static void count_calls(const struct samp_symtab *table, const struct samp_code 
         const struct samp_symbol *callee = samp_symtab_find_function(table, call.target);
 
         calls->all += callee != NULL;
-        calls->stray += callee && callee->start != call.target;
+        if (callee && callee->start != call.target)
+            calls->stray++;
     }
 }
 

@@ -145,7 +145,8 @@ bool samp_is_main(const char *name)
 {
     static const char *const names[] = {"main", "wmain", "WinMain", "wWinMain"};
 
-    name += *name == '_';
+    if (*name == '_')
+        name++;
     for (size_t i = 0; i < SAMP_COUNT(names); i++) {
         size_t size = strlen(names[i]);
 

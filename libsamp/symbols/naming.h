@@ -32,7 +32,8 @@ const char *samp_zone_name(enum samp_zone zone);
 /* A return address belongs to the call just before it. */
 static inline samp_address samp_call_site(samp_address address)
 {
-    address.offset -= address.offset > 0;
+    if (address.offset)
+        address.offset--;
     return address;
 }
 

@@ -100,7 +100,8 @@ static size_t count_other_builds(const struct samp_locator *locator)
     for (size_t i = 0; i < locator->images.count; i++) {
         const struct samp_image_code *code = locator->images.at[i].symbols.code;
 
-        count += code && code->verdict == SAMP_OTHER_BUILD;
+        if (code && code->verdict == SAMP_OTHER_BUILD)
+            count++;
     }
     return count;
 }

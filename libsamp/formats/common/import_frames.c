@@ -80,7 +80,8 @@ static samp_status locate_address(struct samp_import_frames *f,
     if (role == SAMP_FRAME_CALLER && place.link.offset &&
         samp_symbols_look_up(&f->symbols, key).start != key) {
         place.link = samp_call_site(place.link);
-        address.offset -= address.offset > 0;
+        if (address.offset)
+            address.offset--;
     }
     SAMP_TRY(samp_locate_place(p, &place, &f->symbols, keep_address(p, address), location,
                                err));

@@ -104,7 +104,8 @@ static samp_status add_function(struct etp_importer *im, size_t index, samp_erro
      * be taken from. */
     uint64_t received = SAMP_MAX(figures.total.sum, traffic->ticks_in);
 
-    im->reentered += f->sums.ticks > 0 && received > figures.total.sum;
+    if (f->sums.ticks > 0 && received > figures.total.sum)
+        im->reentered++;
     if (received < traffic->ticks_out)
         im->overdrawn++;
     else

@@ -245,7 +245,8 @@ static samp_stack_change change_to(struct smp_exporter *e, uint32_t node)
         samp_address *frame = &e->frames[depth - 1 - level];
 
         *frame = e->addresses[samp_walk_item(&e->walk, level)];
-        frame->offset += level + 1 < depth;
+        if (level + 1 < depth)
+            frame->offset++;
     }
     return (samp_stack_change){0, (uint16_t)(depth - same), (uint16_t)(same - 1),
                                e->frames};

@@ -29,8 +29,13 @@ static uint64_t call_site_key(const struct samp_recorded_frame *frame)
 static size_t callers_kept(const struct samp_recorded_stack *stack,
                            const samp_stack_change *change)
 {
-    return SAMP_MIN(stack->resolved,
-                    change->kept - (size_t)(change->kept && !change->push));
+    size_t kept = change->kept;
+
+    /* If nothing is pushed, the last frame that is kept is the innermost, and no caller.
+     */
+    if (kept && !change->push)
+        kept--;
+    return SAMP_MIN(stack->resolved, kept);
 }
 
 static inline bool apply_change(struct samp_recorded_stack *stack,

@@ -370,7 +370,12 @@ static samp_status write_images(struct merge_writer *w, samp_address_pair *pairs
         SAMP_TRY(samp_space_feed(&w->translator.merged, &load, err));
         SAMP_TRY(samp_space_feed(&w->translator.merged, &map, err));
         /* The recorder takes the first for the program. */
-        size_t index = i ? i - (i <= m->main_image) : m->main_image;
+        size_t index = i;
+
+        if (i == 0)
+            index = m->main_image;
+        else if (i <= m->main_image)
+            index = i - 1;
 
         describe(&m->images.at[index], pairs, &load, &map);
         /* No sample can be in an image without pairs, and wprof cannot read one. */

@@ -46,7 +46,8 @@ static bool may_take_for_ever(struct samp_span name)
     for (size_t i = 0; i < name.size; i++) {
         struct samp_span rest = samp_span_from(name, i + 1);
 
-        references += name.at[i] == 'S' && samp_span_has(samp_span_head(rest, 3), "_");
+        if (name.at[i] == 'S' && samp_span_has(samp_span_head(rest, 3), "_"))
+            references++;
     }
     return has_pack && references > MOST_REFERENCES_IN_PACK;
 }

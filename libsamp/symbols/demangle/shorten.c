@@ -149,8 +149,10 @@ static struct samp_span find_name(struct samp_span text, struct samp_span *param
             i = skip_brackets(text, i, '<', '>');
         } else if (c == '[' || c == ')') {
             text = samp_span_head(text, i);
-        } else if (i++, c == ' ' || c == '(') {
-            start = i;
+        } else {
+            i++;
+            if (c == ' ' || c == '(')
+                start = i;
         }
     }
     parameters->size = 0;

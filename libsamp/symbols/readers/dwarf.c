@@ -96,7 +96,9 @@ static bool note_entry(struct unit_reader *r, const struct samp_dwarf_unit *unit
             "symbols"))
         return false;
     if (!tag) {
-        r->open.count -= r->open.count > 0; /* units may have surplus terminators */
+        /* A unit may have more terminators than open entries. */
+        if (r->open.count)
+            r->open.count--;
         return true;
     }
     samp_dwarf_note_variable(&r->variables, r->dwarf, unit, entry);

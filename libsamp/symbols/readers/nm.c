@@ -20,6 +20,7 @@ static bool parse_line(struct samp_span text, struct nm_line *line)
     if (type.size > 1 && samp_span_is_number(type, 16, &line->size))
         type = samp_span_word(&text);
     line->name = samp_span_trim(text);
+    /* nm's letters for text, weak and indirect symbols. */
     line->is_code = type.size == 1 && type.at[0] && strchr("TtWwi", type.at[0]);
     return value.size >= 8 && samp_span_is_number(value, 16, &line->value) &&
            type.size == 1 && line->name.size;

@@ -117,7 +117,10 @@ static void read_module(struct map_reader *r, struct samp_span line)
     for (int depth = 0; open > 0 && !(depth == 0 && open < line.size);) {
         char c = line.at[--open];
 
-        depth += (c == ')') - (c == '(');
+        if (c == ')')
+            depth++;
+        else if (c == '(')
+            depth--;
     }
 
     struct samp_span file = samp_span_head(line, open);
@@ -143,6 +146,8 @@ static void read_symbol(struct map_reader *r, struct map_address address,
     struct samp_span name = samp_span_trim(samp_span_from(rest, 1));
     uint64_t key = key_of(r, address);
 
+    /* After the address, wlink puts * for an unreferenced symbol, + for one that only its
+     * own module refers to, s for a static one, or a blank. */
     if (!flag || !strchr(" \t*+s", flag))
         return;
     r->saw_statics |= flag == 's';
