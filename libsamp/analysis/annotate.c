@@ -92,7 +92,9 @@ static void add_source(struct annotator *a, const struct samp_source *source,
     }
 }
 
-/* Both lists are in the same order of functions and files. */
+/* Moves past the hot addresses that have the function and file of `like`, and with `add`
+ * makes rows of them. The lists of lines and of addresses are in the same order, so one
+ * pass serves both. */
 static void pass_addresses(struct annotator *a, const struct samp_annotation *like,
                            bool add)
 {

@@ -1,5 +1,6 @@
-/* The unwinder has counted the causes, but for the whole recording. A view, or a profile
- * that has been through another format, still has the [cut] frames themselves. */
+/* How many stacks are cut, and why. The unwinder has counted the causes, but only for the
+ * whole recording. So the weight is taken from the [cut] frames themselves, which a view
+ * or a converted profile still has. */
 #include "analysis/cut_stacks.h"
 
 #include "analysis/groups.h"
@@ -52,7 +53,8 @@ static samp_status weigh_cut_frames(const samp_profile *p, uint64_t *weight,
 static void describe(const samp_profile *p, const char *cause,
                      struct samp_cut_stacks *cuts)
 {
-    /* Neither share is rounded to 0. */
+    /* Unless all stacks are cut, both shares are kept at 0.1% or more, so that neither
+     * prints as 0. */
     double percent = 100.0 * (double)cuts->weight / (double)p->total;
 
     if (cuts->weight < p->total)

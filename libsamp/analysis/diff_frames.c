@@ -50,8 +50,9 @@ static bool list_figures(struct samp_frame_diff *fd, const struct samp_diff *d)
     return true;
 }
 
-/* Marks of different texts may stand for different things, so their counts say nothing.
- */
+/* Whether the two sides have different numbers of frames for each run. Counts are
+ * compared only if the marks have the same text, since different marks may stand for
+ * different things. */
 static bool counts_differ(const struct samp_frame_diff *fd, const struct samp_diff *d)
 {
     return samp_span_equal_nocase(samp_span_of(fd->sides[0].mark),

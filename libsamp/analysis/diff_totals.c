@@ -13,8 +13,9 @@ static bool has_totals(const samp_profile *p, enum samp_grouping by)
     return samp_has_calls(p) ? samp_is_within_function(by) : p->has_stacks;
 }
 
-/* The portions of the runs are by node, so the callers must be in the tree. A loop's
- * total also has that of its inner loops, which are on no stack. */
+/* Whether the spread of totals between runs can be worked out. Each run's weights are
+ * kept by node, so the callers must be in the tree and not in the log. Loops are ruled
+ * out: a loop's total includes its inner loops, which are on no stack. */
 static bool can_find_spread(const struct samp_runs *runs, enum samp_grouping by,
                             uint32_t *depths)
 {

@@ -73,8 +73,9 @@ static bool name_blocks(struct lister *l, const struct samp_function_code *c)
     return true;
 }
 
-/* With a coprocessor, the interrupt that stands for one of its instructions is replaced
- * at run time by fwait and the instruction itself. */
+/* Whether a sample can be this many bytes into the row's instruction. Normally that is
+ * only at its start. But with a coprocessor, an interrupt of the 8087 emulator is
+ * replaced at run time by fwait and the real instruction, which starts one byte in. */
 static bool can_be_interrupted(const struct samp_listed *row, uint64_t after_bytes)
 {
     uint8_t first = (uint8_t)samp_span_char(row->bytes, 0);
@@ -125,7 +126,8 @@ static samp_status list_function(void *context, const struct samp_function_code 
     return samp_allocated(good, err);
 }
 
-/* Stray addresses that a view has no weight for are dropped. */
+/* Adds up the rows' weights. A row for an address that is in no instruction is dropped if
+ * the view gives it no weight. */
 static samp_status weigh_rows(struct lister *l, samp_error *err)
 {
     size_t count = l->rows->count;
@@ -144,7 +146,8 @@ static samp_status weigh_rows(struct lister *l, samp_error *err)
     return SAMP_OK;
 }
 
-/* Of the functions that match, those without code are an error if there are no others. */
+/* Fails if none of the matching functions has code. If only some lack it, a note says
+ * that they are left out. */
 static samp_status check_subjects(const struct lister *l, samp_error *err)
 {
     const samp_profile *p = l->profile;

@@ -1,4 +1,4 @@
-/* Keeping the first doubt. */
+/* Recording a reason not to trust a comparison. Only the first reason is kept. */
 #include "analysis/doubt.h"
 
 #include <stdarg.h>

@@ -19,8 +19,9 @@ static bool is_called_frame(const char *text)
     return samp_span_equal_nocase(samp_span_of(text), samp_span_of("frame"));
 }
 
-/* A mark called "frame" comes before all others, which may be set several times in each
- * frame. Then the commonest does, and of equally common ones the earliest. */
+/* Chooses the mark that divides the frames. A mark called "frame" wins, since others may
+ * be set several times in each frame. Otherwise the commonest mark wins, and of equally
+ * common ones the earliest. */
 static bool choose_mark(const samp_profile *p, const char **text)
 {
     uint32_t *counts = samp_marks_count(p);
@@ -93,7 +94,8 @@ static samp_status find_slow(const samp_profile *p, const char *slower_than,
 {
     double nanoseconds;
 
-    /* Frames of one length are measured as up to a tick apart, so that is not slow. */
+    /* Frames of equal length can be measured up to a tick apart, so a slow frame must
+     * exceed the median by more than one tick. */
     f->threshold = SAMP_MAX(SAMP_SLOW_FACTOR * f->median, f->median + 1);
     if (slower_than && samp_parse_time(samp_span_of(slower_than), &nanoseconds)) {
         if (p->unit_nanoseconds == 0)
@@ -224,7 +226,8 @@ size_t samp_frames_histogram(const struct samp_frames *f,
     return count;
 }
 
-/* How many frames have started by `time`. Mostly that is one more than last time. */
+/* How many frames have started by `time`. That is usually one more than at the previous
+ * call, whose frame is `hint`, so this is tried before a search. */
 static size_t count_started(const struct samp_frames *f, uint64_t time, uint32_t hint)
 {
     size_t guess = (size_t)hint + 2;

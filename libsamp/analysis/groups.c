@@ -63,7 +63,9 @@ static bool assign(const samp_profile *p, enum samp_grouping by,
     return good;
 }
 
-/* A group is on the path while one of its locations or inner groups is. */
+/* Notes that a location of `group` has joined the current stack. A group counts as on the
+ * stack while any of its locations or inner groups is, so its outer groups are entered
+ * too. */
 static inline void enter(struct samp_group *list, uint32_t *on_path, uint32_t group,
                          uint64_t sum)
 {
@@ -187,7 +189,9 @@ uint64_t *samp_thread_weights(const samp_profile *p)
 {
     uint64_t *weights = samp_tree_totals(&p->stacks);
 
-    /* Roots are made in the order of their threads, so none is overwritten unread. */
+    /* The array is turned in place from totals by node into totals by thread. Roots are
+     * made in the order of their threads, so no entry is overwritten before it is
+     * read. */
     for (size_t i = 0; weights && i < p->threads.count; i++)
         weights[i] = weights[p->threads.at[i].root];
     return weights;

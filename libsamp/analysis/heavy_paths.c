@@ -47,7 +47,8 @@ static uint64_t *bound_at(const struct pass *pass, size_t level)
     return &pass->paths->bounds[pass->levels[level].hash >> (64 - HASH_BITS)];
 }
 
-/* A path weighs as much as the sum of all weights grew while it was current. */
+/* The first pass. It keeps a running sum of the stacks' weights, and adds to each path's
+ * counter how much that sum grew while the path was part of the current stack. */
 static void find_bounds(struct pass *pass)
 {
     uint64_t sum = 0;

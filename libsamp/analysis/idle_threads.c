@@ -1,6 +1,6 @@
-/* A thread is idle if nearly all its samples are in waits or in a single function of the
- * system, while another thread works. One that moves about in the system may be doing
- * I/O, and in doubt that is work. */
+/* Finding idle threads. A thread is idle if nearly all its samples are in waits or in a
+ * single function of the system, while another thread works. A thread that moves about in
+ * the system may be doing I/O, so it counts as working. */
 #include "analysis/idle_threads.h"
 
 #include <inttypes.h>
@@ -90,7 +90,9 @@ samp_status samp_find_idle_threads(samp_profile *p, samp_error *err)
     return samp_allocated(good, err);
 }
 
-/* Totals that were added up without stacks are the first thread's and the others'. */
+/* Takes the idle threads out of `in_callees`, the totals that were added up without
+ * stacks. Only the later threads' parts are kept separately. So if the first thread is
+ * idle, the totals are rebuilt from the parts of the threads that work. */
 static void drop_from_totals(samp_profile *p)
 {
     const bool is_first_idle = p->threads.at[0].is_idle;

@@ -22,7 +22,8 @@ const char *samp_place_text(struct samp_pool *strings, const char *name, uint32_
     return samp_intern_printf(strings, "%s+0x%" PRIx32, name, offset);
 }
 
-/* Code is named by the label that it follows, such as that of an instruction to patch. */
+/* Names an address in code. A label of assembly that covers it, such as that of an
+ * instruction to be patched, is preferred to the function's name. */
 static struct samp_answer look_up_code(const struct samp_symbols *symbols, uint64_t key)
 {
     const struct samp_label *label = samp_label_at(&symbols->labels, key);
@@ -68,7 +69,8 @@ const char *samp_instruction_text(const struct samp_function_code *c, uint32_t i
 
     samp_format_instruction(c->code, instruction, &(struct samp_namer){name_key, &naming},
                             text, sizeof text);
-    /* A long name may have been cut inside a character. */
+    /* The text is escaped again, since a long name may have been cut in the middle of a
+     * UTF-8 character. */
     return samp_intern_escaped(strings, samp_span_of(text));
 }
 

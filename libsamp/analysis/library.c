@@ -1,12 +1,13 @@
 /* Telling a program's own functions from those of libraries and the system. */
 #include "analysis/library.h"
 
-/* Lists of names, each between blanks. These do the standard's job whoever wrote them. */
+/* Lists of names, each name between blanks. The string functions count as library code
+ * even if the program has its own, since they do the same job. */
 static const char string_functions[] =
     " fmemcpy fmemmove fmemset memchr memcmp memcpy memmove memset strcat strchr strcmp "
     "strcpy strdup stricmp strlen strncmp strncpy strstr ";
 
-/* The others of the C library in which time is spent. */
+/* The other functions of the C library that take notable time. */
 static const char standard_functions[] =
     " acos asin atan atan2 atof atoi atol bsearch calloc ceil clock close cos delay "
     "div exp fabs fclose fflush fgetc fgets floor fmalloc "
@@ -67,8 +68,9 @@ static bool is_reserved(const struct samp_function *function)
            samp_span_starts(name, "operator delete");
 }
 
-/* The C library has no line numbers, and a module for each function, such as nmalloc for
- * malloc. Its other functions start with an underscore. */
+/* Guesses whether a function is the C library's, where no map tells. That library has no
+ * line numbers. Its standard functions each have a module of a like name, such as nmalloc
+ * for malloc, and its internal ones start with an underscore. */
 static bool seems_standard(const struct samp_function *function, bool has_lines)
 {
     const struct samp_span name = plain_name(function);
@@ -87,7 +89,8 @@ bool samp_is_library_function(const samp_profile *p, const struct samp_function 
 {
     const struct samp_profile_image *image = &p->images.at[function->image];
 
-    /* A program's own DLLs come with modules, and the system's at most with exports. */
+    /* Another image without module names is taken for the system's: a program's own DLLs
+     * come with modules, and the system's have at most exports. */
     if (image->zone || (function->image && !*function->module))
         return true;
     if (is_reserved(function) || is_listed(string_functions, plain_name(function)))

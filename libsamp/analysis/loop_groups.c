@@ -38,8 +38,9 @@ static uint64_t mix(uint64_t hash, struct samp_span bytes)
     return hash + 1;
 }
 
-/* Addresses move, so of an instruction that has one, only its first byte and the name
- * that it refers to count. */
+/* Adds an instruction to a loop's fingerprint. Addresses differ between builds, so if the
+ * instruction holds one, only its first byte and the name that it refers to are
+ * hashed. */
 static uint64_t mix_instruction(uint64_t hash, const struct samp_function_code *c,
                                 const struct samp_instruction *at)
 {

@@ -1,5 +1,6 @@
-/* Offsets and lines move with every edit, and the order of loops with each one that is
- * added or removed. So loops are told by their instructions. */
+/* Pairing the loops of two builds. Offsets and lines move with every edit, and the order
+ * of loops changes whenever one is added or removed. So loops are recognised by their
+ * instructions. */
 #include "analysis/loop_pairs.h"
 
 /* A function on one side: its own place, which comes first, and its loops. */
@@ -71,7 +72,9 @@ static bool has_single(struct nest nest, const struct samp_hash index[2])
     return false;
 }
 
-/* Partners take the number in the base. True if others had to join their function. */
+/* Gives paired loops the number that they have in the base. If both sides have unpaired
+ * loops, those may be edits of each other; they are then counted for their function
+ * instead, and the result is true. */
 static bool renumber(const struct nest nests[2], const struct samp_hash index[2])
 {
     bool is_unsure = has_single(nests[0], index) && has_single(nests[1], index);

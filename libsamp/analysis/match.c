@@ -90,7 +90,8 @@ samp_status samp_match_functions(const samp_profile *p, const char *pattern,
     struct samp_span rest = samp_span_of(pattern);
     samp_status status = samp_groups_make(p, SAMP_BY_FUNCTION, &groups, err);
 
-    /* A name may itself hold * or |. */
+    /* The whole pattern is first tried as an exact name, since a name such as operator*
+     * may itself hold * or |. */
     *any = status == SAMP_OK && (choose(p, &groups, rest, SAMP_EXACTLY, chosen) ||
                                  choose_unsampled(fallback, rest, SAMP_EXACTLY));
     for (bool is_name = *any; status == SAMP_OK && !is_name && rest.size;) {

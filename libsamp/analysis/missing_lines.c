@@ -1,4 +1,5 @@
-/* Many modules are named after their object files, so the language may be unknown. */
+/* Advice on getting line numbers. It names both compiler and assembler where the language
+ * is unknown, as it is for a module that is named after its object file. */
 #include "analysis/missing_lines.h"
 
 #include "analysis/library.h"

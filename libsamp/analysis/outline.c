@@ -45,7 +45,8 @@ static bool list_rows(const struct sibling *siblings, const uint32_t *starts,
                       struct samp_outline *outline)
 {
     SAMP_ARRAY(struct samp_outline_row) to_do = {0};
-    /* Above the roots: both numbers wrap to 0. */
+    /* The walk starts from an imaginary parent of the roots. Adding 1 to SAMP_NONE gives
+     * 0, which is the roots' group and their depth. */
     struct samp_outline_row row = {SAMP_NONE, SAMP_NONE};
     bool good = true;
 

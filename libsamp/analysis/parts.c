@@ -68,7 +68,8 @@ static uint64_t end_of_span(const struct cutter *c)
     return c->span + 2 < edges->count ? edges->at[c->span + 1] : UINT64_MAX;
 }
 
-/* As for the filters, a sample belongs where it starts. */
+/* Adds the samples to the spans of time. A sample counts for the span in which it starts,
+ * as it does for the filters. */
 static bool deal_to_spans(struct cutter *c, struct samp_passage rest)
 {
     const samp_times *edges = &c->parts->edges;

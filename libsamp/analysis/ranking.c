@@ -267,7 +267,8 @@ static samp_status hottest_loop_among(const samp_profile *p, uint64_t least_self
     return status;
 }
 
-/* No loop is hotter than its function, so the few hot functions mostly settle it. */
+/* No loop is hotter than its function. So the functions with 2% of the weight are decoded
+ * first, and colder ones only if they could beat the loop that was found there. */
 samp_status samp_hottest_loop(const samp_profile *p, struct samp_ranked *loop,
                               samp_error *err)
 {

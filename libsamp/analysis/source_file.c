@@ -129,8 +129,9 @@ static bool is_indented(struct samp_span line)
     return samp_is_blank(samp_span_char(line, 0));
 }
 
-/* Debug information has lines only where there are samples to ask about, so this goes by
- * layout: a function is indented between a heading and a closing line that are not. */
+/* Widens a range of lines to the whole function. Only the lines of samples are known, so
+ * this goes by layout: a function's body is indented, between a heading and a closing
+ * line that are not. */
 void samp_source_widen(const struct samp_source *source, uint32_t *first, uint32_t *last)
 {
     for (int i = 0; *first > 1 && i < WIDEST_CONTEXT; i++) {

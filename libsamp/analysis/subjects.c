@@ -124,7 +124,8 @@ static samp_status add_all(struct samp_subjects *s, struct finder *f, samp_error
     for (size_t i = 0; good && i < f->found.count; i++) {
         struct samp_keyed start = f->found.at[i];
 
-        /* The program of an image without samples has not been read. */
+        /* Functions of an image without samples are skipped, since its executable has not
+         * been read. So are duplicates. */
         if (has_samples(p, start.index) &&
             (!i || samp_keyed_order(&f->found.at[i - 1], &start) != 0))
             good = add(s, f, start);

@@ -1,4 +1,4 @@
-/* The whole profile at a glance. */
+/* The summary of a whole profile: its threads and images, and advice. */
 #include "analysis/summary.h"
 
 #include "analysis/idle_threads.h"
@@ -6,7 +6,8 @@
 #include <inttypes.h>
 
 enum {
-    /* With fewer, a share of 10% is uncertain by more than a quarter of itself. */
+    /* With fewer samples than this, a share of 10% is uncertain by more than a quarter of
+     * itself. */
     FEW_SAMPLES = 500,
     LARGE_PERCENT_OUTSIDE = 10,
     NOTABLE_PERCENT = 2

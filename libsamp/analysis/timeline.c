@@ -41,7 +41,8 @@ static bool make_slices(const samp_profile *p, struct samp_timeline *t)
     return good;
 }
 
-/* Besides the frames' own, those that mark the parts of a frame. */
+/* Whether the mark comes in every frame, and so starts no phase: it is the frame mark, or
+ * one that marks a part of a frame. */
 static bool is_recurring(const struct samp_frames *frames, const uint32_t *counts,
                          size_t many, const struct samp_mark *mark)
 {
@@ -88,8 +89,9 @@ static bool make_marked_phases(const samp_profile *p, const struct samp_frames *
     return good;
 }
 
-/* A level's last frame lasts until the next level has loaded. By its middle it counts for
- * the level that took the time. */
+/* Counts each frame for the phase that its middle falls in. A level's last frame lasts
+ * until the next level has loaded, and so counts for the level whose loading took the
+ * time. */
 static void count_frames(const struct samp_frames *frames, struct samp_timeline *t)
 {
     struct samp_phase *phase = t->phases.at;

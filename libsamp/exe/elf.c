@@ -81,7 +81,8 @@ struct samp_elf_part samp_elf_section(const struct samp_elf *elf, uint32_t index
     part.bytes = part.type == SHT_NOBITS ? samp_cursor_over(NULL, 0)
                                          : samp_slice(&elf->file, offset, part.size);
     part.bytes.overrun |= c.overrun;
-    /* Data for each thread shares its addresses, and wlink's relocations have none. */
+    /* Two kinds of section are not loaded as such: thread-local data, whose addresses are
+     * shared with other sections, and wlink's relocations, which have no address. */
     part.is_loaded = flags & SHF_ALLOC && !(flags & SHF_TLS) && part.address;
     part.is_code = flags & SHF_EXECINSTR;
     return part;
@@ -149,7 +150,8 @@ static samp_status load_part(struct samp_loader *l, struct samp_elf_part part)
                                    (uint32_t)part.address, part.is_code, true});
 }
 
-/* Sections tell code from constants, as a segment need not; but they may be gone. */
+/* Loads a code segment by its sections, which tell code from constants. Without any, as
+ * in a stripped file, the segment is loaded whole. */
 static samp_status load_segment(struct samp_loader *l, const struct samp_elf *elf,
                                 struct samp_elf_part segment)
 {

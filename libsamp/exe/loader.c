@@ -84,7 +84,8 @@ const char *samp_loader_import(struct samp_loader *l, struct samp_span module,
 {
     struct samp_pool *strings = &l->exe->strings;
 
-    /* Once the budget is gone, the caller's next payment fails. */
+    /* A spent budget is not reported here: the caller's next samp_loader_spend()
+     * fails. */
     if (!samp_spend(&l->budget, module.size + name.size) ||
         samp_check_texts(strings, NULL) != SAMP_OK)
         return NULL;

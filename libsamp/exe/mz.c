@@ -124,7 +124,7 @@ static void open_table(struct mz *mz, uint32_t table)
                              (uint64_t)mz->count * ENTRY_SIZE);
 }
 
-/* The table gives itself away by two relocated words in a row, at 4 and 6. */
+/* Finds the overlay table by its two relocated words in a row, at offsets 4 and 6. */
 static void find_overlays(struct mz *mz, struct samp_cursor relocations)
 {
     for (size_t i = 0; i + 4 < relocations.size && !mz->count; i += 4) {
@@ -176,7 +176,8 @@ static const char *file_of(const struct mz *mz, uint16_t number)
                : samp_intern(&mz->loader->exe->strings, samp_span_until(&name, '\0'));
 }
 
-/* One in another file has no bytes until that is read. */
+/* Adds an overlay's section. If the overlay is in another file, the section has no bytes
+ * until samp_exe_read_overlays() is given that file. */
 static samp_status note_overlay(const struct mz *mz, uint16_t number)
 {
     struct samp_exe *exe = mz->loader->exe;
@@ -258,7 +259,8 @@ static samp_status read_vectors(const struct mz *mz)
     return samp_loader_enter(mz->loader, linear_at(&mz->root, mz->table + 2ULL));
 }
 
-/* A stub whose program is gone would pass for a DOS program. */
+/* Whether the file is the DOS stub of a newer executable whose main part is cut off. It
+ * would otherwise pass for a DOS program. */
 static bool is_orphaned_stub(const struct samp_cursor *file)
 {
     uint32_t new_header = samp_u32_at(file, 0x3C);

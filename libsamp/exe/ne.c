@@ -67,7 +67,8 @@ static void find_target(struct samp_loader *l, const struct samp_cursor *record,
         r->target -= (uint32_t)r->target;
 }
 
-/* Each place holds an addend, or else the offset of the next place. */
+/* Reads one relocation record. The bytes to be relocated hold an addend if the record is
+ * additive, and otherwise the offset of the next field in a chain. */
 static samp_status read_relocation(struct samp_loader *l, struct samp_cursor record,
                                    uint16_t segment, struct samp_cursor bytes)
 {

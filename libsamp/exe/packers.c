@@ -1,4 +1,4 @@
-/* The marks that packers leave. */
+/* Recognising packed executables by their packers' signatures. */
 #include "exe/packers.h"
 
 #include "exe/loader.h"

@@ -44,8 +44,9 @@ static samp_loader_fn *reader_at(struct samp_loader *l, uint32_t offset)
         return refuse_pmw1;
     if (SAMP_HAS_MAGIC(header, 0, "LC\0\0"))
         return refuse_lc;
-    /* Two letters alone could be chance, in a file whose relocations lie over the field.
-     */
+    /* The letters NE alone could be chance, as a plain MZ file's relocations may lie
+     * where the header's offset would. So the usual offset of the segment table is
+     * required too. */
     if (!SAMP_HAS_MAGIC(header, 0, "NE") || samp_u16_at(header, 0x22) != 0x40)
         return NULL;
     return SAMP_HAS_MAGIC(&l->file, samp_u32_at(&l->file, MZ_WIN386_PROGRAM), "MQ")
@@ -97,7 +98,8 @@ static bool are_in_order(const struct samp_exe *exe)
     return true;
 }
 
-/* One that crosses a page is listed for both pages. */
+/* Sorts the relocations and drops those that overlap an earlier one. A relocation that
+ * crosses a page boundary is listed for both pages. */
 static void tidy_relocations(struct samp_exe *exe)
 {
     size_t kept = 0;

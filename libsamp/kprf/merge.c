@@ -65,7 +65,8 @@ static struct samp_span keep(struct kprf_merger *m, struct samp_span text)
     return samp_span_of(samp_intern(&m->all->strings, text));
 }
 
-/* Rates of sampling may differ, as those ticks are always microseconds. */
+/* Whether two sets' ticks can be added up. The rates of sampling need not agree, since
+ * ticks that come from samples are always microseconds. */
 static bool have_same_ticks(const struct samp_kprf_remarks *a,
                             const struct samp_kprf_remarks *b)
 {
@@ -143,8 +144,8 @@ static samp_status add_set(struct kprf_merger *m, const samp_kprf *set, const ch
     return samp_allocated(!m->all->strings.failed, err);
 }
 
-/* Different programs can have had the same addresses, so some may have to move. Windows
- * makes neighbours seem to share a byte, which is no reason to. */
+/* Moves segments that overlap, as those of different programs can. An overlap of one byte
+ * is left alone: on Windows, neighbouring segments seem to share one. */
 static bool separate_segments(struct kprf_merger *m)
 {
     struct samp_keyed *order = samp_zeroed(m->all->segments.count, sizeof *order);

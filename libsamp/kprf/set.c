@@ -150,7 +150,8 @@ static bool register_function(samp_kprf *set, uint64_t address, size_t index)
     return set->lookup_is_stale;
 }
 
-/* kPrf2Read warns of addresses that wrap round the base, and refuses 16-bit sets. */
+/* Adds the header's base to all addresses and makes the set at least 32-bit. kPrf2Read
+ * warns of addresses that wrap round the base, and refuses 16-bit sets. */
 static void make_absolute(samp_kprf *set)
 {
     uint64_t base = set->header.base;

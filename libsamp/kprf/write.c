@@ -59,7 +59,8 @@ static void put_header(struct kprf_writer *w, const samp_kprf_header *h)
 
 static void put_times(struct kprf_writer *w, const samp_kprf_times *times)
 {
-    /* The producer's mark for "no finished call" would print as a meaningless share. */
+    /* kProfiler's minimum of UINT64_MAX means "no finished call". It is written as 0,
+     * since kPrf2Read would print it as a meaningless share. */
     put(w, times->min == UINT64_MAX ? 0 : times->min, 8);
     put(w, times->max, 8);
     put(w, times->sum, 8);

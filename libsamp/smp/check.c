@@ -59,7 +59,7 @@ static void check_tallies(struct checker *c)
     for (unsigned kind = 0; kind < c->tally_count; kind++) {
         samp_tally claimed = c->claimed[kind];
 
-        /* Samplers do not keep these two. */
+        /* Samplers keep no true tallies of INFO and LAST. */
         if (kind == SAMP_INFO || kind == SAMP_LAST)
             continue;
         if (claimed.blocks != c->blocks[kind] || claimed.bytes != c->bytes[kind])
@@ -82,7 +82,8 @@ static samp_status check_all(struct checker *c, uint64_t *faults, samp_error *er
             break;
         check_block(c, block);
     }
-    /* Where blocks were lost, wrong tallies would only say so again. */
+    /* The tallies are checked only if the reader skipped nothing. Otherwise they are
+     * bound to be wrong, and would report the same damage twice. */
     if (c->reader->faults == c->own_faults)
         check_tallies(c);
     *faults = c->reader->faults;

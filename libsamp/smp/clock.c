@@ -88,8 +88,8 @@ static samp_status gather(struct samp_clock *c, samp_reader *reader, uint64_t *a
                         SAMP_MAX_BATCH >> 20);
 }
 
-/* Keeps as many blocks as have used up their ticks when the others start. False, and
- * keeps all, if no such number exists. */
+/* Shortens the batch to the most blocks whose ticks are all used up by the time that the
+ * remaining blocks start. If there is no such number, returns false and keeps all. */
 static bool cut_batch(struct samp_batch *b, uint64_t again)
 {
     struct samp_batch_block *blocks = b->blocks.at;
@@ -139,7 +139,8 @@ static bool samples_all_threads(const struct samp_batch *b,
            (sampler != SAMP_OS2_OR_WIN16_SAMPLER && !counts_from_one);
 }
 
-/* Until blocks overlap, every reading of the ticks gives the same times. */
+/* Decides from a batch what the file's ticks count. Nothing is decided until blocks
+ * overlap, since until then every interpretation gives the same times. */
 static enum samp_ticking judge(const struct samp_batch *b, bool fits,
                                const struct samp_space *space)
 {
@@ -215,7 +216,8 @@ samp_status samp_clock_time_block(struct samp_clock *c, samp_reader *reader,
         *timing = (struct samp_timing){samp_clock_time(c, block->tick), NULL};
         return SAMP_OK;
     }
-    /* Salvaging may have skipped what was seen ahead. */
+    /* A new batch is started when the old one is used up, and also when salvaging has
+     * skipped a block that was seen while looking ahead. */
     if (c->next_block == b->blocks.count ||
         b->blocks.at[c->next_block].offset != block->offset)
         SAMP_TRY(next_batch(c, reader, space, err));

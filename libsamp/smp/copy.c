@@ -146,7 +146,8 @@ static samp_status copy_block(struct copier *c, samp_block block, samp_error *er
     return samp_writer_put(c->writer, &block, err);
 }
 
-/* The copy is sound, so nothing else would show that samples may be missing from it. */
+/* Writes an EXIT block that flags the copy as salvaged. The copy itself is sound, so
+ * nothing else would show that samples may be missing. */
 static samp_status own_up_to_salvage(struct copier *c, samp_error *err)
 {
     samp_block block = samp_exit_block((samp_exit_body){.flags = SAMP_EXIT_SALVAGED}, 0,
@@ -155,7 +156,8 @@ static samp_status own_up_to_salvage(struct copier *c, samp_error *err)
     return samp_writer_put(c->writer, &block, err);
 }
 
-/* INFO must go on telling what the ticks count. */
+/* Patches the copy's INFO. Readers infer from its tick and tallies what the file's ticks
+ * count, so both must keep the meaning that they had in the input. */
 static void settle(const struct copier *c)
 {
     uint64_t ticks = c->may_share_ticks && c->threads_overlap

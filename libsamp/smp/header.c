@@ -49,8 +49,9 @@ static bool follows_usual_banner(const struct samp_cursor *head, size_t offset)
     return samp_u16_at(head, offset - 2) == (head->big_endian ? 0x1A00 : 0x001A);
 }
 
-/* One byte further on, INFO's prefix also reads well in the other byte order; only the
- * rate then makes no sense. */
+/* Whether a plausible INFO at `offset` is followed by a first block. The timer rate is
+ * checked too: one byte further on, INFO's prefix also reads well in the other byte
+ * order, and only the rate is then absurd. */
 static bool precedes_first_block(const struct samp_cursor *head, size_t offset)
 {
     struct samp_raw_block raw = samp_block_at(head, offset);

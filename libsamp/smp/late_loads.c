@@ -7,7 +7,8 @@
 #include "base/options.h"
 #include "smp/reader.h"
 
-/* Every other sampler starts with an image, and so do we. */
+/* Whether the images may be listed only after their samples. That is so if samples or a
+ * mark come right after INFO, where most samplers and this library put an image. */
 static samp_status may_be_late(samp_reader *reader, bool *may, samp_error *err)
 {
     struct samp_glimpse block;
@@ -36,7 +37,7 @@ static samp_status collect(samp_reader *reader, struct samp_space *space, samp_e
 static samp_status look_ahead(samp_input *input, const samp_options *options,
                               struct samp_space *space, samp_error *err)
 {
-    /* The reading proper has the notes. */
+    /* Notes are silenced here, since the real reading will give them. */
     samp_options quiet = *samp_options_or_default(options);
     samp_reader *reader;
 

@@ -159,7 +159,9 @@ static void play(struct samp_player *p, struct samp_cue *cue)
     } else if (!p->ended) {
         play_samples(p, event, cue);
     } else {
-        /* Ticks without samples tell no time if several went to a period. */
+        /* INFO's last tick gives the length of the run, unless each thread used a tick of
+         * its own: it is then unknown how many of the ticks without samples made a
+         * period. */
         if (p->clock.ticking != SAMP_TICKS_OF_ALL_THREADS)
             p->end_time =
                 SAMP_MAX(p->end_time, samp_clock_time(&p->clock, p->stated_ticks));
@@ -202,8 +204,8 @@ static samp_status take_run(struct samp_player *p, const samp_run_body *body,
     return SAMP_OK;
 }
 
-/* Damage is told once, at the end of a salvaged copy, and may have hit any of its runs.
- */
+/* Takes an EXIT block. The flag for salvage comes once, at the end of a salvaged copy,
+ * and applies to all runs so far, since the damage may have hit any. */
 static void take_ending(struct samp_player *p, samp_exit_body ending)
 {
     if (!(ending.flags & SAMP_EXIT_HAS_STATUS))

@@ -207,7 +207,8 @@ static void decode_upcoming(samp_reader *r)
     }
 }
 
-/* From a copy, as looking further ahead can move the input's bytes. */
+/* Starts decoding a CANDIDATES block. Its body is copied first, since looking further
+ * ahead can move the input's bytes. */
 static void start_scans(samp_reader *r)
 {
     struct samp_cursor body = r->upcoming.body;
@@ -304,7 +305,8 @@ const samp_scan *samp_reader_next_scan(samp_reader *r)
     return r->block.kind == SAMP_CANDIDATES ? samp_scans_next(&r->scans) : NULL;
 }
 
-/* Looking further ahead can move the input's bytes. */
+/* Copies the current block's samples out of the input's buffer, whose bytes can move when
+ * the reader looks further ahead. */
 static void keep_raw_samples(samp_reader *r)
 {
     if (!r->samples.extra_size || r->samples.extra == r->space->packed)

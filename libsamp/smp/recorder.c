@@ -125,7 +125,8 @@ static samp_status flush_scans(samp_recorder *r, struct thread *t, uint32_t tick
     if (r->big_endian)
         samp_scans_swap((uint8_t *)t->scans.bytes.at, t->scans.bytes.count);
     SAMP_TRY(samp_writer_put(r->writer, &block, err));
-    /* Threads with stacks can be many, and each would keep a block's worth. */
+    /* The buffer is freed rather than reused: there can be many threads, and each would
+     * otherwise keep a block's worth of memory. */
     samp_scans_free(&t->scans);
     return SAMP_OK;
 }
@@ -142,7 +143,8 @@ static samp_status flush_thread(samp_recorder *r, struct thread *t, samp_error *
                         .kind = SAMP_CALLGRAPH,
                         .as.callgraph = {t->id, t->changes.at, t->changes.count}};
 
-    /* Only now has `pushed` stopped moving. */
+    /* The pointers into `pushed` are set only now, since that array may move as it
+     * grows. */
     for (size_t i = 0, used = 0; i < t->changes.count; i++) {
         samp_stack_change *change = &t->changes.at[i];
 
@@ -410,7 +412,8 @@ samp_status samp_recorder_run(samp_recorder *r, uint32_t tick, const samp_mark_b
 samp_status samp_recorder_mark(samp_recorder *r, uint32_t tick,
                                const samp_mark_body *mark, samp_error *err)
 {
-    /* After a RUN block, no reader takes a mark alone for a seam. */
+    /* A program's mark that looks like a merge's run boundary gets a RUN block before it.
+     * Once a reader has seen one, it no longer takes a mark alone for a boundary. */
     if (!r->has_run && mark->text && samp_looks_like_seam(mark->text))
         SAMP_TRY(samp_recorder_run(r, 0, NULL, &(struct samp_run){0}, err));
     return put_mark(r, tick, mark, err);

@@ -15,7 +15,8 @@ static bool is_whole_and_known(const struct samp_raw_block *raw)
 {
     if (raw->body.overrun || !samp_kind_is_known(raw->kind))
         return false;
-    /* Garbled stacks still have a true prefix. */
+    /* A block of stacks is judged by its length alone, since its prefix may be sound even
+     * if the entries are garbled. */
     return samp_kind_has_stacks(raw->kind)
                ? raw->length >= 12 && raw->length <= SAMP_MAX_BLOCK
                : !samp_block_fault(raw);
@@ -69,7 +70,7 @@ static bool makes_sense(const struct samp_raw_block *raw,
     return true;
 }
 
-/* The evidence of a second block right behind. */
+/* Whether the block at `offset` makes sense, and so does a second one right behind it. */
 static bool is_confirmed(const struct samp_cursor *ahead, size_t offset,
                          const struct samp_history *history)
 {
@@ -83,7 +84,8 @@ static bool is_confirmed(const struct samp_cursor *ahead, size_t offset,
     return makes_sense(&next, history);
 }
 
-/* The evidence of the block's own contents, for one with garbage on both sides. */
+/* Whether the block's tick and thread are what the history leads one to expect. This is
+ * the only evidence for a block with garbage on both sides. */
 static bool is_expected(const struct samp_raw_block *raw,
                         const struct samp_history *history)
 {
@@ -102,8 +104,9 @@ static bool is_expected(const struct samp_raw_block *raw,
     }
 }
 
-/* The words of a stack look like a block or two too easily. So blocks must follow each
- * other up to samples with their own candidates, to the end, or for long. */
+/* A stricter test for files with stack scans, whose words easily look like a block or
+ * two. Sensible blocks must follow each other up to samples with their own candidates, up
+ * to the end of the file, or for a long way. */
 static bool leads_to_proof(const struct samp_cursor *ahead, size_t offset,
                            const struct samp_history *history)
 {

@@ -122,7 +122,8 @@ static bool can_follow(const struct samp_scans_body *body, const samp_scan *form
            SAMP_PREFIX_SIZE + body->bytes.count + size <= SAMP_MAX_BLOCK;
 }
 
-/* No entry of words is longer than one with as many candidates. */
+/* Whether the scan can be added to the body. Its size is estimated as that of a 32-bit
+ * entry, which is never less than that of a 16-bit one with as many words. */
 bool samp_scans_fit(const struct samp_scans_body *body, const samp_scan *scan)
 {
     size_t most = head_size(true) + (scan->count - scan->kept) * SAMP_CANDIDATE_SIZE;
@@ -137,7 +138,8 @@ bool samp_scans_fit(const struct samp_scans_body *body, const samp_scan *scan)
              scan->code_paragraphs == body->form.code_paragraphs));
 }
 
-/* Entries of words cannot follow others, as the first has a form of its own. */
+/* A block of 16-bit scans can never be appended to another, since its first entry is
+ * encoded differently from the rest. */
 bool samp_scans_fit_packed(const struct samp_scans_body *body,
                            const struct samp_packed_scans *packed)
 {

@@ -37,9 +37,11 @@ static bool is_name_of_profile(const char *name)
     return strcmp(name, "standard input") == 0;
 }
 
-/* Watcom's samplers give a mark the address of its caller. A merge wrote a seam right
- * after the last samples of a run, and a program's marks before the samples around them.
- * But the seams of an input that was merged itself stand like a program's marks. */
+/* Notes a mark, and returns whether it may be a run boundary. A boundary has no address,
+ * whereas Watcom's samplers give each mark that of its caller. It must also name a
+ * profile, or stand right after the samples so far, as a merge wrote it. The name is
+ * needed for the boundaries of an input that was merged itself, which stand like a
+ * program's marks. */
 static bool feed_mark(struct samp_old_seams *s, uint32_t tick, const samp_mark_body *mark)
 {
     const char *name = samp_address_key(mark->address) ? NULL : name_in(mark->text);
@@ -52,9 +54,10 @@ static bool feed_mark(struct samp_old_seams *s, uint32_t tick, const samp_mark_b
     return true;
 }
 
-/* Runs with several threads, or with gaps, have short blocks whoever wrote them. Then it
- * speaks for a merge if a mark has no samples across it, or stands before samples that
- * ended long before it, as a conversion wrote all marks first. */
+/* Whether the latest mark stands where a merge would have put it: no samples lie across
+ * it, or it comes before samples that ended long before its tick, as a conversion wrote
+ * all marks first. This decides for runs with several threads or with gaps, whose blocks
+ * are short whoever wrote them. */
 static bool mark_stands_like_seam(const struct samp_old_seams *s, uint32_t tick,
                                   size_t count)
 {

@@ -13,7 +13,8 @@
 /* The null selector whose offsets are zones. */
 #define ZONE_SELECTOR 2
 
-/* OS/2 keeps a library's objects far apart, with other libraries between them. */
+/* Sections more than 16 MiB apart do not adjoin. OS/2 keeps a library's objects far
+ * apart, with other libraries between them. */
 bool samp_sections_adjoin(uint32_t first, uint32_t second)
 {
     return first < second && second - first <= 16U << 20;
@@ -90,7 +91,8 @@ static bool insert(struct samp_space *space, samp_mappings *list,
     return true;
 }
 
-/* What starts between two sections of a new image must have been unloaded. */
+/* Forgets any image that starts between two adjoining sections of a new image, since it
+ * must have been unloaded. */
 static void clear_between(struct samp_space *space, const struct samp_loaded *image,
                           uint32_t low, uint32_t high)
 {

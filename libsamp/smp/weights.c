@@ -8,7 +8,8 @@ enum {
     LAST_UNIT = 4
 };
 
-/* Wider than the range of "tick-rate", yet far from overflowing any time. */
+/* Whether a unit of time is acceptable. The range is wider than that of "tick-rate", yet
+ * far from overflowing any time. */
 static bool is_sound_rate(double nanoseconds)
 {
     return nanoseconds == 0 || (nanoseconds >= 1e-40 && nanoseconds <= 1e40);

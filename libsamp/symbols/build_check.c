@@ -12,7 +12,8 @@ enum {
     ZONE_STEP = 30 * 60,
     /* DOS takes local time for US Eastern time, which adds to the true offset. */
     WIDEST_ZONE_GAP = 20 * 3600,
-    /* DOS rounds to 2 seconds, and the file is closed a moment after the map is. */
+    /* Bounds, in seconds, on how a program's time stamp may differ from its map's. DOS
+     * rounds to 2 seconds, and the linker closes the program shortly after the map. */
     EARLIEST = -3,
     SLACK = 3,
     USUAL_LINK_SECONDS = 120,
@@ -152,9 +153,10 @@ static const char *misfit_of(const struct samp_symtab *table,
                                                     : NULL;
 }
 
-/* An executable that is surely wrong gives way, with its symbols, to a map that has the
- * recording's date and describes another. If no symbols have that date, addresses are
- * better than wrong names, unless the user has chosen the symbols. */
+/* Handles an executable whose checksum is not the recorded one. It is dropped, with its
+ * symbols, if a map has the recording's date and describes another executable. It is also
+ * dropped if no symbols have that date, since addresses are better than wrong names,
+ * unless the user has chosen the symbols. */
 static void drop_stale_exe(struct samp_symbols *symbols, const struct samp_target *target,
                            const samp_options *options)
 {
@@ -180,7 +182,8 @@ static void drop_stale_exe(struct samp_symbols *symbols, const struct samp_targe
     symbols->code = NULL;
 }
 
-/* Tables that do not describe the executable give way to any that does. */
+/* Warns of symbol tables that do not describe the executable, and drops them if another
+ * table does. */
 static samp_status check_against_exe(struct samp_symbols *symbols,
                                      const samp_options *options, samp_error *err)
 {
@@ -224,7 +227,8 @@ static void warn_of_date(struct samp_symbols *symbols, const struct samp_symtab 
     symbols->is_other_build = true;
 }
 
-/* Where the map describes an executable that can be judged, the date is left to that. */
+/* Compares a map's date with the recording's. If the executable is at hand, a mismatch is
+ * not warned of here, but goes into the verdict on its build. */
 static void check_date(struct samp_symbols *symbols, const struct samp_symtab *table,
                        const struct samp_target *target, const samp_options *options)
 {
@@ -301,7 +305,8 @@ bool samp_stamps_can_agree(uint32_t a, uint32_t b)
     return !a || !b || (gap < WIDEST_ZONE_GAP && gap % ZONE_STEP == 0);
 }
 
-/* Two links in one second, with all symbols in the same places, would pass for one. */
+/* Whether two tables come from the same run of the linker. Two runs in one second that
+ * put all symbols at the same addresses cannot be told apart, which does no harm. */
 static bool are_copies(const struct samp_symtab *a, const struct samp_symtab *b)
 {
     if (!a->linked_at || a->linked_at != b->linked_at ||

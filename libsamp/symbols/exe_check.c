@@ -35,7 +35,8 @@ static bool has_longer_code(const struct samp_symtab *table, const struct samp_e
     return false;
 }
 
-/* Only Watcom's own files are sure to cover all of the code. */
+/* Whether the table's code ends well before the executable's. Only Watcom's own symbol
+ * files are judged, since others need not cover all of the code. */
 static bool has_shorter_code(const struct samp_symtab *table, const struct samp_exe *exe)
 {
     const struct samp_exe_section *section = samp_exe_section(exe, exe->entry);

@@ -27,7 +27,8 @@ static void spell(char *name, size_t size, const struct samp_exe *exe, uint64_t 
         snprintf(name, size, "sub_%" PRIx32, link.offset);
 }
 
-/* Whether a table names the function, or knows that none starts here. */
+/* Whether a symbol table already names a function at `start`, or covers the address with
+ * a bracketed name such as [overlay vectors]. */
 static bool is_settled(const struct samp_symbols *symbols, uint64_t start)
 {
     struct samp_answer answer = samp_symbols_look_up(symbols, start);
@@ -35,8 +36,8 @@ static bool is_settled(const struct samp_symbols *symbols, uint64_t start)
     return answer.name && (answer.start == start || *answer.name == '[');
 }
 
-/* A static function between two of a module is that module's. Elsewhere, only ranges can
- * tell whose it is. */
+/* Finds the module of a function without a symbol: that of the symbol below it, unless
+ * the next symbol is another module's. Returns SAMP_NONE if it cannot be told. */
 static uint32_t add_module(struct samp_symtab *table, const struct samp_symbols *symbols,
                            uint64_t start)
 {

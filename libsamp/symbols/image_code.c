@@ -41,8 +41,9 @@ void samp_image_code_free(struct samp_image_code *image)
     free(image);
 }
 
-/* A rebuild moves all the code behind a change. Misfits in one function alone, while
- * others fit, rather show that it rewrites itself, unless the dates differ too. */
+/* Judges by the samples that are not at the start of an instruction. A rebuild moves all
+ * the code behind a change, so it gives such misfits in several functions. Misfits in one
+ * function alone suggest self-modifying code instead, unless the dates differ too. */
 static bool seems_other_build(const struct samp_image_code *image)
 {
     if (image->dating == SAMP_DATES_DIFFER)
@@ -65,7 +66,7 @@ void samp_image_code_judge_sample(struct samp_image_code *image, uint64_t functi
     struct samp_fit before = image->fit;
 
     samp_fit_sample(&image->fit, &image->code, function, key);
-    /* Each address outside the known functions counts as one of its own. */
+    /* An address outside the known functions counts as a function of its own. */
     if (function == SAMP_NO_KEY)
         function = key;
     if (image->fit.judged > before.judged) {

@@ -23,7 +23,8 @@ bool samp_shows_waits(const struct samp_symbols *symbols)
            symbols->tables.count && !symbols->tables.at[0].is_foreign;
 }
 
-/* Lines, or an object file in the map, show a function to be the program's own. */
+/* The name of the library function that starts at `key`, or NULL. A function with line
+ * numbers, or one that the map shows in an object file, is the program's own. */
 static const char *name_at(void *context, uint64_t key)
 {
     const struct question *q = context;

@@ -56,7 +56,8 @@ samp_status samp_read_linkage(const char *path, const samp_options *options,
     struct samp_cursor head;
     samp_input *input = NULL;
 
-    /* A pipe can be read only once, and that is for its symbols. */
+    /* Only regular files are looked at: a pipe can be read only once, and is kept for
+     * loading the symbols. */
     if (is_complete(target) || !path || samp_sys_kind(path) != SAMP_FILE_REGULAR)
         return SAMP_OK;
     samp_status status = samp_input_open(path, &input, NULL);

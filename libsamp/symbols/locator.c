@@ -149,7 +149,8 @@ static samp_status judge_address(struct samp_locator *l,
 
     const struct samp_symbols *symbols = &l->images.at[place.image].symbols;
 
-    /* Without their numbers, overlays would be taken for what else has their address. */
+    /* An overlaid program is not judged unless its symbols list the overlays. A sample in
+     * an overlay would be held against whatever other code has that address. */
     if (symbols->overlay_table && !samp_symbols_overlays(symbols))
         return SAMP_OK;
 

@@ -33,7 +33,8 @@ static struct samp_span undecorate(struct samp_span name, enum samp_spelling spe
     return name;
 }
 
-/* Each of these takes the name for a C++ one if it can, with `text` to work in. */
+/* The spell_ functions each try one compiler's C++ mangling, and return false if the name
+ * is not of that kind. `text` is scratch space. */
 
 static bool spell_watcom(struct samp_pool *strings, struct samp_span name,
                          struct samp_buffer *text, struct samp_spellings *out)

@@ -86,7 +86,8 @@ static samp_status read_overlay_files(struct samp_exe *exe, struct samp_folders 
     return SAMP_OK;
 }
 
-/* The recorded name decides whether addresses count from the PSP, and it can mislead. */
+/* Makes the executable's addresses count as the recording's do. Those count from the PSP
+ * if the recorded name ends in .COM, which need not match the file's real format. */
 static void move_to_image(struct samp_exe *exe, const struct samp_target *target)
 {
     int32_t own = exe->counts_from_psp ? PSP_PARAGRAPHS : 0;
@@ -102,7 +103,8 @@ samp_status samp_read_checksum(const char *path, const samp_options *options,
     samp_input *input = NULL;
     samp_status status = SAMP_E_FORMAT;
 
-    /* A pipe can be read only once, and that is for its symbols. */
+    /* Only regular files are looked at: a pipe can be read only once, and is kept for
+     * loading the symbols. */
     if (samp_sys_kind(path) == SAMP_FILE_REGULAR)
         status = samp_input_load(path, options, &input, &file, NULL);
     if (status == SAMP_OK)

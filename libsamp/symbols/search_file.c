@@ -23,7 +23,8 @@ static bool was_linked_as(const struct samp_quest *q, const struct samp_symtab *
            samp_span_equal_nocase(samp_span_of(table->image_name), q->name);
 }
 
-/* game.map cannot be for both game.exe and game.dll. */
+/* Whether the table was linked as another of the recording's images. Both game.exe and
+ * game.dll would find game.map, but it is for only one of them. */
 static bool is_for_another(const struct samp_quest *q, const struct samp_symtab *table)
 {
     return table->image_name && !was_linked_as(q, table) &&
@@ -110,8 +111,8 @@ static samp_status warn_unusable(struct samp_quest *q, const char *path,
     return finish_with(q, path, err);
 }
 
-/* The user should hear why a given file is not used. One that was only found needs no
- * word. */
+/* Skips a program whose checksum is wrong. The user is told if they gave the file, but
+ * not if the search only came upon it. */
 static samp_status pass_over(struct samp_quest *q, const char *path,
                              enum samp_claim claim, samp_error *err)
 {
@@ -151,9 +152,11 @@ samp_status samp_quest_try(struct samp_quest *q, const char *path, enum samp_cla
     samp_symtab_free(&table);
     if (wanted || status == SAMP_E_MEMORY)
         return samp_no_memory(err);
-    /* The file's names stay in the pool, so there is no going on without it. */
+    /* The names from a rejected file stay in the pool of strings. So if they have passed
+     * its limit, the search cannot go on even without the file. */
     SAMP_TRY(samp_blame(samp_check_texts(q->search->strings, err), path, err));
-    /* A program may be stripped, and damage to one has been told already. */
+    /* No warning is due for a good file that is not this image's, for a stripped program,
+     * or for a damaged program, which has been reported already. */
     if (status == SAMP_OK || (verdict != SAMP_NO_PROGRAM && status == SAMP_E_FORMAT) ||
         (verdict == SAMP_UNREADABLE_PROGRAM && status == SAMP_E_DAMAGED))
         return SAMP_OK;

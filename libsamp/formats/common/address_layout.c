@@ -170,7 +170,8 @@ samp_status samp_layout_make(const samp_profile *p, unsigned flags,
         SAMP_TRY(samp_allocated(
             cover(layout, samp_function_at(p, i)->image, samp_layout_link(layout, i)),
             err));
-    /* Without a region, the main program would be lost and a library taken for it. */
+    /* The main program gets a region even if it has no samples. Otherwise it would be
+     * missing from the output, and a library would be taken for it. */
     if (p->images.count && samp_layout_image(layout, 0).bases.count &&
         !has_region(layout, 0))
         SAMP_TRY(samp_allocated(

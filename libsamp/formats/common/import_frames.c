@@ -43,8 +43,9 @@ static uint64_t keep_address(samp_profile *p, struct samp_written_address addres
     return (uint64_t)address.segment << 32 | address.offset;
 }
 
-/* For a place in the image that no function covers. Real mode has its data and stack
- * there too. In doubt, and where overlays may have been loaded, it is code. */
+/* Whether an address in the image that no function covers may be code. A real-mode image
+ * also holds data and stack. In doubt, and where overlays may have been loaded, the
+ * answer is yes. */
 static bool may_be_code(const struct samp_symbols *symbols, uint64_t key)
 {
     for (size_t i = 0; i < symbols->tables.count; i++)

@@ -62,7 +62,8 @@ static samp_status read_line(struct samp_text *t, samp_line_fn *read, void *cont
     return settle(t, &fault, "skipped the line", err);
 }
 
-/* Looking ahead meets damaged compression while some whole lines are still unread. */
+/* Reads the whole lines that are left after damaged compression was met. The reader looks
+ * ahead, so it meets the damage before it has handed out all the lines in front of it. */
 static samp_status read_remains(struct samp_text *t, samp_line_fn *read, void *context,
                                 samp_error *err)
 {

@@ -50,7 +50,8 @@ const char **samp_function_labels(const samp_profile *p, struct samp_pool *strin
 
         good = samp_hash_put(&shared, key, samp_hash_get(&shared, key) != SAMP_NONE);
     }
-    /* Pass 0 takes the names that need no change, so that they keep what they have. */
+    /* Pass 0 registers the names that need no change, so that in a clash it is the
+     * changed name that gets a number. */
     for (int pass = 0; good && pass < 2; pass++) {
         for (uint32_t i = 0; i < p->functions.count; i++) {
             const struct samp_function *f = &p->functions.at[i];

@@ -8,7 +8,8 @@
 #include <inttypes.h>
 #include <zlib.h>
 
-/* A map in another letter case counts too, since the new one would hide it. */
+/* Whether a new map may be written at `old`'s path. A file whose name differs only in
+ * letter case occupies the path too, since the new map would hide it. */
 static bool is_free(const struct samp_sidecar_map *old, enum samp_map_owner owner,
                     const char *output)
 {
@@ -24,7 +25,8 @@ static samp_status choose_place(struct samp_folders *folders, const char *output
                                 enum samp_map_owner owner, const char **path,
                                 samp_error *err)
 {
-    /* Without the job's options: a look at the old map does not make it an input. */
+    /* The job's options are not used here: they would register the old map as an input,
+     * which the job may then not replace. */
     const samp_options *defaults = samp_options_or_default(NULL);
     bool of_data_set = owner == SAMP_MAP_OF_DATA_SET;
     struct samp_sidecar_map old;
@@ -84,7 +86,8 @@ samp_status samp_sidecar_map_write(const struct samp_layout *layout,
     samp_status status = samp_sidecar_text(layout, &text, err);
     uLong checksum = crc32(0, (const Bytef *)samp_buffer_string(&text), (uInt)text.count);
 
-    /* Not 0, which means unknown, and a date that every C library can print. */
+    /* The stamp is stored as a time stamp. It must not be 0, which means unknown, and is
+     * kept small enough for every C library to print as a date. */
     *stamp = (uint32_t)checksum / 4 + 1;
     if (status == SAMP_OK)
         status = open_beside(output, owner, NULL, options, &map, err);
@@ -101,7 +104,8 @@ samp_status samp_sidecar_map_write(const struct samp_layout *layout,
     return status;
 }
 
-/* A sample file has the stamp as that of its first image. 0 if it cannot be told. */
+/* Reads a sample file's stamp, which is the time stamp of its first image. Stores 0 if it
+ * cannot be read. */
 static samp_status stamp_of_sample_file(samp_input *input, uint32_t *stamp,
                                         samp_error *err)
 {

@@ -7,7 +7,8 @@
 enum {
     /* `uniq -c` pads its counts to this width. */
     UNIQ_WIDTH = 7,
-    /* A list of shorter numbers could be anything. */
+    /* A file of bare addresses is recognised only if they have this many digits, since a
+     * list of shorter numbers could be anything. */
     SHORTEST_LONE_ADDRESS = 4
 };
 
@@ -211,7 +212,8 @@ static samp_status choose_columns(struct counts_reader *r, struct survey s,
         return SAMP_OK;
     if (r->frames.program.name)
         return samp_fail(err, SAMP_E_FORMAT, "%s", doubt);
-    /* With nothing to name, these are as good as folded stacks. */
+    /* Without a program to name the addresses, the file is read as folded stacks would
+     * be, with the count last. */
     samp_note(r->frames.options, r->frames.names.profile->source,
               "%s; taking the second column for the counts", doubt);
     return SAMP_OK;

@@ -12,7 +12,8 @@
  * where it is needed, in a file that the next conversion is to replace unasked. */
 #define SIGN "# written by libsamp 0\n"
 
-/* Any name may come to be the file's first bytes. */
+/* Whether the name would be mistaken for another format's signature if it came first in
+ * the file, as any name may. */
 static bool starts_like_a_signature(struct samp_span name)
 {
     return samp_span_starts(name, SAMP_BANNER_START) ||
@@ -129,8 +130,9 @@ static samp_status write_lines(const struct samp_fold *fold,
     return status;
 }
 
-/* A reader that knows comments takes the line for one, and any other for a stack that
- * weighs nothing. A single run that is piped on gets none, as that goes to a viewer. */
+/* Writes the count and ids of the runs, as a line that readers take for a comment or for
+ * a stack of no weight. The line is left out for a single run that goes to a pipe, since
+ * a viewer is probably reading. */
 static samp_status write_runs(const samp_profile *p, samp_output *output, samp_error *err)
 {
     struct samp_buffer remark = {0};

@@ -54,7 +54,8 @@ static bool take_count(struct samp_span *line, struct count *count)
 bool samp_folded_recognise(const samp_input *input, struct samp_cursor head)
 {
     struct samp_span text = samp_without_bom(samp_rest(&head));
-    /* A crash can leave zeros behind the stacks, but then those must be unmistakable. */
+    /* A crash can leave zero bytes after the stacks. A file with any is accepted only on
+     * the evidence of lines that have several frames. */
     bool is_binary = memchr(text.at, 0, text.size);
     size_t good = 0;
     size_t bad = 0;
@@ -169,7 +170,8 @@ static bool makes_whole(const struct folded_reader *r, double factor)
     return true;
 }
 
-/* Weights are whole, so the decimal point moves as far as the shares need it to. */
+/* Turns fractional counts into whole weights, by multiplying all counts by the least
+ * power of ten that keeps the shares exact enough. */
 static samp_status add_fractions(struct folded_reader *r, const samp_options *options,
                                  samp_error *err)
 {

@@ -169,7 +169,8 @@ samp_status samp_export_igprof(const samp_profile *profile, samp_output *output,
     return status;
 }
 
-/* IgProf itself can be process 1 in a container, but it leaves some frames unnamed. */
+/* Recognises our own dump by its process id, which no real process has. A dump of more
+ * runs than the new one is not to be replaced. */
 bool samp_igprof_is_own(struct samp_old_file *old)
 {
     struct samp_span rest = old->head;

@@ -398,7 +398,8 @@ static samp_status charge(struct igprof_reader *r, struct cost cost, samp_error 
     return samp_profile_weigh(p, node, cost.value, err);
 }
 
-/* As much of a damaged line as is good still shapes the path, for its callees' sake. */
+/* Reads one frame's line. The path is updated before the counters are read, so that if
+ * those are damaged, the callees on later lines still get the right caller. */
 static samp_status read_frame(struct igprof_reader *r, samp_error *err)
 {
     uint64_t depth = take_number(r, "C");

@@ -267,7 +267,8 @@ samp_status samp_export_kprf(const samp_profile *profile, samp_output *output,
     return status;
 }
 
-/* A measured set is spared, merged or not. */
+/* Only a set that was converted from another format counts as ours. One that kProfiler
+ * measured is never replaced, even after merging. */
 bool samp_kprf_is_own(struct samp_old_file *old)
 {
     samp_kprf *set;

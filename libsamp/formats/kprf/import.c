@@ -53,7 +53,8 @@ static uint32_t number_of(const struct kprf_importer *im,
                : segment->number;
 }
 
-/* What our own writer means by a segment's path and number. */
+/* Recovers an image's zone and addressing from a segment's path and number, where
+ * export.c has encoded them. */
 static void recover_kind(const struct kprf_importer *im, const samp_kprf_segment *segment,
                          struct samp_profile_image *image)
 {

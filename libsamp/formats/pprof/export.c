@@ -100,7 +100,8 @@ static void write_runs(struct pprof_writer *w)
     free(text.at);
 }
 
-/* As text, since pprof drops a numeric label of 0. */
+/* Encodes the label that names a sample's thread. The thread's number is given as text,
+ * since pprof drops a numeric label of 0. */
 static void make_label(struct pprof_writer *w, const struct samp_thread *thread)
 {
     char number[24];
@@ -280,7 +281,9 @@ samp_status samp_export_pprof(const samp_profile *profile, samp_output *output,
     return status;
 }
 
-/* `head` is past the types. Our comment comes before the samples, but its text last. */
+/* Whether the old file sums up more runs than the new one. `head` is just past the sample
+ * types. Our comment with the count comes before the samples, but its text is in the
+ * string table, so the whole file must be read. */
 static bool is_larger_sum(struct samp_old_file *old, struct samp_cursor head)
 {
     struct samp_pb_field field = {0};
@@ -301,7 +304,9 @@ static bool is_larger_sum(struct samp_old_file *old, struct samp_cursor head)
     return true;
 }
 
-/* Others put the period before the sample types, or after the time or the samples. */
+/* Recognises our own output by the order of its fields: the period type comes right after
+ * the sample types. Other writers put it before them, or after the time or the
+ * samples. */
 bool samp_pprof_is_own(struct samp_old_file *old)
 {
     struct samp_cursor head = samp_cursor_over(old->head.at, old->head.size);

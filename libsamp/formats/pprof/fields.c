@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-/* Having read the first of those samples, goes on behind the last. */
+/* Skips to the end of the file's samples if `field` is the first of them. */
 static void leap(const struct samp_pprof *pp, struct samp_cursor *c,
                  const struct samp_pb_field *field)
 {

@@ -68,7 +68,8 @@ samp_status samp_pprof_refuse_legacy(struct samp_cursor head, samp_error *err)
                         "'pprof -proto PROGRAM FILE > out.pb.gz'");
 }
 
-/* There is no signature. Text can pass for fields too, but has no bytes this low. */
+/* The format has no signature, so the first fields must parse. Text can parse as fields
+ * too, so a byte below the tab character is also required. */
 bool samp_pprof_recognise(const samp_input *input, struct samp_cursor head)
 {
     struct samp_span start = samp_span_head(samp_rest(&head), 32);
@@ -191,7 +192,8 @@ static samp_status choose_type(struct pprof_importer *im, samp_error *err)
     return status;
 }
 
-/* Where time is just a count of samples times the period, the count says more. */
+/* Chooses the profile's unit. Where the time is just a count of samples times the period,
+ * the count is used, since it also tells the sampling error. */
 static samp_status settle_unit(struct pprof_importer *im, samp_error *err)
 {
     samp_profile *p = im->pprof.names.profile;
@@ -334,7 +336,8 @@ static samp_status read_sample(void *context, struct samp_cursor message, samp_e
     struct samp_pb_field field;
     uint32_t node = SAMP_NONE;
 
-    /* The file was read long ago; this is where the time goes. */
+    /* Progress is reported from here, since reading the file took little time next to
+     * decoding its samples. */
     if (++im->samples_read % 4096 == 0)
         samp_tell_progress(im->options->progress, p->source,
                            (uint64_t)(message.data - im->pprof.file.data),

@@ -19,7 +19,8 @@ static bool take_figures(struct samp_span *line, struct samp_call_figures *figur
     return line->size && !samp_is_digit(line->at[0]);
 }
 
-/* By the columns too, since other listings also start with two numbers. */
+/* The columns are checked as well as the fields, since other listings also start with two
+ * numbers. */
 bool samp_prf_is_et_line(struct samp_span line)
 {
     return samp_is_digit(samp_span_char(line, 19)) &&

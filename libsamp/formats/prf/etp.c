@@ -26,7 +26,8 @@ static uint64_t ticks_of(struct samp_prf_sums sums)
     return sums.ticks > 0 ? (uint64_t)sums.ticks : 0;
 }
 
-/* A DLL that is unloaded early is listed before its program. */
+/* Makes the first image that is no DLL the main program. A DLL that is unloaded early is
+ * listed before its program. */
 static void put_program_first(struct etp_importer *im)
 {
     samp_profile *p = im->profile;
@@ -55,7 +56,8 @@ static samp_status load_symbols(struct etp_importer *im, samp_error *err)
     return SAMP_OK;
 }
 
-/* Every address is where a function starts, so a symbol further down is another's. */
+/* Finds a function's location. Every address in the file is a function's start, so a
+ * symbol that starts below it belongs to another function, and is not used. */
 static samp_status locate(struct etp_importer *im, const struct samp_prf_function *f,
                           uint32_t *location, samp_error *err)
 {

@@ -38,7 +38,8 @@ bool samp_prf_recognise(const samp_input *input, struct samp_cursor head)
     return is_etp(head) || is_et(head);
 }
 
-/* A data set needs a thread, of whose time its own reader shows shares. */
+/* Makes up one thread that has all calls and ticks. A conversion to a data set needs it,
+ * since kPrf2Read shows figures as shares of the threads' time. */
 static samp_status sum_up(samp_profile *p, const samp_options *options, samp_error *err)
 {
     samp_kprf_thread thread = {.id = 1, .profiled_ticks = p->total};

@@ -179,7 +179,8 @@ static uint32_t tick_of(const samp_profile *p, uint64_t time)
     return (uint32_t)SAMP_MIN(time - SAMP_MIN(time, p->start), UINT32_MAX);
 }
 
-/* Other formats keep only the share. */
+/* The number of samples that a run lost. Formats other than sample files keep only the
+ * share, from which the number is then estimated. */
 static uint64_t lost_in(const samp_profile *p, const struct samp_run *run)
 {
     double share = SAMP_MIN(run->lost_per_mille, 999U) / 1000.0;

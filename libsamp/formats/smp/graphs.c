@@ -91,8 +91,9 @@ static samp_status write_graph(struct grapher *g, samp_reader *reader,
     return write_part(g, writer, err);
 }
 
-/* A merged file may have graphs of its own, which know nothing of the stacks made here.
- * They go on from each other, so no more can be made after the first. */
+/* Copies a CALLGRAPH block that the input has already, as a merged file may. Its entries
+ * are adjusted to follow the stacks that were made here. Each such block goes on from the
+ * one before, so after the first no more graphs can be made from candidates. */
 static samp_status copy_graph(struct grapher *g, samp_writer *writer, samp_block block,
                               samp_error *err)
 {

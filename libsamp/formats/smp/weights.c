@@ -11,7 +11,8 @@ static bool was_scaled(const samp_weights_body *w)
     return w->samples && w->samples != w->weight;
 }
 
-/* Only the tree and the order can be rescaled, so the reader's savings are given up. */
+/* Prepares a profile for rescaling. Only the tree and the order can be rescaled, so all
+ * the reader's shortcuts are turned off. */
 void samp_weights_prepare(samp_profile *p, const samp_weights_body *w)
 {
     if (!was_scaled(w))
@@ -27,8 +28,9 @@ samp_status samp_weights_restore(samp_profile *p, const samp_weights_body *w,
     p->has_made_up_order = w->has_made_up_order;
     if (w->has_made_up_order)
         p->lacks &= ~(unsigned)SAMP_NEED_ORDER;
-    /* More samples than the block speaks of: a program that does not know it has merged
-     * the file with others, and nothing tells what they count. */
+    /* The file has more samples than the WEIGHTS block says. Some program that does not
+     * know the block has merged it with other files, so what the samples count is
+     * unknown. */
     if (p->total > w->samples) {
         p->unit = SAMP_EVENTS_UNIT;
         p->unit_nanoseconds = 0;

@@ -98,7 +98,8 @@ static void write_marker(struct firefox_writer *w, uint64_t time, const char *na
     samp_write_text(w->output, ",null,0,0,null]");
 }
 
-/* Overlay loads are DOS's, which has one thread. */
+/* Writes a thread's marks. Overlay loads go to the first thread: they only occur under
+ * DOS, which has no other. */
 static void write_markers(struct firefox_writer *w, uint32_t thread)
 {
     const samp_profile *p = w->profile;
@@ -116,7 +117,8 @@ static void write_markers(struct firefox_writer *w, uint32_t thread)
     samp_write_text(w->output, "]},\n");
 }
 
-/* SAMP_NONE makes one up for a profile without threads, since the viewer needs one. */
+/* Writes the thread at `index`. For SAMP_NONE a thread is made up, since the viewer needs
+ * one even if the profile has none. */
 static void write_thread(struct firefox_writer *w, uint32_t index)
 {
     const struct samp_thread made_up = {.id = 1, .name = ""};

@@ -32,8 +32,8 @@ static struct claim claim_of(const struct samp_merged_image *image, size_t index
 
     if (image->addressing == SAMP_REAL_MODE)
         claim.start = samp_linear(actual);
-    /* Under Win386 the code is further up, but the data tell that the selectors are the
-     * image's own. */
+    /* Under Win386 the code does not start at offset 0, but the last section does, which
+     * shows that the image has its selectors to itself. */
     claim.whole_selector =
         image->addressing == SAMP_SEGMENTED &&
         (!actual.offset ||
@@ -162,7 +162,8 @@ static samp_status place_all(struct placer *p, samp_error *err)
     return SAMP_OK;
 }
 
-/* In one file, a number cannot be a paragraph here and a selector there. */
+/* Refuses to merge real-mode and protected-mode programs. Within one file, a segment
+ * number cannot mean a paragraph for one image and a selector for another. */
 static samp_status check_modes(const struct samp_merge *m, samp_error *err)
 {
     const struct samp_merged_image *of_mode[2] = {NULL, NULL};

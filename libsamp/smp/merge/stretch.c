@@ -1,4 +1,5 @@
-/* Carrying rounding errors. */
+/* Repeating samples to reach a faster timer rate, with the rounding errors carried from
+ * one address to the next. */
 #include "smp/merge/stretch.h"
 
 #include "base/error.h"

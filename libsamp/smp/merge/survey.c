@@ -89,7 +89,9 @@ static void note_cue(struct samp_merge_input *in, const struct samp_cue *cue)
     if (cue->count && !in->samples)
         in->first_thread = cue->thread;
     in->samples += cue->count;
-    /* All loads move to the top, where this one could capture earlier samples. */
+    /* The merged file has all loads at its start, where a late one could capture earlier
+     * samples at its addresses. So such an input's addresses must be checked one by
+     * one. */
     in->differs |= cue->kind == SAMP_CUE_LOAD && in->samples;
 }
 

@@ -87,8 +87,9 @@ static void move_candidates(struct samp_translator *t, samp_scan *scan)
     scan->candidates = moved;
 }
 
-/* Which words are segments is not known yet, so they stay, and say how far off they are.
- */
+/* Adjusts a 16-bit scan for a program that has moved. Which of its words are segments is
+ * known only on unwinding, so they are left as they are, and the scan records the
+ * distance instead. */
 static void shift_words(struct samp_translator *t, samp_scan *scan)
 {
     samp_address start = samp_scanned_program(t->own, scan);

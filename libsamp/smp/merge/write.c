@@ -79,7 +79,7 @@ static uint64_t stretch_key(const struct merge_writer *w, samp_address address)
     return (uint64_t)(in_overlay ? w->section : 0) << 48 | samp_linear(address);
 }
 
-/* At least one. */
+/* How many samples to write for one at `address`; at least one. */
 static uint32_t copies_of(struct merge_writer *w, samp_address address)
 {
     return w->in->rate == w->merge->rate
@@ -232,8 +232,8 @@ static samp_status write_event(struct merge_writer *w, const struct samp_cue *cu
     return samp_recorder_block(w->recorder, &block, err);
 }
 
-/* In a merged input a loss can be read before its run is played, so there write_runs()
- * has written it. */
+/* Writes a count of lost samples. An input of several runs is skipped here: its loss can
+ * be read before its run is played, so write_runs() writes it with the run. */
 static samp_status write_loss_cue(struct merge_writer *w, const struct samp_cue *cue,
                                   samp_error *err)
 {
@@ -369,7 +369,8 @@ static samp_status write_images(struct merge_writer *w, samp_address_pair *pairs
         describe(&m->images.at[i], pairs, &load, &map);
         SAMP_TRY(samp_space_feed(&w->translator.merged, &load, err));
         SAMP_TRY(samp_space_feed(&w->translator.merged, &map, err));
-        /* The recorder takes the first for the program. */
+        /* The main image is written first, since the recorder takes the first image for
+         * the program. */
         size_t index = i;
 
         if (i == 0)

@@ -133,7 +133,8 @@ static bool read_lines(struct codeview *cv, struct samp_cursor all, uint32_t mod
     return good;
 }
 
-/* The segment map is needed by modules, and they by all the rest. */
+/* The pass in which a subsection is read. Modules need the segment map, and everything
+ * else needs the modules. */
 static int pass_of(unsigned kind)
 {
     if (kind == SEGMENT_MAP)

@@ -102,8 +102,8 @@ static bool note_entry(struct unit_reader *r, const struct samp_dwarf_unit *unit
         return true;
     }
     samp_dwarf_note_variable(&r->variables, r->dwarf, unit, entry);
-    /* In an assembler's unit, functions appear as labels. In a compiler's unit a label is
-     * only the target of a goto. */
+    /* In a unit that the linker made, functions appear as labels. In a compiler's unit a
+     * label is only the target of a goto. */
     if (tag == (by_compiler ? TAG_SUBPROGRAM : TAG_LABEL) && entry->has_address &&
         !SAMP_PUSH(&r->functions, ((struct pending_function){*entry, scope})))
         return false;

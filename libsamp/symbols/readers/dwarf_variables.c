@@ -1,4 +1,5 @@
-/* A size that cannot be worked out in full is too small or unknown, and never too big. */
+/* DWARF's variables, and their sizes. A size that cannot be worked out in full comes out
+ * too small or unknown, never too big. */
 #include "symbols/readers/dwarf_variables.h"
 
 enum tag {

@@ -19,7 +19,8 @@ static bool is_function(const struct samp_elf *elf, const struct samp_elf_symbol
            samp_elf_section(elf, symbol->section).is_code;
 }
 
-/* False if no function has a size. wlink's table is such, and has only a few of them. */
+/* Measures the extent of the code. False if no function has a size: wlink writes such a
+ * table, and it lists too few functions to be of use. */
 static bool measure(const struct samp_elf *elf, struct samp_cursor symbols,
                     struct samp_placement *placement)
 {
@@ -39,7 +40,8 @@ static bool measure(const struct samp_elf *elf, struct samp_cursor symbols,
     return has_sizes;
 }
 
-/* The first export need not be near the start of the code. */
+/* Measures the code by the file's segments. A table of exports cannot serve, since the
+ * first export need not be near the start of the code. */
 static void measure_segments(const struct samp_elf *elf, struct samp_placement *placement)
 {
     for (uint32_t i = 0; i < elf->segment_count; i++) {

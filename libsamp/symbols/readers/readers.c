@@ -18,7 +18,7 @@ static const struct {
     {"MSVC map", 2, samp_read_msvc_map}, {"nm", 1, samp_read_nm},
 };
 
-/* The readers would take such a file for one long line. */
+/* Whether lines end in CR alone. The readers would take such a file for one long line. */
 static bool has_cr_line_ends(struct samp_span file)
 {
     struct samp_span rest = samp_span_head(file, SAMP_HEAD_SIZE);

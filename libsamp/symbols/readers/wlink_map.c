@@ -397,7 +397,8 @@ samp_status samp_read_wlink_map(struct samp_symtab *table, struct samp_cursor fi
                            samp_span_of("[overlay vectors]"), SAMP_SPELT_VERBATIM);
     }
     table->lacks_statics = !r.saw_statics;
-    /* Statistics follow the symbols. In a cut map, the last symbol takes all the rest. */
+    /* A whole map has statistics after its symbols. Without them it may be cut, and its
+     * last symbol would then cover all the code that is missing from it. */
     table->seems_cut = !r.saw_part_after_symbols;
     return SAMP_OK;
 }
