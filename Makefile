@@ -95,15 +95,17 @@ $(COMPILED_WITH) $(LINKED_WITH):
 	@printf '%s\n' '$(subst ','\'',$($(@F)))' > $@
 
 # The HTML report's own files, as lists of bytes to #include.
-# The scripts become one module, so each comes after those that it imports.
 page_files = $(foreach name,$(1),$(sort $(wildcard libsamp/formats/html/page/$(name))))
 EMBEDDED := $(addprefix $(BUILD)/embedded/,markup.inc style.inc script.inc)
 
 $(BUILD)/embedded/markup.inc: $(call page_files,report.html)
 $(BUILD)/embedded/style.inc: $(call page_files,report.css frames.css detail.css compare.css)
-$(BUILD)/embedded/script.inc: $(call page_files,$(addsuffix .js,bisect data dom format names \
-	state tree parts selection waiting table tooltip paint detail* flame timeline chooser \
-	summary listings frames* compare* main))
+$(BUILD)/embedded/script.inc: $(BUILD)/embedded/script.js
+
+$(BUILD)/embedded/script.js: libsamp/formats/html/join_scripts.awk $(call page_files,*.js)
+	$(call say,JOIN)
+	@mkdir -p $(@D)
+	$(Q)LC_ALL=C awk -f $< $(call page_files,main.js) > $@
 
 $(EMBEDDED): Makefile
 	$(call say,EMBED)

@@ -71,6 +71,15 @@ struct samp_difference samp_diff_measure(const struct samp_diff *d,
                                     margin > 0 && SAMP_MAX(growth, -growth) <= margin};
 }
 
+const char *samp_difference_outcome(struct samp_difference change)
+{
+    if (change.is_noise)
+        return "noise";
+    if (change.growth > 0)
+        return "more";
+    return change.growth < 0 ? "less" : "same";
+}
+
 static void add_without_case(struct samp_buffer *key, struct samp_span text)
 {
     for (size_t i = 0; i < text.size; i++)

@@ -87,6 +87,9 @@ static inline double samp_diff_both(const struct samp_diff *diff, const uint64_t
 struct samp_difference samp_diff_measure(const struct samp_diff *diff,
                                          const struct samp_amounts *amounts);
 
+/* "noise", "same", "more" or "less". */
+const char *samp_difference_outcome(struct samp_difference change);
+
 /* Of a change within a function. */
 static inline const char *samp_change_module(const struct samp_change *change)
 {

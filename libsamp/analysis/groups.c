@@ -3,12 +3,23 @@
 
 #include "analysis/fold.h"
 #include "profile/stacks.h"
+#include "symbols/naming.h"
 
 const char *samp_location_file(const samp_profile *p, uint32_t location)
 {
     const char *file = p->locations.at[location].file;
 
     return *file ? file : samp_function_at(p, location)->file;
+}
+
+const char *samp_function_kind(const samp_profile *p,
+                               const struct samp_function *function)
+{
+    if (function->is_symbol)
+        return "symbol";
+    if (p->images.at[function->image].zone)
+        return "zone";
+    return samp_is_address_name(function->name) ? "address" : "zone";
 }
 
 static uint32_t find_group(const samp_profile *p, enum samp_grouping by, uint32_t index,

@@ -47,6 +47,10 @@ void samp_groups_free(struct samp_groups *groups);
 /* The source file of a location or, failing that, of its function. */
 const char *samp_location_file(const samp_profile *profile, uint32_t location);
 
+/* "symbol", "address" for one that has no symbol, or "zone" for [DOS] and the like. */
+const char *samp_function_kind(const samp_profile *profile,
+                               const struct samp_function *function);
+
 /* The file that a location's line is in, or empty without a line. */
 static inline const char *samp_line_file(const struct samp_location *location)
 {

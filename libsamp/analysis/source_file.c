@@ -22,6 +22,12 @@ samp_status samp_source_check_folders(const samp_options *options, samp_error *e
     return SAMP_OK;
 }
 
+bool samp_is_source_name(struct samp_span name)
+{
+    return samp_stem(name).size < name.size && !samp_span_ends_nocase(name, ".obj") &&
+           !samp_span_ends_nocase(name, ".o");
+}
+
 static const char *find_in(struct samp_folders *folders, const char *folder,
                            struct samp_span file)
 {
@@ -33,9 +39,7 @@ static const char *find_in(struct samp_folders *folders, const char *folder,
 
     if (!folder)
         return NULL;
-    /* The linker names modules after their object files, or gives no extension at all. */
-    if (stem.size < name.size && !samp_span_ends_nocase(name, ".obj") &&
-        !samp_span_ends_nocase(name, ".o"))
+    if (samp_is_source_name(name))
         return samp_folders_find(folders, samp_span_of(folder), name);
     for (size_t i = 0; !path && i < SAMP_COUNT(extensions); i++)
         path = samp_folders_find(

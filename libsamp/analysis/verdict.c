@@ -250,9 +250,5 @@ const char *samp_verdict_outcome(const struct samp_verdict *v)
         return "unjudged";
     if (v->regressions.count)
         return "regression";
-    if (v->work.is_noise)
-        return "noise";
-    if (v->work.growth > 0)
-        return "more";
-    return v->work.growth < 0 ? "less" : "same";
+    return samp_difference_outcome(v->work);
 }

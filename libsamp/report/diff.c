@@ -102,6 +102,36 @@ static void put_rest(samp_report *r, enum samp_grouping by, size_t count)
         samp_put_text(r, name);
 }
 
+static void start_rows(samp_report *r, const char *name, const struct samp_verdict *v,
+                       enum samp_grouping by, const struct samp_changes *changes)
+{
+    samp_sheet_start(r, name, identities[by]);
+    samp_sheet_columns(r, FIGURES);
+    start_frame_times(r, v);
+    if (changes->are_totals)
+        samp_sheet_columns(r, "base_total,total");
+    samp_sheet_columns(r, SAMP_WAITING_COLUMNS);
+}
+
+static void put_row(samp_report *r, const struct samp_verdict *v, enum samp_grouping by,
+                    const struct samp_changes *changes, const struct samp_change *c)
+{
+    put_identity(r, by, c);
+    put_figures(r, v, &c->amounts, v->whole.base);
+    put_frame_times(r, v, &c->amounts);
+    for (int side = 0; changes->are_totals && side < 2; side++)
+        samp_put_count(r, samp_scale(c->amounts.weights[side], v->diff.scales[side]));
+    put_waiting(r, &v->diff, &c->amounts);
+}
+
+void samp_function_change_table(samp_report *r, const char *name,
+                                const struct samp_verdict *v)
+{
+    start_rows(r, name, v, SAMP_BY_FUNCTION, &v->functions);
+    for (size_t i = 0; i < v->functions.list.count; i++)
+        put_row(r, v, SAMP_BY_FUNCTION, &v->functions, &v->functions.list.at[i]);
+}
+
 static samp_status put_rows(samp_report *r, const struct samp_verdict *v,
                             enum samp_grouping by, const struct samp_changes *changes,
                             samp_error *err)
@@ -111,23 +141,12 @@ static samp_status put_rows(samp_report *r, const struct samp_verdict *v,
     size_t count = 0;
     size_t end = 0; /* of those that have a row */
 
-    samp_sheet_start(r, "rows", identities[by]);
-    samp_sheet_columns(r, FIGURES);
-    start_frame_times(r, v);
-    if (changes->are_totals)
-        samp_sheet_columns(r, "base_total,total");
-    samp_sheet_columns(r, SAMP_WAITING_COLUMNS);
+    start_rows(r, "rows", v, by, changes);
     for (size_t i = 0; i < changes->list.count; i++) {
         const struct samp_change *c = &changes->list.at[i];
 
         if ((c->amounts.weights[0] || c->amounts.weights[1]) && count++ < limit) {
-            put_identity(r, by, c);
-            put_figures(r, v, &c->amounts, v->whole.base);
-            put_frame_times(r, v, &c->amounts);
-            for (int side = 0; changes->are_totals && side < 2; side++)
-                samp_put_count(
-                    r, samp_scale(c->amounts.weights[side], v->diff.scales[side]));
-            put_waiting(r, &v->diff, &c->amounts);
+            put_row(r, v, by, changes, c);
             end = i + 1;
         }
     }
@@ -146,7 +165,7 @@ static samp_status put_rows(samp_report *r, const struct samp_verdict *v,
     return SAMP_OK;
 }
 
-static void put_overall(samp_report *r, const struct samp_verdict *v)
+void samp_verdict_table(samp_report *r, const struct samp_verdict *v)
 {
     const struct samp_diff *d = &v->diff;
 
@@ -213,9 +232,9 @@ samp_status samp_diff_tables(samp_report *r, const samp_profile *base, samp_erro
     if (status == SAMP_OK)
         status = put_rows(r, &v, by, has_own_rows ? &rows : &v.functions, err);
     if (status == SAMP_OK) {
-        put_overall(r, &v);
+        samp_verdict_table(r, &v);
         put_regressions(r, &v);
-        samp_frame_diff_table(r, &v.frames);
+        samp_frame_diff_table(r, "frames", &v.frames);
     }
     samp_changes_free(&rows);
     samp_verdict_free(&v);

@@ -53,10 +53,7 @@ void samp_report_free(samp_report *r)
 {
     if (!r)
         return;
-    for (size_t i = 0; i < r->sheets.count; i++) {
-        free(r->sheets.at[i].columns.at);
-        free(r->sheets.at[i].cells.at);
-    }
+    samp_sheets_clear(r);
     free(r->sheets.at);
     samp_pool_free(&r->strings);
     samp_profile_free(r->view);
@@ -92,15 +89,7 @@ static samp_status finish(samp_report **out, samp_status status, samp_error *err
         *out = NULL;
         return status;
     }
-    for (size_t i = 0; i < r->sheets.count; i++) {
-        struct samp_sheet *sheet = &r->sheets.at[i];
-
-        sheet->table.columns = sheet->columns.at;
-        sheet->table.column_count = sheet->columns.count;
-        sheet->table.cells = sheet->cells.at;
-        sheet->table.row_count = sheet->cells.count / sheet->columns.count;
-        sheet->table.next = i + 1 < r->sheets.count ? &sheet[1].table : NULL;
-    }
+    samp_sheets_finish(r);
     return SAMP_OK;
 }
 

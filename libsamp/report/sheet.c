@@ -33,6 +33,28 @@ const char *samp_sheet_rest(samp_report *r, size_t count)
     return samp_intern_printf(&r->strings, "[%zu more]", count);
 }
 
+void samp_sheets_finish(samp_report *r)
+{
+    for (size_t i = 0; i < r->sheets.count; i++) {
+        struct samp_sheet *sheet = &r->sheets.at[i];
+
+        sheet->table.columns = sheet->columns.at;
+        sheet->table.column_count = sheet->columns.count;
+        sheet->table.cells = sheet->cells.at;
+        sheet->table.row_count = sheet->cells.count / sheet->columns.count;
+        sheet->table.next = i + 1 < r->sheets.count ? &sheet[1].table : NULL;
+    }
+}
+
+void samp_sheets_clear(samp_report *r)
+{
+    for (size_t i = 0; i < r->sheets.count; i++) {
+        free(r->sheets.at[i].columns.at);
+        free(r->sheets.at[i].cells.at);
+    }
+    r->sheets.count = 0;
+}
+
 static void put_cell(samp_report *r, samp_cell cell)
 {
     struct samp_sheet *sheet = current(r);

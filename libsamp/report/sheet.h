@@ -3,8 +3,9 @@
 #ifndef SAMP_REPORT_SHEET_H
 #define SAMP_REPORT_SHEET_H
 
-#include "analysis/diff_frames.h"
-#include "analysis/ranking.h"
+#include "analysis/summary.h"
+#include "analysis/timeline.h"
+#include "analysis/verdict.h"
 
 #include <samp/report.h>
 
@@ -28,6 +29,10 @@ void samp_sheet_start(samp_report *report, const char *name, const char *columns
 void samp_sheet_columns(samp_report *report, const char *columns);
 /* Says that the last row stands for `count` others, and gives its name. */
 const char *samp_sheet_rest(samp_report *report, size_t count);
+/* Fills in each sheet's `table`, for reading. Not after memory has run out. */
+void samp_sheets_finish(samp_report *report);
+/* Drops all the tables. */
+void samp_sheets_clear(samp_report *report);
 
 void samp_put_nothing(samp_report *report, size_t cells);
 /* Leaves the row empty up to this column, or to its end if there is no such column. */
@@ -87,10 +92,27 @@ void samp_ranking_table(samp_report *report, const char *name,
 void samp_thread_table(samp_report *report, const char *name,
                        const struct samp_thread_uses *uses, unsigned limit);
 
+/* The summary's tables "summary", "images" and "advice". */
+void samp_overview_table(samp_report *report, const struct samp_summary *summary,
+                         const struct samp_frames *frames);
+void samp_image_table(samp_report *report, const struct samp_summary *summary);
+void samp_advice_table(samp_report *report, const struct samp_summary *summary);
+
+/* The timeline's tables "phases" and "overlays". */
+void samp_phase_table(samp_report *report, const struct samp_timeline *timeline);
+void samp_overlay_table(samp_report *report, const struct samp_timeline *timeline);
+
+/* A comparison's table "overall". */
+void samp_verdict_table(samp_report *report, const struct samp_verdict *verdict);
+/* A row for each of the verdict's functions, even those that only call others. */
+void samp_function_change_table(samp_report *report, const char *name,
+                                const struct samp_verdict *verdict);
+
 /* One row of figures, or none without frames. */
 void samp_frames_table(samp_report *report, const char *name,
                        const struct samp_frames *frames);
 /* A row for each figure, or none unless both sides have frames. */
-void samp_frame_diff_table(samp_report *report, const struct samp_frame_diff *frames);
+void samp_frame_diff_table(samp_report *report, const char *name,
+                           const struct samp_frame_diff *frames);
 
 #endif

@@ -17,7 +17,7 @@ static bool fill_the_run(const samp_profile *p, const struct samp_frames *frames
            (double)frames->length >= 0.95 * (double)p->total;
 }
 
-static void put_overview(samp_report *r, const struct samp_summary *summary,
+void samp_overview_table(samp_report *r, const struct samp_summary *summary,
                          const struct samp_frames *frames)
 {
     const struct samp_thread_uses *threads = &summary->threads;
@@ -64,6 +64,22 @@ static void put_image(samp_report *r, const struct samp_profile_image *image,
     samp_put_text(r,
                   r->profile->has_links ? image->symbol_files : "names are in the file");
     samp_put_text(r, image->searched);
+}
+
+void samp_image_table(samp_report *r, const struct samp_summary *summary)
+{
+    samp_sheet_start(r, "images", "self,self_percent,image,path,symbols,searched");
+    for (size_t i = 0; i < summary->images.count; i++)
+        put_image(r, summary->images.at[i].image, summary->images.at[i].weight);
+}
+
+void samp_advice_table(samp_report *r, const struct samp_summary *summary)
+{
+    samp_sheet_start(r, "advice", "topic,text");
+    for (size_t i = 0; i < summary->advice.count; i++) {
+        samp_put_text(r, summary->advice.at[i].topic);
+        samp_put_text(r, summary->advice.at[i].text);
+    }
 }
 
 static void put_marks(samp_report *r)
@@ -128,16 +144,10 @@ static samp_status put_tables(samp_report *r, const struct samp_frames *frames,
     struct samp_summary summary = {0};
 
     samp_summary_make(r->profile, r->options->sort, &summary, &r->strings);
-    put_overview(r, &summary, frames);
-    samp_sheet_start(r, "images", "self,self_percent,image,path,symbols,searched");
-    for (size_t i = 0; i < summary.images.count; i++)
-        put_image(r, summary.images.at[i].image, summary.images.at[i].weight);
+    samp_overview_table(r, &summary, frames);
+    samp_image_table(r, &summary);
     put_marks(r);
-    samp_sheet_start(r, "advice", "topic,text");
-    for (size_t i = 0; i < summary.advice.count; i++) {
-        samp_put_text(r, summary.advice.at[i].topic);
-        samp_put_text(r, summary.advice.at[i].text);
-    }
+    samp_advice_table(r, &summary);
     samp_thread_table(r, "threads", &summary.threads, 0);
     samp_summary_free(&summary);
     SAMP_TRY(samp_top_table(r, "functions", SAMP_BY_FUNCTION, TOP_FUNCTIONS, err));

@@ -10,7 +10,7 @@ static void put_phase(samp_report *r, const struct samp_timeline *t, size_t inde
     samp_put_time(r, t->phases.at[index].end);
 }
 
-static void put_tables(samp_report *r, const struct samp_timeline *t)
+static void put_heats(samp_report *r, const struct samp_timeline *t)
 {
     samp_sheet_start(
         r, "rows",
@@ -23,6 +23,10 @@ static void put_tables(samp_report *r, const struct samp_timeline *t)
         samp_put_share(r, heat->weight, t->phases.at[heat->phase].weight);
         samp_put_function(r, &r->profile->functions.at[heat->function]);
     }
+}
+
+void samp_phase_table(samp_report *r, const struct samp_timeline *t)
+{
     samp_sheet_start(r, "phases",
                      "phase,name,start_seconds,end_seconds,self,self_percent,frames,"
                      "slow_frames,worst_frame_seconds");
@@ -34,6 +38,10 @@ static void put_tables(samp_report *r, const struct samp_timeline *t)
         samp_put_count(r, t->phases.at[i].slow_frames);
         samp_put_seconds(r, t->phases.at[i].frames, (double)t->phases.at[i].worst_frame);
     }
+}
+
+void samp_overlay_table(samp_report *r, const struct samp_timeline *t)
+{
     samp_sheet_start(r, "overlays", "section,loads,by_return,self,module");
     for (size_t i = 0; i < t->overlays.count; i++) {
         samp_put_count(r, t->overlays.at[i].section);
@@ -50,8 +58,11 @@ samp_status samp_report_timeline(samp_report *r, samp_error *err)
         .slices = r->options->slices, .limit = r->options->top, .options = r->options};
     samp_status status = samp_timeline_make(r->profile, &t, err);
 
-    if (status == SAMP_OK)
-        put_tables(r, &t);
+    if (status == SAMP_OK) {
+        put_heats(r, &t);
+        samp_phase_table(r, &t);
+        samp_overlay_table(r, &t);
+    }
     samp_timeline_free(&t);
     return status;
 }

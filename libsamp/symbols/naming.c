@@ -26,6 +26,17 @@ static const char *name_address(struct samp_pool *strings, const char *image_nam
                               place->link.offset);
 }
 
+bool samp_is_address_name(const char *name)
+{
+    const char *x = strrchr(name, 'x');
+
+    if (*name != '[' || !x || x[-1] != '0')
+        return false;
+    size_t digits = strspn(x + 1, "0123456789abcdef");
+
+    return digits && strcmp(x + 1 + digits, "]") == 0;
+}
+
 struct samp_naming samp_name_place(const struct samp_place *place,
                                    const struct samp_symbols *symbols,
                                    const char *image_name, struct samp_pool *strings)

@@ -37,4 +37,8 @@ static inline samp_address samp_call_site(samp_address address)
     return address;
 }
 
+/* Whether this is a name that stands for an address without a symbol, such as
+ * "[game.exe+0x1a0]". In formats that hold only names, nothing else tells. */
+bool samp_is_address_name(const char *name);
+
 #endif

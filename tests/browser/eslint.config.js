@@ -21,7 +21,7 @@ export default [
       "no-eval": "error",
       "no-restricted-properties": ["error", ...markupSinks.map((property) =>
         ({ property, message: "Text from a profile must stay text." }))],
-      // html/export.c joins the modules by dropping the lines that start with "import".
+      // html/join_scripts.awk joins the modules by dropping the lines that start with "import".
       "object-curly-newline": ["error", { ImportDeclaration: "never" }],
       "no-restricted-syntax": ["error", {
         selector: "ImportDefaultSpecifier, ImportNamespaceSpecifier",

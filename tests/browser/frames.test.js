@@ -28,10 +28,10 @@ test("a click selects a frame, and the button the slow ones", async (t) => {
     [`--from=${frames[index].start_seconds}`, `--to=${frames[index + 1].start_seconds}`];
 
   assert.equal(await page.textContent("#frames-figures"), "299 frames · 79.4 per second · " +
-    "median 10.7 ms · 95th percentile 40.1 ms · 99th 40.1 ms · worst 41 ms");
+    "median 10.7 ms · 95th percentile 40.1 ms · 99th 40.1 ms · worst 41.0 ms");
   // Just beside the spike is near enough.
   await page.click("#frames-plot", { position: { x: width * 110 / 299 - 2, y: 30 } });
-  assert.match(await page.locator("#tooltip").innerText(), /Frame 111\s+slow\s+Time\s+41 ms/);
+  assert.match(await page.locator("#tooltip").innerText(), /Frame 111\s+slow\s+Time\s+41.0 ms/);
   await assertFollows(page, ...during(110));
   await press(page, "ArrowRight", "Enter");
   await assertFollows(page, ...during(111));

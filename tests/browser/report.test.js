@@ -28,7 +28,7 @@ test("the summary gives the figures, advice, and what is missing", async (t) => 
   const page = await open(t, recording("win32-threads"));
 
   assert.equal(await page.textContent("h1"), "game.exe");
-  assert.match(await page.innerText("#figures"), /Samples\s+1,402\s+one every 2 ms/);
+  assert.match(await page.innerText("#figures"), /Samples\s+1,402\s+one every 2\.0 ms/);
   assert.match(await page.innerText("#advice"), /33% is outside every image/);
   assert.match(await page.innerText("#absent"),
     /^This profile has no call stacks\. The page holds no source/);

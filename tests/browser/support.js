@@ -1,24 +1,18 @@
 // Making reports, and opening them in Chromium, or with SAMP_BROWSER=firefox in Firefox.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 import { chromium, firefox } from "playwright-core";
+import { run, scratchFolder } from "./tools.js";
 
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const BUILD = resolve(process.env.SAMP_BUILD ?? join(ROOT, "build"));
+export * from "./tools.js";
+
 const ROW_HEIGHT = 20;
 const IS_FIREFOX = process.env.SAMP_BROWSER === "firefox";
 
 /** The options of a test that changes the colours of an open page. */
 export const EMULATING = { skip: IS_FIREFOX && "Firefox cannot be made to emulate this" };
-
-export const testData = (...names) => join(ROOT, "testdata", ...names);
-export const recording = (name) => join(ROOT, "testdata", "smp", name, "game.smp");
-export const dataSet = (name) => join(ROOT, "testdata", "kprf", `${name}.dat`);
-export const dump = (name) => join(ROOT, "testdata", "igprof", `${name}.igprof`);
 
 function onPath(...names) {
   const found = process.env.PATH.split(delimiter)
@@ -63,30 +57,6 @@ async function newPage(browser, settings) {
   page.goBack = () => travel(page, -1);
   page.goForward = () => travel(page, 1);
   return { page, close: () => (own ?? page).close() };
-}
-
-/** Runs one of the tools, and gives its output. */
-export function run(tool, ...words) {
-  return execFileSync(join(BUILD, tool), words,
-    { encoding: "utf8", stdio: "pipe", maxBuffer: Infinity });
-}
-
-export const smpdump = (...words) => JSON.parse(run("smpdump", "--json", ...words));
-
-export function scratchFolder(t) {
-  const folder = mkdtempSync(join(tmpdir(), "samp-browser-"));
-
-  t.after(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
-
-/** smpconv's arguments for a recording that inputs.py makes. */
-export function madeUp(t, kind, ...words) {
-  const folder = scratchFolder(t);
-
-  execFileSync(process.env.PYTHON ?? "python3",
-    ["-B", join(ROOT, "tests", "browser", "inputs.py"), kind, folder, ...words]);
-  return [join(folder, "game.smp"), "--symbols", join(folder, "game.map"), "--names", "raw"];
 }
 
 /** Opens a report. The test fails if the page logs, throws, or asks for anything. */

@@ -42,9 +42,9 @@ class Page(HTMLParser):
 
     def weights_by_span(self):
         weights = Counter()
-        for part in self.rows("parts"):
+        for part, portions in zip(self.rows("parts"), self.data["portions"]):
             if part["span"] is not None:
-                weights[part["span"]] += sum(part["portions"][1::2])
+                weights[part["span"]] += sum(portions[1::2])
         return weights
 
 
@@ -75,7 +75,7 @@ class Html(ToolTest):
         for name in RECORDINGS:
             with self.subTest(name):
                 page = self.page(recording(name))
-                total, = page.column("summary", "total")
+                total = page.data["total"]
                 self.assertEqual(sum(page.stacks().values()), total)
                 for table in {"functions", "lines", "images", "threads",
                               "phases"} & set(page.data):
@@ -110,7 +110,14 @@ class Html(ToolTest):
                     self.assertEqual(counts(rows, column), counts(report["rows"], column))
                 self.assertEqual(sorted(page.stacks().values()),
                                  sorted(row["self"] for row in rows if row["self"]))
-                self.assertEqual(page.column("summary", "total"), [report["total"]])
+                self.assertEqual(page.data["total"], report["total"])
+
+    def test_only_an_address_is_of_that_kind(self):
+        kinds = {"mix0x10": "symbol", "[a.exe+0x1f]": "address", "[0x10]": "address",
+                 "[unknown]": "zone", "[lib0x1.so]": "zone", "[box0x]": "zone"}
+        page = self.page(self.write("a.folded", "".join(f"{name} 1\n" for name in kinds)))
+        self.assertEqual({row["function"]: row["kind"] for row in page.rows("functions")},
+                         kinds)
 
     def test_filters_apply(self):
         page = self.page("--image", "util.dll", recording("win32-threads"))

@@ -77,18 +77,22 @@ class Speedscope(ConsumerTest):
 
 class OurPage(ConsumerTest):
     def assert_passes(self, script):
-        self.npm_file("playwright-core")
         process = subprocess.run([self.program("npm"), "run", script], cwd=ROOT,
                                  text=True,
                                  stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         self.assertEqual(process.returncode, 0, process.stdout)
 
+    def test_scripts_without_a_browser(self):
+        self.assert_passes("test:scripts")
+
     def test_in_chromium(self):
         self.program("chromium")
+        self.npm_file("playwright-core")
         self.assert_passes("test:chromium")
 
     def test_in_firefox(self):
         self.program("firefox-esr")
+        self.npm_file("playwright-core")
         self.assert_passes("test:firefox")
 
 

@@ -3,7 +3,7 @@
 #include "formats/html/data.h"
 
 #include "analysis/marks.h"
-#include "analysis/summary.h"
+#include "analysis/source_file.h"
 #include "base/json.h"
 
 enum {
@@ -17,6 +17,8 @@ static void put_facts(const struct samp_page *page)
     samp_write_text(page->out, "{\"version\":\"" SAMP_VERSION "\"");
     samp_page_key(page->out, "unit_nanoseconds");
     samp_json_real(page->out, page->profile->unit_nanoseconds);
+    samp_page_key(page->out, "total");
+    samp_write_number(page->out, page->profile->total);
     samp_page_key(page->out, "start");
     samp_write_number(page->out, page->profile->start);
     samp_page_key(page->out, "end");
@@ -32,84 +34,43 @@ static void put_facts(const struct samp_page *page)
 
 static void put_overview(struct samp_page *page, const struct samp_summary *summary)
 {
-    const struct samp_thread_uses *threads = &summary->threads;
     const samp_profile *p = page->profile;
+    const struct samp_frames no_frames = {0};
 
-    samp_page_table(
-        page, "summary",
-        "program,format,counter,unit,total,threads,marks,has_stacks,has_lines,"
-        "is_filtered,is_salvaged,lost,stacks_note,waiting");
-    samp_page_text(page, samp_page_file_name(p->program));
-    samp_page_text(page, p->format);
-    samp_page_text(page, p->counter);
-    samp_page_text(page, p->facts.unit);
-    samp_page_count(page, p->total);
-    samp_page_known(page, threads->has_ids && threads->rows.count, threads->rows.count);
-    samp_page_count(page, p->marks.count);
-    samp_page_count(page, p->has_stacks);
-    samp_page_count(page, p->facts.has_lines);
-    samp_page_count(page, p->filters.count > 0);
-    samp_page_count(page, p->is_salvaged || (page->base && page->base->is_salvaged));
-    samp_page_count(page, p->lost);
-    samp_page_text(page, summary->cuts.text);
-    samp_page_count(page, summary->waiting);
-    samp_page_end_table(page);
+    samp_overview_table(page->tables, summary, &no_frames);
+    samp_sheet_start(page->tables, "", "is_filtered,is_salvaged");
+    samp_put_flag(page->tables, p->filters.count > 0);
+    samp_put_flag(page->tables,
+                  p->is_salvaged || (page->base && page->base->is_salvaged));
+    samp_page_embed_report(page, "program,format,counter,unit,threads,marks,has_stacks,"
+                                 "has_lines,lost,stacks_note,waiting_percent");
 }
 
 static void put_threads(struct samp_page *page, const struct samp_thread_uses *threads)
 {
-    samp_page_table(page, "threads",
-                    "thread,name,self,waiting,is_left_out," SAMP_THREAD_FIGURES);
-    for (size_t i = 0; i < threads->rows.count; i++) {
-        const struct samp_thread_use *use = &threads->rows.at[i];
-
-        samp_page_thread_id(page, threads->has_ids, use->id);
-        samp_page_text(page, use->name);
-        samp_page_count(page, use->weight);
-        samp_page_waiting(page, (double)use->waiting, (double)use->weight);
-        samp_page_count(page, use->is_left_out);
-        for (size_t j = 0; j < SAMP_COUNT(use->figures); j++)
-            samp_page_known(page,
-                            samp_has_thread_figures(page->profile) &&
-                                samp_has_measured_calls(page->profile),
-                            use->figures[j]);
-    }
-    samp_page_end_table(page);
+    samp_thread_table(page->tables, "threads", threads, 0);
+    samp_sheet_start(page->tables, "", "is_left_out");
+    for (size_t i = 0; i < threads->rows.count; i++)
+        samp_put_flag(page->tables, threads->rows.at[i].is_left_out);
+    samp_page_embed_report(page, "thread,name,self," SAMP_WAITING_COLUMNS
+                                 "," SAMP_THREAD_FIGURES);
 }
 
-static samp_status put_summary(struct samp_page *page, samp_error *err)
+static void put_summary(struct samp_page *page)
 {
     struct samp_summary summary = {0};
-    struct samp_pool strings = {0};
 
-    samp_summary_make(page->profile, SAMP_SORT_SELF, &summary, &strings);
+    samp_summary_make(page->profile, SAMP_SORT_SELF, &summary, &page->tables->strings);
     put_overview(page, &summary);
-    samp_page_table(page, "advice", "topic,text");
-    for (size_t i = 0; i < summary.advice.count; i++) {
-        samp_page_text(page, summary.advice.at[i].topic);
-        samp_page_text(page, summary.advice.at[i].text);
-    }
-    samp_page_end_table(page);
-    samp_page_table(page, "images", "image,self");
-    for (size_t i = 0; i < summary.images.count; i++) {
-        samp_page_text(page, summary.images.at[i].image->name);
-        samp_page_count(page, summary.images.at[i].weight);
-    }
-    samp_page_end_table(page);
+    samp_advice_table(page->tables, &summary);
+    samp_page_embed_report(page, "topic,text");
+    samp_image_table(page->tables, &summary);
+    samp_page_embed_report(page, "image,self");
     put_threads(page, &summary.threads);
-    samp_status status = samp_allocated(!strings.failed, err);
     samp_summary_free(&summary);
-    samp_pool_free(&strings);
-    return status;
 }
 
-static const char *kind_of(const samp_profile *p, const struct samp_function *function)
-{
-    if (function->is_symbol)
-        return "symbol";
-    return strstr(function->name, "0x") && !p->images.at[function->image].zone ? "address"
-                                                                               : "zone";
-}
+#define RANKED_COLUMNS "function,module,image,self,total," SAMP_WAITING_COLUMNS
 
 static samp_status put_functions(struct samp_page *page, samp_error *err)
 {
@@ -117,27 +78,17 @@ static samp_status put_functions(struct samp_page *page, samp_error *err)
     struct samp_ranking ranking = {.by = SAMP_BY_FUNCTION};
     samp_status status = samp_ranking_make(p, &ranking, err);
 
-    samp_page_table(page, "functions",
-                    samp_has_measured_calls(p)
-                        ? "id,function,module,image,kind,self,total,waiting," SAMP_FIGURES
-                        : "id,function,module,image,kind,self,total,waiting");
+    samp_ranking_table(page->tables, "functions", &ranking);
+    samp_sheet_start(page->tables, "", "id,kind");
     for (size_t i = 0; i < ranking.rows.count; i++) {
-        const struct samp_ranked *row = &ranking.rows.at[i];
+        uint32_t id = p->function_of.at[ranking.rows.at[i].group.location];
 
-        samp_page_count(page, p->function_of.at[row->group.location]);
-        samp_page_function(page, p->function_of.at[row->group.location]);
-        samp_page_text(page, kind_of(p, samp_function_at(p, row->group.location)));
-        samp_page_count(page, row->group.self);
-        samp_page_count(page, row->group.total);
-        samp_page_waiting(page, (double)row->group.waiting, (double)row->group.self);
-        for (size_t j = 0; row->figures && j < SAMP_FIGURE_COUNT; j++) {
-            uint64_t value;
-            bool is_known = samp_figure(row->figures, j, &value);
-
-            samp_page_known(page, is_known, value);
-        }
+        samp_put_count(page->tables, id);
+        samp_put_text(page->tables, samp_function_kind(p, &p->functions.at[id]));
     }
-    samp_page_end_table(page);
+    samp_page_embed_report(page, samp_has_measured_calls(p) ? RANKED_COLUMNS
+                                     "," SAMP_FIGURES
+                                                            : RANKED_COLUMNS);
     samp_ranking_free(&ranking);
     return status;
 }
@@ -160,8 +111,8 @@ static samp_status put_lines(struct samp_page *page, samp_error *err)
     SAMP_TRY(find_places(page, err));
     samp_status status = samp_ranking_make(p, &ranking, err);
 
-    samp_page_table(page, "lines",
-                    "id,function,module,image,file,line,place,self,total,waiting");
+    samp_ranking_table(page->tables, "lines", &ranking);
+    samp_sheet_start(page->tables, "", "id,place,is_source");
     for (size_t i = 0; i < ranking.rows.count; i++) {
         const struct samp_group *group = &ranking.rows.at[i].group;
         const struct samp_location *at = &p->locations.at[group->location];
@@ -169,16 +120,12 @@ static samp_status put_lines(struct samp_page *page, samp_error *err)
 
         if (at->line)
             page->line_rows.at[place] = (uint32_t)i;
-        samp_page_count(page, at->function);
-        samp_page_function(page, at->function);
-        samp_page_text(page, samp_page_file_name(samp_line_file(at)));
-        samp_page_known(page, at->line != 0, at->line);
-        samp_page_count(page, place);
-        samp_page_count(page, group->self);
-        samp_page_count(page, group->total);
-        samp_page_waiting(page, (double)group->waiting, (double)group->self);
+        samp_put_count(page->tables, at->function);
+        samp_put_count(page->tables, place);
+        samp_put_flag(page->tables,
+                      samp_is_source_name(samp_span_of(samp_page_file_name(at->file))));
     }
-    samp_page_end_table(page);
+    samp_page_embed_report(page, RANKED_COLUMNS ",file,line");
     samp_ranking_free(&ranking);
     return status;
 }
@@ -189,29 +136,16 @@ static void put_marks(struct samp_page *page)
     size_t count = page->profile->marks.count;
     size_t shown = SAMP_MIN(count, (size_t)MOST_MARKS);
 
-    samp_page_table(page, "marks", "time,thread,text");
+    samp_sheet_start(page->tables, "marks", "time,thread,text");
     for (size_t i = 0; i < shown; i++) {
         size_t index = i ? (size_t)((uint64_t)i * (count - 1) / (shown - 1)) : 0;
         const struct samp_mark *mark = &page->profile->marks.at[index];
 
-        samp_page_count(page, mark->time);
-        samp_page_thread_id(page, true, mark->thread_id);
-        samp_page_text(page, mark->text);
+        samp_put_count(page->tables, mark->time);
+        samp_put_count(page->tables, mark->thread_id);
+        samp_put_text(page->tables, mark->text);
     }
-    samp_page_end_table(page);
-}
-
-static void put_overlays(struct samp_page *page, const struct samp_timeline *t)
-{
-    samp_page_table(page, "overlays", "section,module,loads,by_return,self");
-    for (size_t i = 0; i < t->overlays.count; i++) {
-        samp_page_count(page, t->overlays.at[i].section);
-        samp_page_text(page, t->overlays.at[i].module);
-        samp_page_count(page, t->overlays.at[i].loads);
-        samp_page_count(page, t->overlays.at[i].returns);
-        samp_page_count(page, t->overlays.at[i].weight);
-    }
-    samp_page_end_table(page);
+    samp_page_embed(page);
 }
 
 /* Marks that do not come in every frame start a phase each. */
@@ -246,20 +180,19 @@ static samp_status put_phases(struct samp_page *page, samp_error *err)
     t->limit = 1;
     t->options = page->options;
     SAMP_TRY(samp_timeline_make(p, t, err));
-    put_overlays(page, t);
+    samp_overlay_table(page->tables, t);
+    samp_page_embed_report(page, "section,module,loads,by_return,self");
     if (!wants_phases || t->phases.count > MOST_PHASES) {
         t->phases.count = 0;
         return SAMP_OK;
     }
-    samp_page_table(page, "phases", "phase,name,start,end,self");
+    samp_phase_table(page->tables, t);
+    samp_sheet_start(page->tables, "", "start,end");
     for (size_t i = 0; i < t->phases.count; i++) {
-        samp_page_count(page, i + 1);
-        samp_page_text(page, t->phases.at[i].name);
-        samp_page_count(page, t->phases.at[i].start);
-        samp_page_count(page, t->phases.at[i].end);
-        samp_page_count(page, t->phases.at[i].weight);
+        samp_put_count(page->tables, t->phases.at[i].start);
+        samp_put_count(page->tables, t->phases.at[i].end);
     }
-    samp_page_end_table(page);
+    samp_page_embed_report(page, "phase,name,self");
     return SAMP_OK;
 }
 
@@ -267,8 +200,8 @@ static void put_filter(struct samp_page *page, const char *option,
                        const char *const *values, size_t count)
 {
     for (size_t i = 0; i < count && values[i]; i++) {
-        samp_page_text(page, option);
-        samp_page_text(page, values[i]);
+        samp_put_text(page->tables, option);
+        samp_put_text(page->tables, values[i]);
     }
 }
 
@@ -276,7 +209,7 @@ static void put_filters(struct samp_page *page)
 {
     const samp_options *o = page->options;
 
-    samp_page_table(page, "filters", "option,value");
+    samp_sheet_start(page->tables, "filters", "option,value");
     put_filter(page, "thread", o->threads.at, o->threads.count);
     put_filter(page, "image", o->images.at, o->images.count);
     put_filter(page, "focus", o->focus.at, o->focus.count);
@@ -284,14 +217,14 @@ static void put_filters(struct samp_page *page)
     put_filter(page, "from", &o->from, 1);
     put_filter(page, "to", &o->to, 1);
     put_filter(page, "slower-than", &o->slower_than, 1);
-    samp_page_end_table(page);
+    samp_page_embed(page);
 }
 
 static samp_status put_all(struct samp_page *page, samp_error *err)
 {
     put_facts(page);
     put_filters(page);
-    SAMP_TRY(put_summary(page, err));
+    put_summary(page);
     SAMP_TRY(put_functions(page, err));
     if (page->profile->facts.has_lines)
         SAMP_TRY(put_lines(page, err));
@@ -309,10 +242,15 @@ static samp_status put_all(struct samp_page *page, samp_error *err)
 
 samp_status samp_html_data(struct samp_page *page, samp_error *err)
 {
+    SAMP_TRY(samp_allocated((page->tables = calloc(1, sizeof *page->tables)), err));
+    page->tables->profile = page->profile;
+    page->tables->options = page->options;
+
     samp_status status = put_all(page, err);
 
     if (status == SAMP_OK)
-        status = samp_allocated(!page->text.failed, err);
+        status = samp_allocated(!page->text.failed && !page->tables->strings.failed, err);
+    samp_report_free(page->tables);
     free(page->text.at);
     samp_groups_free(&page->by_line);
     free(page->line_rows.at);

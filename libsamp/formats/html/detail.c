@@ -37,24 +37,25 @@ static void put_stacks(const struct samp_detail *d)
 {
     const samp_profile *p = d->profile;
 
-    samp_page_table(d->page, "stacks", "parent,id,place,offset");
+    samp_sheet_start(d->page->tables, "stacks", "parent,id,place,offset");
     for (size_t i = 0; i < p->stacks.nodes.count; i++) {
         const struct samp_node *node = &p->stacks.nodes.at[i];
 
         if (node->parent == SAMP_NONE) {
-            for (size_t j = 0; j < d->page->columns; j++)
-                samp_page_cell(d->page, false);
+            samp_put_nothing(d->page->tables, 4);
             continue;
         }
-        samp_page_count(d->page, node->parent);
-        samp_page_count(d->page, p->function_of.at[node->item]);
-        if (samp_page_cell(d->page, p->facts.has_lines))
-            samp_write_number(d->page->out, d->page->by_line.of_location[node->item]);
-        samp_page_offset(d->page, true,
-                         p->locations.at[node->item].link.offset -
-                             samp_function_at(p, node->item)->entry.offset);
+        samp_put_count(d->page->tables, node->parent);
+        samp_put_count(d->page->tables, p->function_of.at[node->item]);
+        if (d->page->by_line.of_location)
+            samp_put_count(d->page->tables, d->page->by_line.of_location[node->item]);
+        else
+            samp_put_nothing(d->page->tables, 1);
+        samp_put_offset(d->page->tables, true,
+                        p->locations.at[node->item].link.offset -
+                            samp_function_at(p, node->item)->entry.offset);
     }
-    samp_page_end_table(d->page);
+    samp_page_embed(d->page);
 }
 
 /* Why a function would have no instructions, as page/detail-code.js has it. */
@@ -73,12 +74,12 @@ static const char *lack_of(const struct samp_detail *d, uint32_t function)
 
 static void put_lacks(const struct samp_detail *d)
 {
-    samp_page_table(d->page, "detailed", "id,lack");
+    samp_sheet_start(d->page->tables, "detailed", "id,lack");
     for (size_t i = 0; i < d->hottest.count; i++) {
-        samp_page_count(d->page, d->hottest.at[i].index);
-        samp_page_text(d->page, lack_of(d, d->hottest.at[i].index));
+        samp_put_count(d->page->tables, d->hottest.at[i].index);
+        samp_put_text(d->page->tables, lack_of(d, d->hottest.at[i].index));
     }
-    samp_page_end_table(d->page);
+    samp_page_embed(d->page);
 }
 
 /* Whoever sends the page should know what its readers get. */

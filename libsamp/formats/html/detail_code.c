@@ -48,8 +48,8 @@ static void put_instructions(struct samp_detail *d, const samp_listing *listing)
 {
     struct samp_page *page = d->page;
 
-    samp_page_table(page, "instructions",
-                    "id,offset,label,depth,loop,line,self,total,text,source");
+    samp_sheet_start(page->tables, "instructions",
+                     "id,offset,label,depth,loop,line,self,total,text,source");
     for (size_t i = 0; i < listing->count; i++) {
         const struct samp_listed *row = &listing->at[i];
         bool starts_line = !i || row[-1].location.line != row->location.line ||
@@ -57,18 +57,18 @@ static void put_instructions(struct samp_detail *d, const samp_listing *listing)
 
         if (!i || row[-1].location.function != row->location.function)
             d->listed_functions++;
-        samp_page_count(page, row->location.function);
-        samp_page_offset(page, true, row->offset);
-        samp_page_text(page, row->label ? row->label : "");
-        samp_page_count(page, row->depth);
-        samp_page_offset(page, row->depth != 0, row->loop);
-        samp_page_count(page, row->location.line);
-        samp_page_count(page, row->self);
-        samp_page_count(page, row->total);
-        samp_page_code(page, row->text);
-        samp_page_code(page, starts_line && row->source ? row->source : "");
+        samp_put_count(page->tables, row->location.function);
+        samp_put_offset(page->tables, true, row->offset);
+        samp_put_text(page->tables, row->label ? row->label : "");
+        samp_put_count(page->tables, row->depth);
+        samp_put_offset(page->tables, row->depth != 0, row->loop);
+        samp_put_count(page->tables, row->location.line);
+        samp_put_count(page->tables, row->self);
+        samp_put_count(page->tables, row->total);
+        samp_put_text(page->tables, row->text);
+        samp_put_text(page->tables, starts_line && row->source ? row->source : "");
     }
-    samp_page_end_table(page);
+    samp_page_embed(page);
 }
 
 static samp_status put_loops(const struct samp_detail *d, samp_error *err)
@@ -77,23 +77,23 @@ static samp_status put_loops(const struct samp_detail *d, samp_error *err)
     samp_loop_places places = {0};
     samp_status status = samp_loop_groups_make(d->profile, 0, &groups, &places, err);
 
-    samp_page_table(d->page, "loops", "id,offset,depth,outer,line,self,total");
+    samp_sheet_start(d->page->tables, "loops", "id,offset,depth,outer,line,self,total");
     for (size_t i = 0; status == SAMP_OK && i < groups.list.count; i++) {
         const struct samp_group *group = &groups.list.at[i];
         uint32_t function = d->profile->function_of.at[group->location];
 
         if (!places.at[i].depth || !d->chosen[function] || !group->total)
             continue;
-        samp_page_count(d->page, function);
-        samp_page_offset(d->page, true, places.at[i].offset);
-        samp_page_count(d->page, places.at[i].depth);
-        samp_page_offset(d->page, places.at[i].depth > 1,
-                         places.at[group->outer - 1].offset);
-        samp_page_known(d->page, places.at[i].line != 0, places.at[i].line);
-        samp_page_count(d->page, group->self);
-        samp_page_count(d->page, group->total);
+        samp_put_count(d->page->tables, function);
+        samp_put_offset(d->page->tables, true, places.at[i].offset);
+        samp_put_count(d->page->tables, places.at[i].depth);
+        samp_put_offset(d->page->tables, places.at[i].depth > 1,
+                        places.at[group->outer - 1].offset);
+        samp_put_known(d->page->tables, places.at[i].line != 0, places.at[i].line);
+        samp_put_count(d->page->tables, group->self);
+        samp_put_count(d->page->tables, group->total);
     }
-    samp_page_end_table(d->page);
+    samp_page_embed(d->page);
     samp_groups_free(&groups);
     free(places.at);
     return status;

@@ -53,16 +53,13 @@ static samp_status collect_lines(struct quoter *q, samp_error *err)
 static void put_line(struct samp_page *page, const struct hot_line *line,
                      const char *text)
 {
-    samp_page_count(page, line->function);
-    samp_page_text(page, samp_page_file_name(line->file));
-    samp_page_count(page, line->line);
-    samp_page_known(page, line->total != 0, line->group);
-    samp_page_count(page, line->self);
-    samp_page_count(page, line->total);
-    if (text)
-        samp_page_code(page, text);
-    else
-        samp_page_cell(page, false);
+    samp_put_count(page->tables, line->function);
+    samp_put_text(page->tables, line->file);
+    samp_put_count(page->tables, line->line);
+    samp_put_known(page->tables, line->total != 0, line->group);
+    samp_put_count(page->tables, line->self);
+    samp_put_count(page->tables, line->total);
+    samp_put_text(page->tables, text);
 }
 
 /* All of one function in one file, or without its source only the lines with weight. */
@@ -118,13 +115,14 @@ static samp_status put_file(struct quoter *q, const struct hot_line *first,
 static samp_status put_source(struct quoter *q, samp_error *err)
 {
     SAMP_TRY(collect_lines(q, err));
-    samp_page_table(q->detail->page, "source", "id,file,line,place,self,total,text");
+    samp_sheet_start(q->detail->page->tables, "source",
+                     "id,file,line,place,self,total,text");
     for (size_t first = 0, end = 0; first < q->lines.count; first = end) {
         while (end < q->lines.count && q->lines.at[end].file == q->lines.at[first].file)
             end++;
         SAMP_TRY(put_file(q, &q->lines.at[first], &q->lines.at[end], err));
     }
-    samp_page_end_table(q->detail->page);
+    samp_page_embed(q->detail->page);
     return SAMP_OK;
 }
 

@@ -26,21 +26,6 @@ static const char *write_until(samp_output *out, const char *text, const char *m
     return found + strlen(marker);
 }
 
-/* Leaves out the imports, which take one line each. */
-static void write_script(samp_output *out)
-{
-    static const char import[] = "import ";
-
-    for (const char *line = (const char *)script; *line;) {
-        size_t length = strcspn(line, "\n");
-
-        length += line[length] == '\n';
-        if (strncmp(line, import, sizeof import - 1) != 0)
-            samp_write(out, line, length);
-        line += length;
-    }
-}
-
 static samp_status write_data(struct samp_page page, samp_error *err)
 {
     samp_profile *views[2] = {NULL, NULL};
@@ -68,7 +53,7 @@ samp_status samp_html_write(struct samp_page *page, samp_error *err)
     samp_write_text(out, "<script type=\"application/json\" id=\"data\">");
     SAMP_TRY(write_data(*page, err));
     samp_write_text(out, "</script>\n<script type=\"module\">\n");
-    write_script(out);
+    samp_write_text(out, (const char *)script);
     samp_write_text(out, "</script>");
     samp_write_text(out, rest);
     return samp_output_status(out, err);

@@ -8,18 +8,19 @@ static void put_frames(struct samp_page *page, const struct samp_fold *fold)
                                         [SAMP_FRAME_IMAGE] = "image"};
     const samp_profile *p = page->profile;
 
-    samp_page_table(page, "frames", "kind,id,name,module,image");
+    samp_sheet_start(page->tables, "frames", "kind,id,name,module,image");
     for (size_t i = 0; i < fold->frames.count; i++) {
         const struct samp_frame *frame = &fold->frames.at[i];
         const struct samp_function *function = &p->functions.at[frame->function];
 
-        samp_page_text(page, kinds[frame->kind]);
-        samp_page_known(page, frame->kind == SAMP_FRAME_FUNCTION, frame->function);
-        samp_page_text(page, frame->name);
-        samp_page_text(page, frame->kind == SAMP_FRAME_IMAGE ? "" : function->module);
-        samp_page_text(page, p->images.at[function->image].name);
+        samp_put_text(page->tables, kinds[frame->kind]);
+        samp_put_known(page->tables, frame->kind == SAMP_FRAME_FUNCTION, frame->function);
+        samp_put_text(page->tables, frame->name);
+        samp_put_text(page->tables,
+                      frame->kind == SAMP_FRAME_IMAGE ? "" : function->module);
+        samp_put_text(page->tables, p->images.at[function->image].name);
     }
-    samp_page_end_table(page);
+    samp_page_embed(page);
 }
 
 static void put_self(samp_output *out, const void *context, uint32_t node)

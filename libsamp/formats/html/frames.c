@@ -10,17 +10,17 @@ enum {
 
 static void put_figures(struct samp_page *page, const struct samp_frames *f)
 {
-    samp_page_table(page, "frame_figures",
-                    "count,length,twice_median,p95,p99,worst,slow,longest_typical");
-    samp_page_count(page, f->list.count);
-    samp_page_count(page, f->length);
-    samp_page_count(page, samp_round(2 * f->median));
-    samp_page_count(page, f->p95);
-    samp_page_count(page, f->p99);
-    samp_page_count(page, f->worst);
-    samp_page_count(page, f->slow_count);
-    samp_page_count(page, f->slow_count ? (uint64_t)f->threshold : f->worst);
-    samp_page_end_table(page);
+    samp_sheet_start(page->tables, "frame_figures",
+                     "count,length,twice_median,p95,p99,worst,slow,longest_typical");
+    samp_put_count(page->tables, f->list.count);
+    samp_put_count(page->tables, f->length);
+    samp_put_count(page->tables, samp_round(2 * f->median));
+    samp_put_count(page->tables, f->p95);
+    samp_put_count(page->tables, f->p99);
+    samp_put_count(page->tables, f->worst);
+    samp_put_count(page->tables, f->slow_count);
+    samp_put_count(page->tables, f->slow_count ? (uint64_t)f->threshold : f->worst);
+    samp_page_embed(page);
 }
 
 static void put_bars(struct samp_page *page, const struct samp_frames *f)
@@ -28,19 +28,19 @@ static void put_bars(struct samp_page *page, const struct samp_frames *f)
     const struct samp_lap *frames = f->list.at;
     size_t each = (f->list.count - 1) / MOST_BARS + 1;
 
-    samp_page_table(page, "frame_bars", "frame,start,length,of");
+    samp_sheet_start(page->tables, "frame_bars", "frame,start,length,of");
     for (size_t first = 0; first < f->list.count; first += each) {
         size_t end = SAMP_MIN(first + each, f->list.count);
         size_t worst = first;
 
         for (size_t i = first; i < end; i++)
             worst = frames[i].length > frames[worst].length ? i : worst;
-        samp_page_count(page, worst + 1);
-        samp_page_count(page, frames[worst].start);
-        samp_page_count(page, frames[worst].length);
-        samp_page_count(page, end - first);
+        samp_put_count(page->tables, worst + 1);
+        samp_put_count(page->tables, frames[worst].start);
+        samp_put_count(page->tables, frames[worst].length);
+        samp_put_count(page->tables, end - first);
     }
-    samp_page_end_table(page);
+    samp_page_embed(page);
 }
 
 samp_status samp_page_frames(struct samp_page *page, samp_error *err)

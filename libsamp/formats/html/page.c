@@ -1,4 +1,4 @@
-/* Writing the tables of the HTML report's data. */
+/* Writing tables and trees into the HTML report's data. */
 #include "formats/html/page.h"
 
 #include "base/json.h"
@@ -16,88 +16,135 @@ void samp_page_flag(samp_output *out, const char *key, bool value)
     samp_write_text(out, value ? "true" : "false");
 }
 
-void samp_page_table(struct samp_page *page, const char *key, const char *columns)
-{
-    samp_page_key(page->out, key);
-    samp_write_text(page->out, "{\"columns\":[");
-    page->columns = page->cells = 0;
-    for (struct samp_span rest = samp_span_of(columns); rest.size; page->columns++) {
-        struct samp_span name = samp_span_until(&rest, ',');
+/* How a column is written. */
+enum treatment {
+    WITHOUT_FOLDERS,
+    AS_FILE_NAME, /* it is a path */
+    AS_CODE,      /* source or an instruction, in which a slash is no separator */
+    AS_ID         /* a string, because JavaScript's numbers would round it */
+};
 
-        samp_printf(page->out, "%s\"%.*s\"", page->columns ? "," : "",
-                    SAMP_SPAN_ARGS(name));
+struct column {
+    const samp_table *table;
+    size_t index;
+    enum treatment treatment;
+};
+
+static enum treatment treatment_of(const char *table, const char *column)
+{
+    static const struct {
+        const char *table; /* NULL for any */
+        const char *column;
+        enum treatment treatment;
+    } rules[] = {{NULL, "program", AS_FILE_NAME},   {NULL, "file", AS_FILE_NAME},
+                 {NULL, "thread", AS_ID},           {"source", "text", AS_CODE},
+                 {"instructions", "text", AS_CODE}, {"instructions", "source", AS_CODE}};
+
+    for (size_t i = 0; i < SAMP_COUNT(rules); i++)
+        if (strcmp(rules[i].column, column) == 0 &&
+            (!rules[i].table || strcmp(rules[i].table, table) == 0))
+            return rules[i].treatment;
+    return WITHOUT_FOLDERS;
+}
+
+static void write_text(struct samp_page *page, const char *text, enum treatment treatment)
+{
+    if (treatment == AS_FILE_NAME)
+        text = samp_page_file_name(text);
+    if (treatment != AS_CODE) {
+        samp_buffer_cut(&page->text, 0);
+        samp_add_without_folders(&page->text, text);
+        text = samp_buffer_string(&page->text);
     }
-    samp_write_text(page->out, "],\"rows\":[");
-}
-
-void samp_page_end_table(const struct samp_page *page)
-{
-    samp_write_text(page->out, page->cells ? "]]}" : "]}");
-}
-
-bool samp_page_cell(struct samp_page *page, bool is_known)
-{
-    if (page->cells % page->columns)
-        samp_write_text(page->out, ",");
-    else
-        samp_write_text(page->out, page->cells ? "],\n[" : "[");
-    page->cells++;
-    if (!is_known)
-        samp_write_text(page->out, "null");
-    return is_known;
-}
-
-void samp_page_code(struct samp_page *page, const char *text)
-{
-    samp_page_cell(page, true);
     samp_json_string(page->out, text);
 }
 
-void samp_page_text(struct samp_page *page, const char *text)
+static void write_cell(struct samp_page *page, const struct column *column, size_t row)
 {
-    samp_buffer_cut(&page->text, 0);
-    samp_add_without_folders(&page->text, text);
-    samp_page_code(page, samp_buffer_string(&page->text));
+    const samp_cell *cell = samp_table_cell_at(column->table, row, column->index);
+
+    if (cell->type == SAMP_CELL_EMPTY) {
+        samp_write_text(page->out, "null");
+    } else if (cell->type == SAMP_CELL_TEXT) {
+        write_text(page, cell->as.text, column->treatment);
+    } else if (column->treatment == AS_ID) {
+        samp_printf(page->out, "\"%" PRIu64 "\"", cell->as.count);
+    } else if (cell->type == SAMP_CELL_COUNT || cell->type == SAMP_CELL_FLAG) {
+        samp_write_number(page->out, cell->as.count);
+    } else {
+        samp_write_text(page->out, cell->as.real < 0 ? "-" : "");
+        samp_json_real(page->out, SAMP_MAX(cell->as.real, -cell->as.real));
+    }
 }
 
-void samp_page_offset(struct samp_page *page, bool is_known, uint32_t offset)
+static void write_table(struct samp_page *page, const struct column *columns,
+                        size_t count, size_t rows)
 {
-    if (samp_page_cell(page, is_known))
-        samp_printf(page->out, "%ld", (long)(int32_t)offset);
+    samp_write_text(page->out, "{\"columns\":[");
+    for (size_t i = 0; i < count; i++) {
+        samp_write_text(page->out, i ? "," : "");
+        samp_json_string(page->out, columns[i].table->columns[columns[i].index]);
+    }
+    samp_write_text(page->out, "],\"rows\":[");
+    for (size_t row = 0; row < rows; row++) {
+        samp_write_text(page->out, row ? ",\n[" : "[");
+        for (size_t i = 0; i < count; i++) {
+            if (i)
+                samp_write_text(page->out, ",");
+            write_cell(page, &columns[i], row);
+        }
+        samp_write_text(page->out, "]");
+    }
+    samp_write_text(page->out, "]}");
 }
 
-void samp_page_waiting(struct samp_page *page, double waiting, double self)
+static bool is_listed(const char *name, const char *list)
 {
-    double share = waiting > 0 ? waiting / self : 0;
-
-    samp_page_cell(page, true);
-    samp_json_real(page->out, samp_is_waiting(waiting, self) ? 1 : share);
+    for (struct samp_span rest = samp_span_of(list); rest.size;)
+        if (samp_span_equal(samp_span_until(&rest, ','), samp_span_of(name)))
+            return true;
+    return false;
 }
 
-void samp_page_known(struct samp_page *page, bool is_known, uint64_t count)
+/* `wanted` is NULL for all the columns of the first table. */
+static bool embed(struct samp_page *page, const samp_table *first, const char *wanted)
 {
-    if (samp_page_cell(page, is_known))
-        samp_write_number(page->out, count);
+    SAMP_ARRAY(struct column) columns = {0};
+    size_t rows = 0;
+    bool good = true;
+
+    for (const samp_table *table = first; table; table = table->next) {
+        rows = table->row_count;
+        for (size_t i = 0; good && i < table->column_count; i++) {
+            struct column column = {table, i,
+                                    treatment_of(first->name, table->columns[i])};
+
+            if (table != first || !wanted || is_listed(table->columns[i], wanted))
+                good = SAMP_PUSH(&columns, column);
+        }
+    }
+    if (good) {
+        samp_page_key(page->out, first->name);
+        write_table(page, columns.at, columns.count, rows);
+    }
+    free(columns.at);
+    return good;
 }
 
-void samp_page_count(struct samp_page *page, uint64_t count)
+void samp_page_embed_report(struct samp_page *page, const char *columns)
 {
-    samp_page_known(page, true, count);
+    samp_report *r = page->tables;
+
+    if (!r->strings.failed) {
+        samp_sheets_finish(r);
+        r->strings.failed = !embed(page, &r->sheets.at[0].table, columns);
+    }
+    samp_sheets_clear(r);
 }
 
-void samp_page_thread_id(struct samp_page *page, bool is_known, uint64_t id)
+void samp_page_embed(struct samp_page *page)
 {
-    if (samp_page_cell(page, is_known))
-        samp_printf(page->out, "\"%" PRIu64 "\"", id);
-}
-
-void samp_page_function(struct samp_page *page, uint32_t index)
-{
-    const struct samp_function *function = &page->profile->functions.at[index];
-
-    samp_page_text(page, function->name);
-    samp_page_text(page, function->module);
-    samp_page_text(page, page->profile->images.at[function->image].name);
+    samp_page_embed_report(page, NULL);
 }
 
 static size_t end_of_branch(const struct samp_tree *tree,

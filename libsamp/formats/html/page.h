@@ -3,20 +3,18 @@
 #define SAMP_FORMATS_HTML_PAGE_H
 
 #include "analysis/fold.h"
-#include "analysis/groups.h"
-#include "analysis/timeline.h"
 #include "base/options.h"
 #include "base/output.h"
 #include "formats/html/folder_names.h"
-#include "profile/profile.h"
+#include "report/sheet.h"
 
 struct samp_page {
     const samp_profile *profile;
     const samp_profile *base; /* to compare it with, or NULL */
     const samp_options *options;
     samp_output *out;
-    struct samp_buffer text; /* for samp_page_text() */
-    size_t columns, cells;   /* of the table being written */
+    samp_report *tables;     /* those that have been built and not yet embedded */
+    struct samp_buffer text; /* a cell without its folders */
 
     /* What later tables have to know of earlier ones: */
     struct samp_groups by_line;  /* empty without lines; the page calls these places */
@@ -30,29 +28,15 @@ struct samp_page {
 void samp_page_key(samp_output *out, const char *key);
 void samp_page_flag(samp_output *out, const char *key, bool value);
 
-/* `columns` is separated by commas. The cells follow, row by row. */
-void samp_page_table(struct samp_page *page, const char *key, const char *columns);
-void samp_page_end_table(const struct samp_page *page);
+/* Writes the one table in `tables` as a member of its name, and drops it. Texts lose
+ * their folders on the way, so no maker of a table has to see to that. */
+void samp_page_embed(struct samp_page *page);
 
-/* Makes way for a cell. One that is not known is complete with that. */
-bool samp_page_cell(struct samp_page *page, bool is_known);
-
-/* Without the folders of any path in it. */
-void samp_page_text(struct samp_page *page, const char *text);
-/* A line of source or an instruction, as it is. */
-void samp_page_code(struct samp_page *page, const char *text);
-void samp_page_count(struct samp_page *page, uint64_t count);
-/* From a function's start; one that has wrapped round is negative. */
-void samp_page_offset(struct samp_page *page, bool is_known, uint32_t offset);
-void samp_page_known(struct samp_page *page, bool is_known, uint64_t count);
-/* The share of `self` that waits: 1 for a row that is marked as waiting. */
-void samp_page_waiting(struct samp_page *page, double waiting, double self);
-
-/* As a string, because JavaScript's numbers would round it. */
-void samp_page_thread_id(struct samp_page *page, bool is_known, uint64_t id);
-
-/* Three cells: function, module and image. */
-void samp_page_function(struct samp_page *page, uint32_t index);
+/* The same for a report's table, of which the page gets only `columns`, separated by
+ * commas; those that it lacks are skipped. A second table may follow it in `tables`, with
+ * what the scripts need to know besides: its columns are added, row by row, and the
+ * report's rows beyond its last are left out. */
+void samp_page_embed_report(struct samp_page *page, const char *columns);
 
 /* A tree as the flat list that unpackTree() in page/tree.js reads. It has branches, each
  * of which ends in the next node with weight: the depth of its first node, how many nodes

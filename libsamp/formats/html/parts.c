@@ -160,65 +160,78 @@ static samp_status make_parts(struct selector *s, samp_error *err)
 
 static void put_times(struct samp_page *page, const char *key, const samp_times *times)
 {
-    samp_page_table(page, key, "time");
+    samp_sheet_start(page->tables, key, "time");
     for (size_t i = 0; samp_has_true_order(page->profile) && i < times->count; i++)
-        samp_page_count(page, times->at[i]);
-    samp_page_end_table(page);
+        samp_put_count(page->tables, times->at[i]);
+    samp_page_embed(page);
 }
 
 static void put_selectable_frames(const struct selector *s)
 {
     struct samp_page *page = s->page;
 
-    samp_page_table(page, "selectable_frames", "frame,start,length");
+    samp_sheet_start(page->tables, "selectable_frames", "frame,start,length");
     for (size_t i = 0; i < s->slowest.count; i++) {
         uint32_t index = s->slowest.at[i].index;
 
-        samp_page_count(page, index + 1U);
-        samp_page_count(page, s->frames.list.at[index].start);
-        samp_page_count(page, s->frames.list.at[index].length);
+        samp_put_count(page->tables, index + 1U);
+        samp_put_count(page->tables, s->frames.list.at[index].start);
+        samp_put_count(page->tables, s->frames.list.at[index].length);
     }
-    samp_page_end_table(page);
-    samp_page_table(page, "slow_frames", "count,length,longer_than,is_evident");
+    samp_page_embed(page);
+    samp_sheet_start(page->tables, "slow_frames", "count,length,longer_than,is_evident");
     if (s->frames.slow_count) {
-        samp_page_count(page, s->frames.slow_count);
-        samp_page_count(page, s->frames.slow_length);
-        samp_page_count(page, (uint64_t)s->frames.threshold);
-        samp_page_count(page, s->frames.is_evident);
+        samp_put_count(page->tables, s->frames.slow_count);
+        samp_put_count(page->tables, s->frames.slow_length);
+        samp_put_count(page->tables, (uint64_t)s->frames.threshold);
+        samp_put_count(page->tables, s->frames.is_evident);
     }
-    samp_page_end_table(page);
+    samp_page_embed(page);
 }
 
 static void put_parts(const struct selector *s)
 {
     struct samp_page *page = s->page;
-    const struct samp_leaf_weight *portion = s->parts.portions.at;
 
-    samp_page_table(page, "leaves",
-                    page->selects_stacks ? "node,line,stack" : "node,line");
+    samp_sheet_start(page->tables, "leaves",
+                     page->selects_stacks ? "node,line,stack" : "node,line");
     for (size_t i = 0; i < s->leaves.count; i++) {
-        samp_page_count(page, s->leaves.at[i].node);
-        samp_page_known(page, s->leaves.at[i].line != SAMP_NONE, s->leaves.at[i].line);
+        samp_put_count(page->tables, s->leaves.at[i].node);
+        samp_put_known(page->tables, s->leaves.at[i].line != SAMP_NONE,
+                       s->leaves.at[i].line);
         if (page->selects_stacks)
-            samp_page_count(page, s->leaves.at[i].stack);
+            samp_put_count(page->tables, s->leaves.at[i].stack);
     }
-    samp_page_end_table(page);
-    samp_page_table(page, "parts", "thread,span,portions");
+    samp_page_embed(page);
+    samp_sheet_start(page->tables, "parts", "thread,span");
     for (size_t i = 0; i < s->parts.list.count; i++) {
         struct samp_part part = s->parts.list.at[i];
 
-        samp_page_thread_id(page, true, page->profile->threads.at[part.thread].id);
-        samp_page_known(page, part.span != SAMP_SLOW_SPAN, part.span);
-        samp_page_cell(page, true);
-        for (size_t j = 0; j < part.count; j++, portion++) {
-            samp_write_text(page->out, j ? "," : "[");
-            samp_write_number(page->out, portion->leaf);
-            samp_write_text(page->out, ",");
-            samp_write_number(page->out, portion->weight);
-        }
-        samp_write_text(page->out, "]");
+        samp_put_count(page->tables, page->profile->threads.at[part.thread].id);
+        samp_put_known(page->tables, part.span != SAMP_SLOW_SPAN, part.span);
     }
-    samp_page_end_table(page);
+    samp_page_embed(page);
+}
+
+/* A list for each part: a leaf and its weight, in turn. */
+static void put_portions(samp_output *out, const struct samp_parts *parts)
+{
+    const struct samp_leaf_weight *portion = parts->portions.at;
+
+    samp_page_key(out, "portions");
+    samp_write_text(out, "[");
+    for (size_t i = 0; i < parts->list.count; i++) {
+        samp_write_text(out, i ? ",\n[" : "[");
+        for (size_t j = 0; j < parts->list.at[i].count; j++, portion++) {
+            if (j)
+                samp_write_text(out, ",");
+            samp_write_number(out, portion->leaf);
+            samp_write_text(out, ",");
+            samp_write_number(out, portion->weight);
+        }
+        samp_write_text(out, "]");
+    }
+    samp_write_text(out, "]");
 }
 
 samp_status samp_page_parts(struct samp_page *page, samp_error *err)
@@ -235,6 +248,7 @@ samp_status samp_page_parts(struct samp_page *page, samp_error *err)
         put_times(page, "edges", &s.parts.edges);
         put_selectable_frames(&s);
         put_parts(&s);
+        put_portions(page->out, &s.parts);
     }
     free(s.leaves.at);
     free(s.leaf_of.at);

@@ -4,24 +4,28 @@ import { formatSeconds, formatShare, formatWeight } from "./format.js";
 import { TreeShape, unpackTree } from "./tree.js";
 
 /**
- * @typedef {{base: number, now: number, noise: number}} Change Means of the runs, both in
+ * @typedef {"noise" | "same" | "more" | "less"} Outcome As analysis/diff.h judges a change.
+ * @typedef {{base: number, now: number, outcome: Outcome}} Change Means of the runs, both in
  *     the profile's unit.
  * @typedef {Change & {id: number | null, function: string, module: string}} FunctionChange
  *     Of its self. One that is gone has no id.
- * @typedef {Change & {program: string, per: string, verdict: string, headline: string,
- *     sentence: string, has_stacks: 0 | 1, per_frame: number, work_base: number,
- *     work_now: number, work_noise: number}} Comparison The program is the
- *     base's; the words are those of analysis/verdict.h. `per_frame` is the count of frames that
- *     the means are for if the time per frame is compared, and else 0.
+ * @typedef {{program: string, self: number, per: string, verdict: string, headline: string,
+ *     sentence: string, outcome: Outcome, has_stacks: 0 | 1, per_frame: number}} Comparison
+ *     The program is the base's; the words are those of analysis/verdict.h. `per_frame` is the
+ *     count of frames that the means are for if the time per frame is compared, and else 0.
  */
 
+/** @type {Record<string, Outcome>} */
+const OUTCOMES = { n: "noise", s: "same", m: "more", l: "less" };
+
 /** @type {Comparison | undefined} */
-export const comparison = rowsOf("comparison")[0];
+export const comparison = rowsOf("overall")[0];
 
 /** @type {FunctionChange[]} Largest first. */
 export const functionChanges = rowsOf("changes");
 
-/** @type {{label: string, is_seconds: 0 | 1, base: number, now: number}[]} */
+/** @type {{label: string, is_seconds: 0 | 1, base: number, now: number,
+ *     change_percent: number | null}[]} */
 export const frameChanges = rowsOf("frame_changes");
 
 /** The seconds per frame that a unit of a mean comes to; 0 unless those are compared. */
@@ -48,20 +52,19 @@ export class ChangeTree extends TreeShape {
    * @returns {Change}
    */
   changeAt(node) {
-    const noise = Number(embedded.change_noise[node]);
+    const outcome = OUTCOMES[embedded.change_outcomes[node]];
 
-    return { base: this.base[node], now: this.now[node], noise };
+    return { base: this.base[node], now: this.now[node], outcome };
   }
 }
 
-/** @param {Change} change */
-export function directionOf({ base, now, noise }) {
-  // Sums of means are not exact.
-  if (noise || Math.abs(now - base) < 1e-4) return "same";
-  return now > base ? "grew" : "shrank";
+/** @param {{outcome: Outcome}} change */
+export function directionOf({ outcome }) {
+  return /** @type {const} */ ({ noise: "same", same: "same", more: "grew", less: "shrank" })[
+    outcome];
 }
 
-/** @param {Change} change */
+/** @param {{outcome: Outcome}} change */
 export function markOf(change) {
   return { grew: "▲", shrank: "▼", same: "" }[directionOf(change)];
 }

@@ -13,9 +13,9 @@ function formatFrameFigure(figure, value) {
 
 /** @param {(typeof frameChanges)[number]} figure */
 function makeFrameChangeRow(figure) {
-  const { label, base, now } = figure;
+  const { label, base, now, change_percent: percent } = figure;
   const cells = [formatFrameFigure(figure, base), formatFrameFigure(figure, now),
-    base && now !== base ? formatGrowth((now - base) / base) : ""];
+    percent ? formatGrowth(percent / 100) : ""];
 
   return element("tr", {}, element("th", { scope: "row" }, label),
     ...cells.map((text) => element("td", {}, text)));

@@ -67,7 +67,8 @@ export class ChangeGraph {
     const change = this.tree.changeAt(node);
 
     return [`${this.nameOf(node)}: from ${formatMean(change.base)} to ${formatMean(change.now)}`,
-      formatOwnChange(change), change.noise && "within noise"].filter(Boolean).join(", ");
+      formatOwnChange(change), change.outcome === "noise" && "within noise"]
+      .filter(Boolean).join(", ");
   }
 
   /**

@@ -15,12 +15,11 @@ import { waitingColumn } from "./waiting.js";
 /** @param {import("./compare-data.js").Comparison} whole */
 function makeVerdict(whole) {
   const isJudged = whole.verdict !== "unjudged";
-  const work = { base: whole.work_base, now: whole.work_now, noise: whole.work_noise };
-  const headline = `${isJudged ? markOf(work) : ""} ${whole.headline}`.trim();
-  const amount = describeWeight(Math.round(whole.now));
+  const headline = `${isJudged ? markOf(whole) : ""} ${whole.headline}`.trim();
+  const amount = describeWeight(whole.self);
 
   return element("p", { id: "compare-verdict", title: `The base is ${whole.program}` },
-    element("strong", { className: isJudged ? directionOf(work) : "same" }, headline),
+    element("strong", { className: isJudged ? directionOf(whole) : "same" }, headline),
     ` ${amount}${whole.per && ` per ${whole.per}`}; ${whole.sentence}`);
 }
 
@@ -54,23 +53,19 @@ function showChangeGraph(section, hasStacks) {
   graph.draw();
 }
 
-/**
- * @param {number} whole The base's total.
- * @returns {import("./table.js").Column[]}
- */
-function changeColumns(whole) {
+/** @returns {import("./table.js").Column[]} */
+function changeColumns() {
   return [
     { title: "Function", kind: "code", value: (row) => row.function,
       action: (row) => openFunction(row.id), isInert: (row) => !functionsById.has(row.id) },
     { title: "Change", kind: "number",
-      value: (row) => frameSeconds ? row.now - row.base
-        : Math.round(row.now) - Math.round(row.base),
-      format: (value, row) => !value ? "0"
-        : `${row.noise ? "noise" : markOf(row)} ${formatSigned(value, formatMean)}`.trim() },
+      value: (row) => frameSeconds && row.outcome !== "same" ? row.now - row.base : row.change,
+      format: (value, row) => !value ? "0" : `${row.outcome === "noise" ? "noise" : markOf(row)} ${
+        formatSigned(value, formatMean)}`.trim() },
     { title: "Own %", kind: "number", value: (row) => (row.now - row.base) / row.base,
       format: (_, row) => formatOwnChange(row) },
     { title: "Of all %", kind: "number", format: formatGrowth,
-      value: (row) => whole ? (row.now - row.base) / whole : null },
+      value: (row) => row.change_percent === null ? null : row.change_percent / 100 },
     { title: "Base", kind: "number", value: (row) => row.base, format: formatMean, minor: true },
     { title: "Now", kind: "number", value: (row) => row.now, format: formatMean, minor: true },
     waitingColumn,
@@ -90,5 +85,5 @@ export function showCompare() {
   showChangeGraph(section, Boolean(comparison.has_stacks));
   section.append(listing);
   new Table(listing, functionChanges.filter((row) => row.base || row.now),
-    changeColumns(comparison.base));
+    changeColumns());
 }

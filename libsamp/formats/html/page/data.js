@@ -1,9 +1,11 @@
-// What html/data.c writes into the page. Weights and times are in the profile's unit.
+// What html/data.c writes into the page: mostly the reports' own tables, with the columns
+// that smpdump gives them. Weights and times are in the profile's unit.
 
 /**
  * @typedef {{function: string, module: string, image: string}} Named
- * @typedef {Named & {id: number, kind: "symbol" | "address" | "zone", self: number,
- *     total: number, waiting: number}} FunctionRow The id is the function's index in the profile.
+ * @typedef {{waiting: 0 | 1 | null, waiting_percent: number | null}} Waiting Of a row's self.
+ * @typedef {Named & Waiting & {id: number, kind: "symbol" | "address" | "zone", self: number,
+ *     total: number}} FunctionRow The id is the function's index in the profile.
  * @typedef {{kind: "function" | "module" | "image", id: number | null, name: string,
  *     module: string, image: string}} Frame Of a stack; a function has its id.
  * @typedef {{time: number, thread: string, text: string}} Mark
@@ -13,7 +15,6 @@
  * @property {string} format
  * @property {string} counter
  * @property {"samples" | "ticks" | "nanoseconds" | "bytes" | "events"} unit
- * @property {number} total
  * @property {number | null} threads
  * @property {number} marks More than are in the page, if there were too many.
  * @property {0 | 1} has_stacks
@@ -21,7 +22,7 @@
  * @property {0 | 1} is_filtered
  * @property {0 | 1} is_salvaged
  * @property {number} lost Samples that the recorder dropped.
- * @property {number} waiting Of the total.
+ * @property {number | null} waiting_percent
  * @property {string} stacks_note How many of the stacks are whole; may be empty.
  */
 
@@ -50,6 +51,8 @@ export const profile = {
   version: embedded.version,
   /** @type {number} 0 if unknown, or if weights are not time. */
   unitSeconds: embedded.unit_nanoseconds / 1e9,
+  /** @type {number} Without the threads that only wait. */
+  total: embedded.total,
   /** @type {number} */
   start: embedded.start,
   /** @type {number} 0 if unknown. */

@@ -44,12 +44,13 @@ let quotedFiles;
 
 /**
  * Debug information may name the object file; if the source was found, it has its own name.
- * @param {{id: number, line: number, file: string}} hot
+ * @param {{id: number, line: number, file: string, is_source: 0 | 1}} hot
  */
-export function sourceFileOf({ id, line, file }) {
+export function sourceFileOf({ id, line, file, is_source: isSource }) {
+  if (isSource) return file;
   quotedFiles ??= new Map(detailTable("source").filter((row) => row.total)
     .map((row) => [`${row.id}:${row.line}`, row.file]));
-  return /(^[^.]*|\.o|\.obj)$/i.test(file) && quotedFiles.get(`${id}:${line}`) || file;
+  return quotedFiles.get(`${id}:${line}`) ?? file;
 }
 
 /**

@@ -2,7 +2,6 @@
 import { profile } from "./data.js";
 
 const grouped = new Intl.NumberFormat("en-US");
-const rounded = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 
 /** @param {number} value */
 export function formatCount(value) {
@@ -17,22 +16,31 @@ export function formatAmount(count, plural) {
   return `${formatCount(count)} ${count === 1 ? plural.slice(0, -1) : plural}`;
 }
 
-/** @param {number} share From 0 to 1. */
-export function formatShare(share) {
-  const percent = Number((share * 100).toPrecision(14));
-
-  if (share > 0 && share < 0.0005) return "<0.1%";
-  // As printf does it: 6.25 is an exact tie, and goes to the even digit.
-  return `${(Math.abs(percent % 1) === 0.25 ? percent * (1 - 1e-9) : percent).toFixed(1)}%`;
+/**
+ * As printf's %.*f. Unlike toFixed(), that rounds an exact tie to the even digit.
+ * @param {number} value
+ * @param {number} digits At least 1.
+ */
+function formatFixed(value, digits) {
+  return /^(.*[02468])50{30}$/.exec(value.toFixed(digits + 31))?.[1] ?? value.toFixed(digits);
 }
 
-/** @param {number} seconds */
+/** @param {number} share From 0 to 1. */
+export function formatShare(share) {
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  return `${formatFixed(Number((share * 100).toPrecision(14)), 1)}%`;
+}
+
+/**
+ * As smpdump prints them, to which tests/browser/unit/format.test.js holds this.
+ * @param {number} seconds
+ */
 export function formatSeconds(seconds) {
-  if (seconds >= 100) return `${formatCount(Math.round(seconds))} s`;
-  if (seconds >= 0.9995 || !seconds) return `${rounded.format(seconds)} s`;
-  if (seconds >= 0.9995e-3) return `${rounded.format(seconds * 1e3)} ms`;
-  if (seconds >= 0.9995e-6) return `${rounded.format(seconds * 1e6)} µs`;
-  return `${rounded.format(seconds * 1e9)} ns`;
+  if (seconds >= 1) return `${formatFixed(seconds, 2)} s`;
+  if (seconds >= 1e-3 || !seconds) return `${formatFixed(seconds * 1e3, 1)} ms`;
+  const micro = seconds * 1e6;
+
+  return `${Number(formatFixed(micro, Math.max(3 - Math.floor(Math.log10(micro)), 1)))} us`;
 }
 
 /** @param {number} bytes */

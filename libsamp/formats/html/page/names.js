@@ -6,6 +6,10 @@ import { shorten } from "./format.js";
 /** Beyond this, names are taken to be alike. */
 const LONGEST_COMPARED = 1000;
 
+/** Of these, the end says the most. */
+const addressNames = new Set(tables.functions.filter((row) => row.kind === "address")
+  .map((row) => row.function));
+
 /** @type {string[] | undefined} */
 let sortedNames;
 
@@ -54,7 +58,7 @@ function keepAround(name, forks, reach) {
  */
 export function abbreviate(name, most) {
   if (name.length <= most) return name;
-  if (/0x[\da-f]+\]$/.test(name)) return `…${name.slice(1 - most)}`;
+  if (addressNames.has(name)) return `…${name.slice(1 - most)}`;
 
   const forks = [0, ...forksOf(name).filter(Boolean)].slice(-most);
   // In a very small space, the start of a name says more than a few scattered letters.

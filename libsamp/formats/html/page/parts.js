@@ -16,7 +16,7 @@ export const wholeTree = new Tree(unpackTree(embedded.tree, 1));
 export const functionsById = new Map(tables.functions.map((row) => [row.id, row]));
 
 /** @type {Part[]} */
-const allParts = rowsOf("parts");
+const allParts = rowsOf("parts").map((part, i) => ({ ...part, portions: embedded.portions[i] }));
 /**
  * @type {{node: number, line: number | null, stack?: number}[]} The line is a row of
  *     `tables.lines`, and the stack one of html/detail.c's.

@@ -7,6 +7,7 @@ import { formatWeight, shorten, weightsArePlain } from "./format.js";
 import { abbreviate } from "./names.js";
 import { hasTimeline } from "./parts.js";
 import { onSelection, selected, shareOfSelected, slowSelection } from "./selection.js";
+import { workOf } from "./waiting.js";
 
 /** @type {Record<string, string | undefined>} */
 const ORIGINS = {
@@ -53,7 +54,7 @@ function showFigures() {
   const { unit, unitSeconds, threads, marks } = profile;
   const { total, thread, time, functions, isWhole } = selected;
   const hottest = functions.reduce((best, row) =>
-    row.self * (1 - row.waiting) > best.self * (1 - best.waiting) ? row : best, functions[0]);
+    workOf(row) > workOf(best) ? row : best, functions[0]);
   const isSampled = unit === "samples" && unitSeconds > 0;
 
   byId("figures").replaceChildren();
@@ -67,8 +68,8 @@ function showFigures() {
   if (threads) {
     addFigure("Threads", (thread === undefined ? "" : "1 of ") + formatCount(threads), "");
   }
-  if (profile.waiting && isWhole) {
-    addFigure("Waiting", formatShare(profile.waiting / total), "is left over");
+  if (profile.waiting_percent && isWhole) {
+    addFigure("Waiting", formatShare(profile.waiting_percent / 100), "is left over");
   }
   addFunctionCount();
   if (hottest?.self) {
