@@ -55,7 +55,7 @@ static samp_status collect(struct annotator *a, enum samp_grouping by,
 
     for (size_t i = 0; status == SAMP_OK && i < groups.list.count; i++) {
         const struct samp_group *group = &groups.list.at[i];
-        const struct samp_location *at = &p->locations.at[group->location];
+        const struct samp_location *at = &p->shared.locations.at[group->location];
         struct samp_annotation row = {
             at->function,       at->line, group->self, group->total,
             samp_line_file(at), NULL,     at};
@@ -109,7 +109,7 @@ static void pass_addresses(struct annotator *a, const struct samp_annotation *li
 static samp_status annotate(struct annotator *a, const struct samp_annotation *hot,
                             size_t count, samp_error *err)
 {
-    const char *name = a->profile->functions.at[hot->function].name;
+    const char *name = a->profile->shared.functions.at[hot->function].name;
     const char *file = hot->file;
     struct samp_source source = {0};
     samp_status status =
@@ -131,7 +131,8 @@ static samp_status annotate(struct annotator *a, const struct samp_annotation *h
     else if (status == SAMP_OK)
         samp_note(a->options, NULL,
                   "there are no line numbers for %s, so these are its hot addresses; %s",
-                  name, samp_advice_on_lines(&a->profile->functions.at[hot->function]));
+                  name,
+                  samp_advice_on_lines(&a->profile->shared.functions.at[hot->function]));
     pass_addresses(a, hot, !fits);
     samp_source_free(&source);
     return status;

@@ -36,8 +36,8 @@ static samp_status weigh_cut_frames(const samp_profile *p, uint64_t *weight,
     struct samp_groups groups = {0};
     bool has_any = false;
 
-    for (size_t i = 0; i < p->functions.count; i++)
-        has_any |= strcmp(p->functions.at[i].name, name) == 0;
+    for (size_t i = 0; i < p->shared.functions.count; i++)
+        has_any |= strcmp(p->shared.functions.at[i].name, name) == 0;
 
     samp_status status =
         has_any ? samp_groups_make(p, SAMP_BY_FUNCTION, &groups, err) : SAMP_OK;

@@ -101,8 +101,9 @@ static void make_key(struct matcher *m, const struct samp_change *c)
         add_without_case(&m->key, m->by == SAMP_BY_FILE ? samp_stem(name) : name);
     } else {
         if (samp_pool_find(&m->without_module, name.at, name.size) == SAMP_NONE)
-            add_without_case(&m->key,
-                             samp_span_of(c->profile->functions.at[at->function].module));
+            add_without_case(
+                &m->key,
+                samp_span_of(c->profile->shared.functions.at[at->function].module));
         samp_buffer_printf(&m->key, "%s\n", c->name);
     }
     if (m->by == SAMP_BY_LINE) {
@@ -171,8 +172,8 @@ static void add_ranking(struct matcher *m, int side, const struct samp_ranking *
     m->keys.failed |= !orders;
     for (size_t i = 0; orders && i < ranking->rows.count; i++) {
         const struct samp_ranked *row = &ranking->rows.at[i];
-        struct samp_change fresh = {.name = row->name,
-                                    .location = &p->locations.at[row->group.location]};
+        struct samp_change fresh = {
+            .name = row->name, .location = &p->shared.locations.at[row->group.location]};
 
         uint64_t weight = m->changes->are_totals ? row->group.total : row->group.self;
 
@@ -235,7 +236,7 @@ static samp_status list_loops(struct matcher *m, int side, struct samp_pool *fun
         uint32_t location = groups.list.at[i].location;
 
         make_key(m, &(struct samp_change){.profile = p,
-                                          .location = &p->locations.at[location],
+                                          .location = &p->shared.locations.at[location],
                                           .name = samp_function_at(p, location)->name});
 
         struct samp_side_loop loop = {
@@ -320,10 +321,10 @@ samp_status samp_diff_changes(const struct samp_diff *d, enum samp_grouping by,
     struct matcher m = {.diff = d, .by = by, .changes = changes};
 
     for (size_t side = 0; side < SAMP_COUNT(d->profiles); side++)
-        for (size_t i = 0; i < d->profiles[side]->functions.count; i++)
-            if (!*d->profiles[side]->functions.at[i].module)
+        for (size_t i = 0; i < d->profiles[side]->shared.functions.count; i++)
+            if (!*d->profiles[side]->shared.functions.at[i].module)
                 samp_intern_text(&m.without_module,
-                                 d->profiles[side]->functions.at[i].name);
+                                 d->profiles[side]->shared.functions.at[i].name);
     samp_status status = by == SAMP_BY_LOOP ? pair_loops(&m, err) : SAMP_OK;
     if (status == SAMP_OK)
         status = add_side(&m, 1, err);

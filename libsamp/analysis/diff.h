@@ -93,7 +93,7 @@ const char *samp_difference_outcome(struct samp_difference change);
 /* Of a change within a function. */
 static inline const char *samp_change_module(const struct samp_change *change)
 {
-    return change->profile->functions.at[change->location->function].module;
+    return change->profile->shared.functions.at[change->location->function].module;
 }
 
 #endif

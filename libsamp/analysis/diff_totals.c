@@ -30,7 +30,7 @@ static bool can_find_spread(const struct samp_runs *runs, enum samp_grouping by,
     }
     for (size_t i = 0; i < runs->portions.count; i++)
         steps += depths[runs->portions.at[i].node];
-    return by != SAMP_BY_LOOP && !p->log.end_sample && steps <= MOST_STEPS &&
+    return by != SAMP_BY_LOOP && !p->shared.log.end_sample && steps <= MOST_STEPS &&
            !(p->has_stacks && p->lacks & SAMP_NEED_STACKS);
 }
 

@@ -22,7 +22,8 @@ struct lister {
 static struct samp_listed row_at(const struct samp_function_code *c, uint64_t key)
 {
     struct samp_answer answer = samp_symbols_look_up(c->symbols, key);
-    struct samp_listed row = {.location = c->profile->locations.at[c->sites->location],
+    struct samp_listed row = {.location =
+                                  c->profile->shared.locations.at[c->sites->location],
                               .offset = (uint32_t)(key - c->start),
                               .text = "(no instruction)"};
     uint32_t distance = (uint32_t)(key - c->sites->key);
@@ -156,7 +157,7 @@ static samp_status check_subjects(const struct lister *l, samp_error *err)
     bool any = false;
     samp_error why;
 
-    for (uint32_t i = 0; i < p->functions.count; i++) {
+    for (uint32_t i = 0; i < p->shared.functions.count; i++) {
         if (l->chosen[i] && !samp_code_lack(p, i))
             any = true;
         else if (l->chosen[i] && left_out++ == 0)
@@ -228,7 +229,7 @@ static samp_status fill(struct lister *l, samp_error *err)
 
     SAMP_TRY(samp_source_check_folders(l->options, err));
     SAMP_TRY(check_subjects(l, err));
-    l->groups.of_location = samp_zeroed(p->locations.count, sizeof(uint32_t));
+    l->groups.of_location = samp_zeroed(p->shared.locations.count, sizeof(uint32_t));
     SAMP_TRY(samp_allocated(l->groups.of_location, err));
     SAMP_TRY(samp_visit_code(p, l->chosen, list_function, l, err));
     SAMP_TRY(weigh_rows(l, err));

@@ -11,7 +11,7 @@ static samp_status descend(const struct folder *f, uint32_t *node,
                            struct samp_frame frame, samp_error *err)
 {
     struct samp_fold *fold = f->fold;
-    uint32_t image = f->profile->functions.at[frame.function].image;
+    uint32_t image = f->profile->shared.functions.at[frame.function].image;
     uint64_t key = samp_pair_key(
         (uint32_t)frame.kind << 24 | image,
         frame.kind == SAMP_FRAME_FUNCTION ? frame.function : samp_string_id(frame.name));
@@ -27,8 +27,9 @@ static samp_status descend(const struct folder *f, uint32_t *node,
 static samp_status add_frames(const struct folder *f, uint32_t *node, uint32_t index,
                               samp_error *err)
 {
-    const struct samp_function *function = &f->profile->functions.at[index];
-    const struct samp_profile_image *image = &f->profile->images.at[function->image];
+    const struct samp_function *function = &f->profile->shared.functions.at[index];
+    const struct samp_profile_image *image =
+        &f->profile->shared.images.at[function->image];
 
     if (!f->profile->has_stacks && !(f->flags & SAMP_FOLD_BARE)) {
         if (*image->name && image->name != function->name)
@@ -56,8 +57,8 @@ static samp_status fold_nodes(const struct folder *f, const uint64_t *totals,
         if (node->parent == SAMP_NONE || !totals[i])
             continue;
         fold->node_of[i] = fold->node_of[node->parent];
-        SAMP_TRY(
-            add_frames(f, &fold->node_of[i], p->locations.at[node->item].function, err));
+        SAMP_TRY(add_frames(f, &fold->node_of[i],
+                            p->shared.locations.at[node->item].function, err));
         fold->tree.nodes.at[fold->node_of[i]].weight += node->weight;
     }
     return SAMP_OK;

@@ -3,8 +3,8 @@
 
 enum samp_code_lack samp_code_lack(const samp_profile *p, uint32_t index)
 {
-    const struct samp_function *function = &p->functions.at[index];
-    const struct samp_profile_image *image = &p->images.at[function->image];
+    const struct samp_function *function = &p->shared.functions.at[index];
+    const struct samp_profile_image *image = &p->shared.images.at[function->image];
 
     if (!p->has_links || samp_has_calls(p) || !samp_keeps_addresses(p, &image->symbols))
         return SAMP_LACKS_ADDRESSES;
@@ -23,8 +23,8 @@ enum samp_code_lack samp_code_lack(const samp_profile *p, uint32_t index)
 
 samp_status samp_fail_no_code(const samp_profile *p, uint32_t index, samp_error *err)
 {
-    const struct samp_function *function = &p->functions.at[index];
-    const struct samp_profile_image *image = &p->images.at[function->image];
+    const struct samp_function *function = &p->shared.functions.at[index];
+    const struct samp_profile_image *image = &p->shared.images.at[function->image];
 
     switch (samp_code_lack(p, index)) {
     case SAMP_LACKS_ADDRESSES:
@@ -70,20 +70,21 @@ static int by_function_and_key(const void *left, const void *right)
 static bool gather_sites(struct samp_function_code *c, const bool *chosen)
 {
     const samp_profile *p = c->profile;
-    uint64_t *selves = samp_zeroed(p->locations.count, sizeof *selves);
+    uint64_t *selves = samp_zeroed(p->shared.locations.count, sizeof *selves);
     bool good = selves;
 
     for (size_t i = 0; good && i < p->stacks.nodes.count; i++)
         if (p->stacks.nodes.at[i].parent != SAMP_NONE)
             selves[p->stacks.nodes.at[i].item] += p->stacks.nodes.at[i].weight;
-    for (uint32_t i = 0; good && i < p->locations.count; i++) {
-        uint32_t function = p->function_of.at[i];
+    for (uint32_t i = 0; good && i < p->shared.locations.count; i++) {
+        uint32_t function = p->shared.function_of.at[i];
 
         if (chosen[function] && !samp_code_lack(p, function))
-            good = SAMP_PUSH(&c->all_sites,
-                             ((struct samp_code_site){
-                                 samp_link_key(p, function, p->locations.at[i].link), i,
-                                 function, selves[i]}));
+            good =
+                SAMP_PUSH(&c->all_sites,
+                          ((struct samp_code_site){
+                              samp_link_key(p, function, p->shared.locations.at[i].link),
+                              i, function, selves[i]}));
     }
     free(selves);
     SAMP_SORT(&c->all_sites, by_function_and_key);
@@ -95,8 +96,8 @@ static samp_status follow(struct samp_function_code *c, size_t first, samp_error
 {
     c->sites = &c->all_sites.at[first];
     c->function = c->sites->function;
-    const struct samp_function *function = &c->profile->functions.at[c->function];
-    c->symbols = &c->profile->images.at[function->image].symbols;
+    const struct samp_function *function = &c->profile->shared.functions.at[c->function];
+    c->symbols = &c->profile->shared.images.at[function->image].symbols;
     c->code = &c->codes[function->image];
     c->start = samp_link_key(c->profile, c->function, function->entry);
     c->sampled.count = 0;
@@ -123,13 +124,13 @@ samp_status samp_visit_code(const samp_profile *p, const bool *chosen,
                             samp_code_visitor *visit, void *context, samp_error *err)
 {
     struct samp_function_code c = {
-        .profile = p, .codes = samp_zeroed(p->images.count, sizeof *c.codes)};
+        .profile = p, .codes = samp_zeroed(p->shared.images.count, sizeof *c.codes)};
     samp_status status = samp_allocated(c.codes && gather_sites(&c, chosen), err);
 
     for (size_t i = 0; status == SAMP_OK && i < c.all_sites.count; i += c.site_count)
         if ((status = follow(&c, i, err)) == SAMP_OK)
             status = visit(context, &c, err);
-    for (size_t i = 0; c.codes && i < p->images.count; i++)
+    for (size_t i = 0; c.codes && i < p->shared.images.count; i++)
         samp_code_free(&c.codes[i]);
     free(c.codes);
     free(c.all_sites.at);
@@ -141,12 +142,13 @@ samp_status samp_visit_code(const samp_profile *p, const bool *chosen,
 
 uint64_t samp_address_beside(const samp_profile *p, uint32_t location, uint32_t distance)
 {
-    samp_address address = samp_key_address(p->locations.at[location].address);
+    samp_address address = samp_key_address(p->shared.locations.at[location].address);
 
-    if (!p->locations.at[location].address)
+    if (!p->shared.locations.at[location].address)
         return 0;
     address.offset += distance;
-    if (p->images.at[samp_function_at(p, location)->image].addressing == SAMP_REAL_MODE &&
+    if (p->shared.images.at[samp_function_at(p, location)->image].addressing ==
+            SAMP_REAL_MODE &&
         address.offset > UINT16_MAX) {
         uint32_t linear = address.segment * 16U + address.offset;
 

@@ -7,7 +7,7 @@
 
 const char *samp_location_file(const samp_profile *p, uint32_t location)
 {
-    const char *file = p->locations.at[location].file;
+    const char *file = p->shared.locations.at[location].file;
 
     return *file ? file : samp_function_at(p, location)->file;
 }
@@ -17,7 +17,7 @@ const char *samp_function_kind(const samp_profile *p,
 {
     if (function->is_symbol)
         return "symbol";
-    if (p->images.at[function->image].zone)
+    if (p->shared.images.at[function->image].zone)
         return "zone";
     return samp_is_address_name(function->name) ? "address" : "zone";
 }
@@ -25,7 +25,7 @@ const char *samp_function_kind(const samp_profile *p,
 static uint32_t find_group(const samp_profile *p, enum samp_grouping by, uint32_t index,
                            struct samp_pool *keys)
 {
-    const struct samp_location *location = &p->locations.at[index];
+    const struct samp_location *location = &p->shared.locations.at[index];
     const struct samp_function *function = samp_function_at(p, index);
     uint32_t key[3] = {function->image, 0, 0};
 
@@ -47,12 +47,12 @@ static bool assign(const samp_profile *p, enum samp_grouping by,
                    struct samp_groups *groups)
 {
     struct samp_pool keys = {0};
-    uint32_t *of_function = samp_unset_indexes(p->functions.count);
+    uint32_t *of_function = samp_unset_indexes(p->shared.functions.count);
 
-    groups->of_location = samp_zeroed(p->locations.count, sizeof(uint32_t));
+    groups->of_location = samp_zeroed(p->shared.locations.count, sizeof(uint32_t));
     bool good = of_function && groups->of_location;
-    for (uint32_t i = 0; good && i < p->locations.count; i++) {
-        uint32_t group = of_function[p->function_of.at[i]];
+    for (uint32_t i = 0; good && i < p->shared.locations.count; i++) {
+        uint32_t group = of_function[p->shared.function_of.at[i]];
 
         if (by == SAMP_BY_ADDRESS) {
             uint32_t twin = samp_working_twin(p, i);
@@ -63,7 +63,7 @@ static bool assign(const samp_profile *p, enum samp_grouping by,
             group = by == SAMP_BY_FUNCTION ? (uint32_t)groups->list.count
                                            : find_group(p, by, i, &keys);
         if (by != SAMP_BY_FILE && by != SAMP_BY_LINE)
-            of_function[p->function_of.at[i]] = group;
+            of_function[p->shared.function_of.at[i]] = group;
         groups->of_location[i] = group;
         good = group != SAMP_NONE &&
                (group < groups->list.count ||
@@ -166,7 +166,7 @@ samp_status samp_groups_make(const samp_profile *p, enum samp_grouping by,
     SAMP_TRY(samp_groups_weigh(p, groups, err));
     for (size_t i = 0; by == SAMP_BY_FUNCTION && i < groups->list.count; i++) {
         struct samp_group *group = &groups->list.at[i];
-        uint32_t function = p->function_of.at[group->location];
+        uint32_t function = p->shared.function_of.at[group->location];
 
         if (samp_has_calls(p))
             group->total = p->measured.calls.at[function].total.sum;

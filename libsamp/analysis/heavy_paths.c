@@ -100,9 +100,10 @@ static bool list_frames(const samp_profile *p, struct samp_fold *fold)
 {
     bool good = true;
 
-    for (uint32_t i = 0; good && i < p->functions.count; i++)
-        good = SAMP_PUSH(&fold->frames, ((struct samp_frame){p->functions.at[i].name,
-                                                             SAMP_FRAME_FUNCTION, i}));
+    for (uint32_t i = 0; good && i < p->shared.functions.count; i++)
+        good =
+            SAMP_PUSH(&fold->frames, ((struct samp_frame){p->shared.functions.at[i].name,
+                                                          SAMP_FRAME_FUNCTION, i}));
     return good;
 }
 

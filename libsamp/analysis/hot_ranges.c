@@ -67,7 +67,7 @@ samp_status samp_hot_ranges_make(const samp_profile *p, samp_hot_ranges *ranges,
         struct samp_hot_range range = {f->image, f->entry, f->entry.offset,
                                        groups.list.at[i].self, f->name};
 
-        if (range.self && !f->is_symbol && !p->images.at[f->image].zone)
+        if (range.self && !f->is_symbol && !p->shared.images.at[f->image].zone)
             status = samp_allocated(SAMP_PUSH(ranges, range), err);
     }
     samp_groups_free(&groups);

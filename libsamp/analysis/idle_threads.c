@@ -50,16 +50,18 @@ static void weigh(const samp_profile *p, struct use *uses, uint32_t *thread_of)
             nodes[i].parent == SAMP_NONE ? nodes[i].item : thread_of[nodes[i].parent];
         uses[thread_of[i]].all += nodes[i].weight;
         if (nodes[i].weight && !samp_node_is_waiting(p, i))
-            vote(&uses[thread_of[i]], p->function_of.at[nodes[i].item], nodes[i].weight);
+            vote(&uses[thread_of[i]], p->shared.function_of.at[nodes[i].item],
+                 nodes[i].weight);
     }
     for (size_t i = 0; i < p->threads.count; i++)
         if (!uses[i].lead ||
-            !is_system(&p->images.at[p->functions.at[uses[i].function].image]))
+            !is_system(
+                &p->shared.images.at[p->shared.functions.at[uses[i].function].image]))
             uses[i].function = SAMP_NONE;
     for (size_t i = 0; i < p->stacks.nodes.count; i++)
         if (nodes[i].weight &&
             (samp_node_is_waiting(p, i) ||
-             p->function_of.at[nodes[i].item] == uses[thread_of[i]].function))
+             p->shared.function_of.at[nodes[i].item] == uses[thread_of[i]].function))
             uses[thread_of[i]].waiting += nodes[i].weight;
 }
 
@@ -99,8 +101,8 @@ static void drop_from_totals(samp_profile *p)
 
     for (size_t i = 0; is_first_idle && i < p->in_callees.count; i++)
         p->in_callees.at[i] = 0;
-    for (size_t i = 0; i < p->thread_callees.count; i++) {
-        const struct samp_thread_callees *part = &p->thread_callees.at[i];
+    for (size_t i = 0; i < p->shared.thread_callees.count; i++) {
+        const struct samp_thread_callees *part = &p->shared.thread_callees.at[i];
 
         if (p->threads.at[part->thread].is_idle != is_first_idle)
             p->in_callees.at[part->function] +=

@@ -100,15 +100,15 @@ samp_status samp_ranking_decode(const samp_profile *p, struct samp_ranking *rank
                                 struct samp_pool *strings, samp_error *err)
 {
     struct decoder d = {ranking, strings,
-                        samp_zeroed(p->locations.count, sizeof *d.row_of)};
-    bool *chosen = samp_zeroed(p->functions.count, sizeof *chosen);
+                        samp_zeroed(p->shared.locations.count, sizeof *d.row_of)};
+    bool *chosen = samp_zeroed(p->shared.functions.count, sizeof *chosen);
     samp_status status = samp_allocated(d.row_of && chosen, err);
 
     for (uint32_t i = 0; status == SAMP_OK && i < ranking->rows.count; i++) {
         uint32_t location = ranking->rows.at[i].group.location;
 
         d.row_of[location] = i + 1;
-        chosen[p->function_of.at[location]] = true;
+        chosen[p->shared.function_of.at[location]] = true;
     }
     if (status == SAMP_OK)
         status = samp_visit_code(p, chosen, decode_rows, &d, err);

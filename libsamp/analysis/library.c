@@ -87,7 +87,7 @@ static bool seems_standard(const struct samp_function *function, bool has_lines)
 
 bool samp_is_library_function(const samp_profile *p, const struct samp_function *function)
 {
-    const struct samp_profile_image *image = &p->images.at[function->image];
+    const struct samp_profile_image *image = &p->shared.images.at[function->image];
 
     /* Another image without module names is taken for the system's: a program's own DLLs
      * come with modules, and the system's have at most exports. */
@@ -99,7 +99,7 @@ bool samp_is_library_function(const samp_profile *p, const struct samp_function 
         return false;
 
     const uint64_t key =
-        samp_link_key(p, (uint32_t)(function - p->functions.at), function->entry);
+        samp_link_key(p, (uint32_t)(function - p->shared.functions.at), function->entry);
     const char *library = samp_symbols_library(&image->symbols, key);
 
     return library ? is_run_time_library(library)

@@ -111,11 +111,11 @@ samp_status samp_loop_groups_make(const samp_profile *p, uint64_t least_self,
     SAMP_TRY(samp_allocated(SAMP_EXTEND(places, groups->list.count), err));
 
     size_t functions = groups->list.count;
-    bool *chosen = samp_zeroed(p->functions.count, sizeof *chosen);
+    bool *chosen = samp_zeroed(p->shared.functions.count, sizeof *chosen);
 
     SAMP_TRY(samp_allocated(chosen, err));
     for (size_t i = 0; i < functions; i++)
-        chosen[p->function_of.at[groups->list.at[i].location]] =
+        chosen[p->shared.function_of.at[groups->list.at[i].location]] =
             groups->list.at[i].total && groups->list.at[i].self >= least_self;
     samp_status status =
         samp_visit_code(p, chosen, split, &(struct splitter){groups, places}, err);
@@ -133,8 +133,8 @@ void samp_note_missing_loops(const samp_profile *p, const samp_options *options)
     uint32_t without = SAMP_NONE;
     samp_error why;
 
-    for (uint32_t i = 0; i < p->functions.count; i++) {
-        if (p->functions.at[i].image != 0)
+    for (uint32_t i = 0; i < p->shared.functions.count; i++) {
+        if (p->shared.functions.at[i].image != 0)
             continue;
         if (!samp_code_lack(p, i))
             return;

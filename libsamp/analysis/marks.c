@@ -17,7 +17,7 @@ size_t samp_marks_find(const samp_profile *p, const char *text, size_t first, si
 
 uint32_t *samp_marks_count(const samp_profile *p)
 {
-    uint32_t *counts = samp_zeroed(p->strings.items.count, sizeof *counts);
+    uint32_t *counts = samp_zeroed(p->shared.strings.items.count, sizeof *counts);
 
     for (size_t i = 0; counts && i < p->marks.count; i++)
         counts[samp_string_id(p->marks.at[i].text)]++;

@@ -65,11 +65,11 @@ static bool choose(const samp_profile *p, const struct samp_groups *groups,
 
     for (size_t i = 0; i < groups->list.count; i++) {
         const struct samp_group *group = &groups->list.at[i];
-        uint32_t function = p->locations.at[group->location].function;
+        uint32_t function = p->shared.locations.at[group->location].function;
 
         if ((group->total || group->self ||
              (samp_has_calls(p) && p->measured.calls.at[function].calls)) &&
-            samp_function_matches(pattern, &p->functions.at[function], how))
+            samp_function_matches(pattern, &p->shared.functions.at[function], how))
             any = chosen[function] = true;
     }
     return any;
@@ -143,7 +143,7 @@ samp_status samp_choose_subjects(const samp_profile *p, const char *pattern,
 
     if (!pattern)
         return samp_fail(err, SAMP_E_USAGE, "this report needs the option \"function\"");
-    if (!(*chosen = samp_zeroed(p->functions.count, sizeof **chosen)))
+    if (!(*chosen = samp_zeroed(p->shared.functions.count, sizeof **chosen)))
         return samp_no_memory(err);
     SAMP_TRY(samp_match_functions(p, pattern, fallback, *chosen, &any, err));
     return any ? SAMP_OK : samp_fail_no_function(p, pattern, err);

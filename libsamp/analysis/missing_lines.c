@@ -32,8 +32,9 @@ void samp_note_missing_lines(const samp_profile *p, const struct samp_ranking *r
         const struct samp_group *group = &ranking->rows.at[i].group;
         const struct samp_function *function = samp_function_at(p, group->location);
 
-        if (group->self > p->total / HOT_PART && !p->locations.at[group->location].line &&
-            function->is_symbol && p->images.at[function->image].symbols.tables.count &&
+        if (group->self > p->total / HOT_PART &&
+            !p->shared.locations.at[group->location].line && function->is_symbol &&
+            p->shared.images.at[function->image].symbols.tables.count &&
             samp_language_of_file(function->file) != SAMP_COMPILED &&
             !samp_is_library_function(p, function)) {
             samp_note(options, p->source,

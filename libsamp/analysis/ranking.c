@@ -131,7 +131,7 @@ static const char *name_of(const samp_profile *p, enum samp_grouping by,
     const struct samp_function *function = samp_function_at(p, location);
 
     if (by == SAMP_BY_IMAGE)
-        return p->images.at[function->image].name;
+        return p->shared.images.at[function->image].name;
     if (by == SAMP_BY_MODULE)
         return function->module;
     return by == SAMP_BY_FILE ? samp_location_file(p, location) : function->name;
@@ -187,14 +187,14 @@ static bool rank(const samp_profile *p, const struct samp_groups *groups,
 static bool gather_figures(const samp_profile *p, const struct samp_groups *groups,
                            struct samp_ranking *r)
 {
-    bool *counted = samp_zeroed(p->functions.count, sizeof *counted);
+    bool *counted = samp_zeroed(p->shared.functions.count, sizeof *counted);
 
     r->figures = samp_zeroed(groups->list.count, sizeof *r->figures);
     bool good = counted && r->figures;
     for (size_t i = 0; good && i < groups->list.count; i++)
         r->figures[i] = SAMP_NO_CALLS;
-    for (size_t i = 0; good && i < p->locations.count; i++) {
-        uint32_t function = p->locations.at[i].function;
+    for (size_t i = 0; good && i < p->shared.locations.count; i++) {
+        uint32_t function = p->shared.locations.at[i].function;
 
         if (!counted[function])
             samp_calls_combine(&r->figures[groups->of_location[i]],
@@ -276,8 +276,8 @@ samp_status samp_hottest_loop(const samp_profile *p, struct samp_ranked *loop,
     bool has_code = false;
 
     *loop = (struct samp_ranked){0};
-    for (size_t i = 0; i < p->images.count; i++)
-        has_code |= p->images.at[i].symbols.code != NULL;
+    for (size_t i = 0; i < p->shared.images.count; i++)
+        has_code |= p->shared.images.at[i].symbols.code != NULL;
     if (has_code)
         SAMP_TRY(hottest_loop_among(p, hot, loop, err));
     if (has_code && loop->group.self < hot)

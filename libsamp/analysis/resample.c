@@ -29,8 +29,8 @@ static void start_rounding(const struct rounder *r)
 
     for (size_t i = 0; i < p->stacks.nodes.count; i++)
         if (nodes[i].weight)
-            r->before[p->function_of.at[nodes[i].item] + 1] += nodes[i].weight;
-    for (size_t i = 1; i <= p->functions.count; i++)
+            r->before[p->shared.function_of.at[nodes[i].item] + 1] += nodes[i].weight;
+    for (size_t i = 1; i <= p->shared.functions.count; i++)
         r->before[i] += r->before[i - 1];
     p->total = 0;
 }
@@ -38,7 +38,7 @@ static void start_rounding(const struct rounder *r)
 static uint64_t round_weight(const struct rounder *r, const struct samp_node *node,
                              uint64_t weight)
 {
-    uint64_t *sum = &r->before[r->profile->function_of.at[node->item]];
+    uint64_t *sum = &r->before[r->profile->shared.function_of.at[node->item]];
     uint64_t start = samp_scale(*sum, r->factor);
 
     *sum += weight;
@@ -84,7 +84,8 @@ static samp_status rescale_weights(samp_profile *p, double factor, samp_error *e
     size_t count = p->stacks.nodes.count;
     struct rounder r = {
         p, factor,
-        samp_zeroed(p->functions.count + 1 + count + p->threads.count, sizeof *r.before)};
+        samp_zeroed(p->shared.functions.count + 1 + count + p->threads.count,
+                    sizeof *r.before)};
 
     if (!r.before)
         return samp_no_memory(err);
@@ -93,7 +94,7 @@ static samp_status rescale_weights(samp_profile *p, double factor, samp_error *e
         if (nodes[i].weight)
             nodes[i].weight = round_weight(&r, &nodes[i], nodes[i].weight);
 
-    uint64_t *weights = r.before + p->functions.count + 1;
+    uint64_t *weights = r.before + p->shared.functions.count + 1;
     samp_status status =
         p->has_order ? rescale_order(&r, weights, weights + count, err) : SAMP_OK;
 

@@ -24,8 +24,8 @@ static void widen(struct extent *e, const char *file, uint32_t line)
 
 static struct extent extent_in_symbols(const samp_profile *p, uint32_t function)
 {
-    const struct samp_function *f = &p->functions.at[function];
-    const struct samp_symbols *symbols = &p->images.at[f->image].symbols;
+    const struct samp_function *f = &p->shared.functions.at[function];
+    const struct samp_symbols *symbols = &p->shared.images.at[f->image].symbols;
     struct extent e = {.is_whole = true};
 
     if (!f->is_symbol || !p->has_links || !symbols->tables.count)
@@ -52,7 +52,8 @@ static void measure(const samp_profile *p, const uint32_t *of_node,
         if (of_node[i] == SAMP_NONE || !p->stacks.nodes.at[i].weight)
             continue;
 
-        const struct samp_location *at = &p->locations.at[p->stacks.nodes.at[i].item];
+        const struct samp_location *at =
+            &p->shared.locations.at[p->stacks.nodes.at[i].item];
         struct extent *e = &extents[of_node[i]];
 
         if (at->line && !e->file)
@@ -88,18 +89,18 @@ static uint32_t align(const struct samp_location *at, const struct extent *own,
 static uint32_t *align_side(const samp_profile *p, const uint32_t *of_node, int side,
                             const struct extent *base, const struct extent *now)
 {
-    uint32_t *lines = samp_zeroed(p->locations.count, sizeof *lines);
+    uint32_t *lines = samp_zeroed(p->shared.locations.count, sizeof *lines);
 
-    for (size_t i = 0; lines && i < p->locations.count; i++)
-        lines[i] = p->locations.at[i].line;
+    for (size_t i = 0; lines && i < p->shared.locations.count; i++)
+        lines[i] = p->shared.locations.at[i].line;
     for (size_t i = 0; lines && i < p->stacks.nodes.count; i++) {
         uint32_t change = of_node[i];
         uint32_t location = p->stacks.nodes.at[i].item;
 
         if (change != SAMP_NONE)
             lines[location] =
-                align(&p->locations.at[location], side ? &now[change] : &base[change],
-                      &base[change], &now[change]);
+                align(&p->shared.locations.at[location],
+                      side ? &now[change] : &base[change], &base[change], &now[change]);
     }
     return lines;
 }

@@ -80,7 +80,7 @@ static uint32_t function_at(const struct inquiry *q, size_t node)
 {
     return q->nodes[node].parent == SAMP_NONE
                ? SAMP_NONE
-               : q->profile->function_of.at[q->nodes[node].item];
+               : q->profile->shared.function_of.at[q->nodes[node].item];
 }
 
 static double per_frame(double weight, size_t frames)
@@ -110,7 +110,7 @@ static void weigh_nodes(struct inquiry *q)
                 struct samp_contrast *w = &q->weights[samp_order_node(order, k)];
 
                 *(is_slow ? &w->slow : &w->typical) += (double)piece.weight;
-                if (k < q->profile->log.end_sample)
+                if (k < q->profile->shared.log.end_sample)
                     q->frame_kinds[k] = is_slow ? IN_SLOW_FRAME : IN_TYPICAL_FRAME;
             }
         }
@@ -133,7 +133,7 @@ static bool leave_out_idle_threads(struct inquiry *q)
     const struct samp_contrast length =
         means(f, (struct samp_contrast){(double)f->slow_length,
                                         (double)(f->length - f->slow_length)});
-    uint32_t marking = samp_hash_get(&p->thread_by_id, f->thread_id);
+    uint32_t marking = samp_hash_get(&p->shared.thread_by_id, f->thread_id);
     uint32_t *thread_of = q->thread_of;
     bool marking_has_samples = false;
 
@@ -264,14 +264,14 @@ enum {
 
 static uint8_t *find_roles(const samp_profile *p)
 {
-    uint8_t *roles = samp_zeroed(p->functions.count, 1);
+    uint8_t *roles = samp_zeroed(p->shared.functions.count, 1);
 
-    for (size_t i = 0; roles && i < p->functions.count; i++) {
-        const struct samp_function *f = &p->functions.at[i];
+    for (size_t i = 0; roles && i < p->shared.functions.count; i++) {
+        const struct samp_function *f = &p->shared.functions.at[i];
 
         if (samp_is_library_function(p, f))
             roles[i] |= IS_LIBRARY;
-        if (samp_is_main(f->name) || p->images.at[f->image].zone)
+        if (samp_is_main(f->name) || p->shared.images.at[f->image].zone)
             roles[i] |= TAKES_NO_CHARGES;
     }
     return roles;
@@ -328,7 +328,7 @@ static bool charge_nodes(struct inquiry *q)
         q->charged[i] = parent == SAMP_NONE ? SAMP_NONE
                                             : charge(q, &c, q->charged[parent],
                                                      function_at(q, parent), function);
-        good = samp_is_logged(&q->profile->log, i) ||
+        good = samp_is_logged(&q->profile->shared.log, i) ||
                add_pair(&q->by_charge, q->charged[i], function, q->weights[i]);
     }
     good = good && charge_logged_samples(q, &c);
@@ -343,8 +343,8 @@ static uint32_t charged_for(const struct inquiry *q, size_t sample)
 
     if (is_empty(q->weights[node]))
         return SAMP_NONE;
-    return samp_is_logged(&q->profile->log, node) ? q->charged_samples[sample]
-                                                  : q->charged[node];
+    return samp_is_logged(&q->profile->shared.log, node) ? q->charged_samples[sample]
+                                                         : q->charged[node];
 }
 
 static int greatest_blame_first(const void *left, const void *right)
@@ -421,7 +421,7 @@ static void blame_for_frame(const struct samp_frames *f, double frame_extra,
 static bool blame_suspects(const struct inquiry *q, struct samp_suspect *by_function)
 {
     const struct samp_frames *f = q->frames;
-    const size_t count = q->profile->functions.count;
+    const size_t count = q->profile->shared.functions.count;
     const double typical =
         per_frame((double)(f->length - f->slow_length), f->list.count - f->slow_count);
     struct frame_weights w = {.by_function = samp_zeroed(count, sizeof *w.by_function)};
@@ -462,7 +462,7 @@ static bool blame_suspects(const struct inquiry *q, struct samp_suspect *by_func
 static bool list_suspects(struct inquiry *q)
 {
     const struct pair *pairs = q->by_charge.list.at;
-    size_t count = q->profile->functions.count;
+    size_t count = q->profile->shared.functions.count;
 
     if (!SAMP_EXTEND(&q->out->suspects, count))
         return false;
@@ -545,7 +545,7 @@ static void keep_hottest(const uint64_t *heat, size_t count, struct samp_worst_f
 
 static bool describe_worst(struct inquiry *q)
 {
-    size_t count = q->profile->functions.count;
+    size_t count = q->profile->shared.functions.count;
 
     find_worst(q->frames, q->out);
     for (size_t i = 0; i < q->out->worst_count; i++) {
@@ -574,8 +574,8 @@ samp_status samp_slow_frames_explain(const samp_profile *p,
     q.charged = samp_zeroed(q.node_count, sizeof *q.charged);
     q.thread_of = samp_zeroed(q.node_count, sizeof *q.thread_of);
     q.is_idle = samp_zeroed(p->threads.count, sizeof *q.is_idle);
-    q.frame_kinds = samp_zeroed(p->log.end_sample, sizeof *q.frame_kinds);
-    q.charged_samples = samp_zeroed(p->log.end_sample, sizeof *q.charged_samples);
+    q.frame_kinds = samp_zeroed(p->shared.log.end_sample, sizeof *q.frame_kinds);
+    q.charged_samples = samp_zeroed(p->shared.log.end_sample, sizeof *q.charged_samples);
 
     bool good = q.weights && q.charged && q.thread_of && q.is_idle && q.frame_kinds &&
                 q.charged_samples;

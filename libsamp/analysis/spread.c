@@ -23,10 +23,10 @@ static bool take_from_reader(struct samp_runs *runs)
 {
     const samp_profile *p = runs->profile;
 
-    runs->has_spread = !(p->lacks & SAMP_NEED_RUNS) && !p->portions.are_too_many;
-    for (size_t i = 0; i < p->portions.list.count; i++)
-        if (p->stacks.nodes.at[p->portions.list.at[i].node].weight &&
-            !SAMP_PUSH(&runs->portions, p->portions.list.at[i]))
+    runs->has_spread = !(p->lacks & SAMP_NEED_RUNS) && !p->shared.portions.are_too_many;
+    for (size_t i = 0; i < p->shared.portions.list.count; i++)
+        if (p->stacks.nodes.at[p->shared.portions.list.at[i].node].weight &&
+            !SAMP_PUSH(&runs->portions, p->shared.portions.list.at[i]))
             return false;
     return true;
 }
@@ -187,7 +187,7 @@ static void compare_with_chance(struct samp_runs *runs, const double *sums,
     double votes = 0;
     size_t voters = 0;
 
-    for (size_t i = 0; i < runs->profile->functions.count; i++) {
+    for (size_t i = 0; i < runs->profile->shared.functions.count; i++) {
         double mean = sums[i] / (double)runs->count;
 
         if (mean > 0) {
@@ -203,20 +203,20 @@ static bool find_independence(struct samp_runs *runs)
 {
     const samp_profile *p = runs->profile;
     uint32_t *of_node = samp_unset_indexes(p->stacks.nodes.count);
-    double *sums = samp_zeroed(p->functions.count, sizeof *sums);
+    double *sums = samp_zeroed(p->shared.functions.count, sizeof *sums);
     double *squares = NULL;
 
     for (size_t i = 0; of_node && sums && i < p->stacks.nodes.count; i++) {
         const struct samp_node *node = &p->stacks.nodes.at[i];
 
         if (node->parent != SAMP_NONE) {
-            of_node[i] = p->locations.at[node->item].function;
+            of_node[i] = p->shared.locations.at[node->item].function;
             sums[of_node[i]] += (double)node->weight;
         }
     }
     if (of_node && sums)
         squares = samp_runs_squares(
-            runs, (struct samp_items){p->functions.count, of_node, NULL, false});
+            runs, (struct samp_items){p->shared.functions.count, of_node, NULL, false});
 
     bool good = squares != NULL;
 

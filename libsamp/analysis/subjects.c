@@ -4,12 +4,6 @@
 #include "analysis/function_code.h"
 #include "analysis/match.h"
 
-/* Fills an empty array. */
-#define COPY(array, from)                                                                \
-    (SAMP_RESERVE(array, (from)->count + 1) &&                                           \
-     ((array)->count = (from)->count,                                                    \
-      !(from)->count || memcpy((array)->at, (from)->at, SAMP_BYTES(from))))
-
 struct finder {
     const samp_profile *profile;
     samp_keyed_list found;       /* the keys of functions, with their images */
@@ -20,7 +14,7 @@ struct finder {
 static struct samp_function function_at(const samp_profile *p, struct samp_keyed start)
 {
     struct samp_answer answer =
-        samp_symbols_look_up(&p->images.at[start.index].symbols, start.key);
+        samp_symbols_look_up(&p->shared.images.at[start.index].symbols, start.key);
     samp_address link = samp_key_address(start.key);
 
     return (struct samp_function){
@@ -36,7 +30,7 @@ static struct samp_function function_at(const samp_profile *p, struct samp_keyed
 static bool find_in_image(struct finder *f, uint32_t image, struct samp_span pattern,
                           enum samp_closeness how)
 {
-    const struct samp_symbols *symbols = &f->profile->images.at[image].symbols;
+    const struct samp_symbols *symbols = &f->profile->shared.images.at[image].symbols;
     bool any = false;
 
     for (size_t i = 0; i < symbols->tables.count; i++) {
@@ -58,7 +52,7 @@ static bool find(void *context, struct samp_span pattern, enum samp_closeness ho
     struct finder *f = context;
     bool any = false;
 
-    for (uint32_t i = 0; i < f->profile->images.count; i++)
+    for (uint32_t i = 0; i < f->profile->shared.images.count; i++)
         any |= find_in_image(f, i, pattern, how);
     return any;
 }
@@ -67,9 +61,9 @@ static bool index_neighbours(struct finder *f)
 {
     const samp_profile *p = f->profile;
 
-    for (uint32_t i = 0; i < p->locations.count; i++) {
+    for (uint32_t i = 0; i < p->shared.locations.count; i++) {
         const struct samp_function *owner = samp_function_at(p, i);
-        struct samp_link link = p->locations.at[i].link;
+        struct samp_link link = p->shared.locations.at[i].link;
 
         if (owner->is_symbol && !link.section &&
             !samp_hash_put(&f->neighbours, samp_pair_key(owner->image, link.segment), i))
@@ -88,13 +82,13 @@ static uint64_t address_of(const struct finder *f, const struct samp_function *f
     if (index == SAMP_NONE || function->entry.section)
         return 0;
     return samp_address_beside(
-        p, index, function->entry.offset - p->locations.at[index].link.offset);
+        p, index, function->entry.offset - p->shared.locations.at[index].link.offset);
 }
 
 static bool has_samples(const samp_profile *p, uint32_t image)
 {
-    for (size_t i = 0; i < p->functions.count; i++)
-        if (p->functions.at[i].image == image)
+    for (size_t i = 0; i < p->shared.functions.count; i++)
+        if (p->shared.functions.at[i].image == image)
             return true;
     return false;
 }
@@ -102,23 +96,21 @@ static bool has_samples(const samp_profile *p, uint32_t image)
 static bool add(struct samp_subjects *s, const struct finder *f, struct samp_keyed start)
 {
     struct samp_function function = function_at(f->profile, start);
-    struct samp_location location = {.function = (uint32_t)s->profile.functions.count,
+    struct samp_location location = {.function =
+                                         (uint32_t)s->profile.shared.functions.count,
                                      .link = function.entry,
                                      .address = address_of(f, &function)};
 
-    return SAMP_PUSH(&s->profile.functions, function) &&
-           SAMP_PUSH(&s->profile.locations, location) &&
-           SAMP_PUSH(&s->profile.function_of, location.function) &&
+    return SAMP_PUSH(&s->profile.shared.functions, function) &&
+           SAMP_PUSH(&s->profile.shared.locations, location) &&
+           SAMP_PUSH(&s->profile.shared.function_of, location.function) &&
            SAMP_PUSH(&s->chosen, true);
 }
 
 static samp_status add_all(struct samp_subjects *s, struct finder *f, samp_error *err)
 {
     const samp_profile *p = f->profile;
-    bool good = !f->failed && (!f->found.count || index_neighbours(f)) &&
-                COPY(&s->profile.functions, &p->functions) &&
-                COPY(&s->profile.locations, &p->locations) &&
-                COPY(&s->profile.function_of, &p->function_of);
+    bool good = !f->failed && (!f->found.count || index_neighbours(f));
 
     SAMP_SORT(&f->found, samp_keyed_order);
     for (size_t i = 0; good && i < f->found.count; i++) {
@@ -137,7 +129,7 @@ static samp_status add_all(struct samp_subjects *s, struct finder *f, samp_error
     return samp_fail(err, SAMP_E_NO_DATA,
                      "%.100s is in %s, which has no samples, so its code was not read",
                      function_at(p, f->found.at[0]).name,
-                     p->images.at[f->found.at[0].index].name);
+                     p->shared.images.at[f->found.at[0].index].name);
 }
 
 samp_status samp_subjects_choose(struct samp_subjects *s, const samp_profile *p,
@@ -147,11 +139,11 @@ samp_status samp_subjects_choose(struct samp_subjects *s, const samp_profile *p,
     samp_status status = samp_choose_subjects(
         p, pattern, &(struct samp_fallback){find, &f}, &s->chosen.at, err);
 
-    s->chosen.count = s->chosen.capacity = p->functions.count;
+    s->chosen.count = s->chosen.capacity = p->shared.functions.count;
     s->profile = *p;
-    memset(&s->profile.functions, 0, sizeof p->functions);
-    memset(&s->profile.locations, 0, sizeof p->locations);
-    memset(&s->profile.function_of, 0, sizeof p->function_of);
+    f.failed |= !SAMP_UNSHARE(&s->profile.shared.functions);
+    f.failed |= !SAMP_UNSHARE(&s->profile.shared.locations);
+    f.failed |= !SAMP_UNSHARE(&s->profile.shared.function_of);
     if (status == SAMP_OK)
         status = add_all(s, &f, err);
     free(f.found.at);
@@ -161,8 +153,8 @@ samp_status samp_subjects_choose(struct samp_subjects *s, const samp_profile *p,
 
 void samp_subjects_free(struct samp_subjects *s)
 {
-    free(s->profile.functions.at);
-    free(s->profile.locations.at);
-    free(s->profile.function_of.at);
+    free(s->profile.shared.functions.at);
+    free(s->profile.shared.locations.at);
+    free(s->profile.shared.function_of.at);
     free(s->chosen.at);
 }

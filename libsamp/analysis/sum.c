@@ -16,7 +16,7 @@ struct renumbering {
 
 static const char *own(samp_profile *sum, const char *text)
 {
-    return samp_intern_text(&sum->strings, text);
+    return samp_intern_text(&sum->shared.strings, text);
 }
 
 /* A sum knows only what all of its parts know, and keeps no pairs of calls. Whether its
@@ -150,11 +150,11 @@ static samp_status add_image(struct samp_sum *s, const struct samp_profile_image
                                input, s->count};
 
     SAMP_TRY(samp_builds_find(&s->builds, &build, s->options, index, err));
-    if (*index < sum->images.count)
+    if (*index < sum->shared.images.count)
         return SAMP_OK;
     SAMP_TRY(samp_profile_image(sum, samp_span_of(image->recorded_path),
                                 image->time_stamp, index, err));
-    struct samp_profile_image *copy = &sum->images.at[*index];
+    struct samp_profile_image *copy = &sum->shared.images.at[*index];
     copy->zone = image->zone;
     copy->lacks_segments = image->lacks_segments;
     copy->addressing = image->addressing;
@@ -168,9 +168,10 @@ static samp_status add_image(struct samp_sum *s, const struct samp_profile_image
 
 static bool index_functions(struct samp_sum *s)
 {
-    for (; s->indexed_functions < s->profile->functions.count; s->indexed_functions++) {
+    for (; s->indexed_functions < s->profile->shared.functions.count;
+         s->indexed_functions++) {
         uint32_t name =
-            samp_string_id(s->profile->functions.at[s->indexed_functions].name);
+            samp_string_id(s->profile->shared.functions.at[s->indexed_functions].name);
         bool is_first = samp_hash_get(&s->only_function, name) == SAMP_NONE;
 
         if (!samp_hash_put(&s->only_function, name,
@@ -189,9 +190,10 @@ static uint32_t find_namesake(const struct samp_sum *s, const struct samp_functi
 
     if (s->by_links || index >= SEVERAL)
         return SAMP_NONE;
-    const struct samp_function *known = &sum->functions.at[index];
-    bool images_fit = known->image == f->image || !*sum->images.at[known->image].name ||
-                      !*sum->images.at[f->image].name;
+    const struct samp_function *known = &sum->shared.functions.at[index];
+    bool images_fit = known->image == f->image ||
+                      !*sum->shared.images.at[known->image].name ||
+                      !*sum->shared.images.at[f->image].name;
     bool is_mangled = samp_span_starts(samp_span_of(f->raw_name), "_Z") &&
                       samp_span_starts(samp_span_of(known->raw_name), "_Z");
     return images_fit && !is_mangled && (!*known->module || !*f->module) ? index
@@ -202,13 +204,13 @@ static uint32_t find_namesake(const struct samp_sum *s, const struct samp_functi
 static bool has_moved(const struct samp_sum *s, uint32_t index, bool has_stamp)
 {
     const samp_profile *sum = s->profile;
-    const struct samp_function *f = &sum->functions.at[index];
+    const struct samp_function *f = &sum->shared.functions.at[index];
     uint32_t namesake = samp_hash_get(&s->only_function, samp_string_id(f->name));
 
     if (namesake >= SEVERAL || namesake == index ||
-        (has_stamp && sum->images.at[f->image].time_stamp))
+        (has_stamp && sum->shared.images.at[f->image].time_stamp))
         return false;
-    const struct samp_function *known = &sum->functions.at[namesake];
+    const struct samp_function *known = &sum->shared.functions.at[namesake];
     return known->image == f->image && known->module == f->module &&
            known->raw_name == f->raw_name &&
            samp_link_key(sum, index, f->entry) !=
@@ -219,7 +221,7 @@ static samp_status add_function(struct samp_sum *s, const samp_profile *p, size_
                                 const struct renumbering *to, samp_error *err)
 {
     samp_profile *sum = s->profile;
-    const struct samp_function *f = &p->functions.at[index];
+    const struct samp_function *f = &p->shared.functions.at[index];
     /* Overloading depends on the profile, but a mangled name does not. */
     bool keeps_raw = s->by_links || samp_span_starts(samp_span_of(f->raw_name), "_Z");
     struct samp_function copy = {
@@ -231,9 +233,9 @@ static samp_status add_function(struct samp_sum *s, const samp_profile *p, size_
     if ((to->functions[index] = find_namesake(s, &copy)) == SAMP_NONE)
         SAMP_TRY(samp_profile_function(sum, copy, &to->functions[index], err));
     s->links_misfit |= s->by_links && has_moved(s, to->functions[index],
-                                                p->images.at[f->image].time_stamp);
+                                                p->shared.images.at[f->image].time_stamp);
 
-    struct samp_function *joined = &sum->functions.at[to->functions[index]];
+    struct samp_function *joined = &sum->shared.functions.at[to->functions[index]];
     if (!*joined->module) {
         joined->module = copy.module;
         joined->file = copy.file;
@@ -269,9 +271,9 @@ static samp_status add_nodes(samp_profile *sum, const samp_profile *p,
         SAMP_TRY(samp_tree_descend(&sum->stacks, &to->nodes[i], to->locations[node->item],
                                    err));
         SAMP_TRY(samp_profile_weigh(sum, to->nodes[i], node->weight, err));
-        if (i < p->calls_by_node.count && node->weight)
-            SAMP_TRY(
-                samp_profile_count_calls(sum, to->nodes[i], p->calls_by_node.at[i], err));
+        if (i < p->shared.calls_by_node.count && node->weight)
+            SAMP_TRY(samp_profile_count_calls(sum, to->nodes[i],
+                                              p->shared.calls_by_node.at[i], err));
     }
     return SAMP_OK;
 }
@@ -305,12 +307,12 @@ static bool add_seam(struct samp_sum *s, const samp_profile *p)
     const char *name = samp_profile_text(sum, samp_base_name(samp_span_of(p->source)));
 
     return add_mark(
-        sum, (struct samp_mark){
-                 .time = sum->duration,
-                 .thread_id = p->threads.count ? p->threads.at[0].id : 1,
-                 .run = (uint32_t)sum->runs.count,
-                 .text = samp_intern_printf(&sum->strings, SAMP_SEAM_FORMAT, s->count + 1,
-                                            SAMP_SPAN_ARGS(samp_span_of(name)))});
+        sum, (struct samp_mark){.time = sum->duration,
+                                .thread_id = p->threads.count ? p->threads.at[0].id : 1,
+                                .run = (uint32_t)sum->runs.count,
+                                .text = samp_intern_printf(
+                                    &sum->shared.strings, SAMP_SEAM_FORMAT, s->count + 1,
+                                    SAMP_SPAN_ARGS(samp_span_of(name)))});
 }
 
 /* The runs that a view has cut off stay behind. They are at its start and its end. */
@@ -374,18 +376,18 @@ static samp_status add_all(struct samp_sum *s, const samp_profile *p, samp_input
     samp_profile *sum = s->profile;
 
     SAMP_TRY(samp_allocated(index_functions(s), err));
-    for (size_t i = 0; i < p->images.count; i++) {
-        SAMP_TRY(add_image(s, &p->images.at[i], input, &to->images[i], err));
+    for (size_t i = 0; i < p->shared.images.count; i++) {
+        SAMP_TRY(add_image(s, &p->shared.images.at[i], input, &to->images[i], err));
 
-        struct samp_profile_image *image = &sum->images.at[to->images[i]];
+        struct samp_profile_image *image = &sum->shared.images.at[to->images[i]];
 
         image->checksum = samp_builds_checksum(&s->builds, to->images[i]);
-        image->symbols.is_other_build |= p->images.at[i].symbols.is_other_build;
+        image->symbols.is_other_build |= p->shared.images.at[i].symbols.is_other_build;
     }
-    for (size_t i = 0; i < p->functions.count; i++)
+    for (size_t i = 0; i < p->shared.functions.count; i++)
         SAMP_TRY(add_function(s, p, i, to, err));
-    for (size_t i = 0; i < p->locations.count; i++) {
-        const struct samp_location *l = &p->locations.at[i];
+    for (size_t i = 0; i < p->shared.locations.count; i++) {
+        const struct samp_location *l = &p->shared.locations.at[i];
         struct samp_location copy = {to->functions[l->function],
                                      l->line,
                                      own(sum, l->file),
@@ -409,16 +411,16 @@ samp_status samp_sum_add(struct samp_sum *s, samp_profile *p, samp_input *input,
     adopt_properties(s, p);
     s->by_links &= s->count || p->has_links;
     /* Such a file's time stamps only tie it to its map. */
-    for (size_t i = 0; p->embeds_names && i < p->images.count; i++)
-        p->images.at[i].time_stamp = 0;
-    to.images = samp_zeroed(p->images.count + p->functions.count + p->locations.count +
-                                p->stacks.nodes.count,
+    for (size_t i = 0; p->embeds_names && i < p->shared.images.count; i++)
+        p->shared.images.at[i].time_stamp = 0;
+    to.images = samp_zeroed(p->shared.images.count + p->shared.functions.count +
+                                p->shared.locations.count + p->stacks.nodes.count,
                             sizeof(uint32_t));
     if (!to.images)
         return samp_no_memory(err);
-    to.functions = to.images + p->images.count;
-    to.locations = to.functions + p->functions.count;
-    to.nodes = to.locations + p->locations.count;
+    to.functions = to.images + p->shared.images.count;
+    to.locations = to.functions + p->shared.functions.count;
+    to.nodes = to.locations + p->shared.locations.count;
     samp_status status = add_all(s, p, input, &to, err);
     free(to.images);
     s->links_misfit |= s->by_links && (!p->has_links || s->builds.has_forced);
@@ -431,9 +433,9 @@ static bool mixes_modes(const samp_profile *p)
 {
     bool has_mode[2] = {false, false};
 
-    for (size_t i = 0; i < p->images.count; i++)
-        if (p->images.at[i].zone == SAMP_IN_IMAGE)
-            has_mode[p->images.at[i].addressing == SAMP_REAL_MODE] = true;
+    for (size_t i = 0; i < p->shared.images.count; i++)
+        if (p->shared.images.at[i].zone == SAMP_IN_IMAGE)
+            has_mode[p->shared.images.at[i].addressing == SAMP_REAL_MODE] = true;
     return has_mode[0] && has_mode[1];
 }
 
@@ -449,10 +451,8 @@ samp_status samp_sum_finish(struct samp_sum *s, samp_error *err)
         sum->measured.calls.count = sum->measured.threads.count = 0;
     if (!sum->has_order) {
         samp_runs_pool(&sum->runs);
-        sum->order.passages.count = sum->overlay_loads.count = 0;
-        free(sum->order.low.at);
-        free(sum->order.high.at);
-        sum->order = (struct samp_order){.passages = sum->order.passages};
+        sum->overlay_loads.count = 0;
+        samp_order_free(&sum->order);
     }
     if (s->rates_differ)
         samp_note(s->options, NULL,

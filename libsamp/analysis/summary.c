@@ -145,7 +145,7 @@ static void give_advice(const struct adviser *a)
     advise_on_samples(a);
     if (p->idle_weight)
         advise(a, "waiting-threads", samp_describe_idle_threads(p, a->strings));
-    for (size_t i = 0; i < p->images.count; i++) {
+    for (size_t i = 0; i < p->shared.images.count; i++) {
         advise_on_image(a, uses[i].image, uses[i].weight);
         outside += uses[i].image->zone ? uses[i].weight : 0;
         unknown += uses[i].image->zone == SAMP_IN_UNKNOWN ? uses[i].weight : 0;
@@ -169,11 +169,11 @@ void samp_summary_make(const samp_profile *p, enum samp_sort_key sort,
     samp_thread_uses_make(p, sort, &summary->threads, strings);
     strings->failed |= samp_cut_stacks_find(p, &summary->cuts, NULL) != SAMP_OK;
     if (strings->failed ||
-        (strings->failed = !SAMP_EXTEND(&summary->images, p->images.count)))
+        (strings->failed = !SAMP_EXTEND(&summary->images, p->shared.images.count)))
         return;
     struct samp_image_use *uses = summary->images.at;
-    for (size_t i = 0; i < p->images.count; i++)
-        uses[i].image = &p->images.at[i];
+    for (size_t i = 0; i < p->shared.images.count; i++)
+        uses[i].image = &p->shared.images.at[i];
     for (size_t i = 0; i < p->stacks.nodes.count; i++)
         if (p->stacks.nodes.at[i].weight)
             uses[samp_function_at(p, p->stacks.nodes.at[i].item)->image].weight +=
@@ -182,7 +182,7 @@ void samp_summary_make(const samp_profile *p, enum samp_sort_key sort,
     give_advice(&(struct adviser){p, summary, strings});
     /* Nameless images and unsampled zones are not worth a row. */
     summary->images.count = 0;
-    for (size_t i = 0; i < p->images.count; i++)
+    for (size_t i = 0; i < p->shared.images.count; i++)
         if (*uses[i].image->name && (!uses[i].image->zone || uses[i].weight))
             uses[summary->images.count++] = uses[i];
 }

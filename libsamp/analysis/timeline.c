@@ -142,7 +142,7 @@ static bool leave_phase(struct dealer *d)
     while (d->weighed.count) {
         uint32_t node = d->weighed.at[--d->weighed.count];
         uint32_t function =
-            d->profile->function_of.at[d->profile->stacks.nodes.at[node].item];
+            d->profile->shared.function_of.at[d->profile->stacks.nodes.at[node].item];
         uint32_t heat =
             samp_hash_number(&d->heat_index, samp_pair_key(d->phase, function));
 
@@ -255,7 +255,8 @@ static bool count_overlays(const samp_profile *p, struct samp_timeline *t)
     size_t count = t->overlays.count;
     for (size_t i = 0; count && i < p->stacks.nodes.count; i++) {
         const struct samp_node *node = &p->stacks.nodes.at[i];
-        size_t section = node->weight ? p->locations.at[node->item].link.section : count;
+        size_t section =
+            node->weight ? p->shared.locations.at[node->item].link.section : count;
 
         if (section < count) {
             uses[section].weight += node->weight;

@@ -118,18 +118,18 @@ static samp_status check_shared_symbols(const struct side *now, samp_error *err)
     struct samp_hash by_name = {0};
     bool good = true;
 
-    for (uint32_t i = 0; good && i < base->images.count; i++)
+    for (uint32_t i = 0; good && i < base->shared.images.count; i++)
         good = samp_hash_put(&by_name,
                              samp_string_id(samp_intern_lower(
-                                 &names, samp_span_of(base->images.at[i].name))),
+                                 &names, samp_span_of(base->shared.images.at[i].name))),
                              i);
-    for (uint32_t i = 0; good && i < now->profile->images.count; i++) {
-        const struct samp_profile_image *image = &now->profile->images.at[i];
+    for (uint32_t i = 0; good && i < now->profile->shared.images.count; i++) {
+        const struct samp_profile_image *image = &now->profile->shared.images.at[i];
         const char *name = samp_intern_lower(&names, samp_span_of(image->name));
         uint32_t partner = i ? samp_hash_get(&by_name, samp_string_id(name)) : 0;
 
-        if (partner < base->images.count && !names.failed)
-            check_shared_file(now, image, &base->images.at[partner]);
+        if (partner < base->shared.images.count && !names.failed)
+            check_shared_file(now, image, &base->shared.images.at[partner]);
     }
     good &= !names.failed;
     samp_pool_free(&names);

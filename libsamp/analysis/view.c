@@ -84,8 +84,8 @@ static samp_status choose_image(struct filter *f, struct samp_span wanted,
     bool any = false;
 
     samp_buffer_cut(&f->list, 0);
-    for (size_t i = 0; i < p->images.count; i++) {
-        struct samp_span name = samp_span_of(p->images.at[i].name);
+    for (size_t i = 0; i < p->shared.images.count; i++) {
+        struct samp_span name = samp_span_of(p->shared.images.at[i].name);
 
         if (samp_glob(samp_base_name(wanted), name, true) ||
             samp_span_equal_nocase(wanted, samp_stem(name)))
@@ -154,8 +154,8 @@ static bool drop_logged_samples(struct filter *f)
         p->total--;
         p->filtered_out++;
         /* The portions do not tell which run has lost the sample. */
-        p->portions.are_too_many = true;
-        p->portions.list.count = 0;
+        p->shared.portions.are_too_many = true;
+        p->shared.portions.list.count = 0;
     }
     samp_stacks_free(&stacks);
     free(states);
@@ -170,13 +170,13 @@ static uint8_t judge(const struct filter *f, size_t index)
     if (node->parent == SAMP_NONE)
         return (uint8_t)((o->focus.count ? 0 : IN_FOCUS) |
                          (o->threads.count && !f->threads[node->item] ? EXCLUDED : 0));
-    uint32_t function = f->profile->locations.at[node->item].function;
+    uint32_t function = f->profile->shared.locations.at[node->item].function;
     /* The logged samples that are out of focus have been dropped by now. */
     unsigned state = (f->states[node->parent] & ~(unsigned)KEPT) |
                      state_of_function(f, function) |
-                     (samp_is_logged(&f->profile->log, index) ? IN_FOCUS : 0U);
+                     (samp_is_logged(&f->profile->shared.log, index) ? IN_FOCUS : 0U);
     bool in_image =
-        !o->images.count || f->images[f->profile->functions.at[function].image];
+        !o->images.count || f->images[f->profile->shared.functions.at[function].image];
     return (uint8_t)(state == IN_FOCUS && in_image ? state | KEPT : state);
 }
 
@@ -193,7 +193,8 @@ static void drop_stacks(struct filter *f)
         p->filtered_out += node->weight;
         node->weight = 0;
         if (samp_has_calls(p) && node->parent != SAMP_NONE)
-            p->measured.calls.at[p->locations.at[node->item].function] = SAMP_NO_CALLS;
+            p->measured.calls.at[p->shared.locations.at[node->item].function] =
+                SAMP_NO_CALLS;
     }
 }
 
@@ -210,8 +211,8 @@ static samp_status apply(struct filter *f, samp_error *err)
     samp_profile *p = f->profile;
 
     SAMP_TRY(choose_all(f, err));
-    SAMP_TRY(samp_allocated(SAMP_EXTEND(&p->order.dropped, (p->log.end_sample + 7U) / 8),
-                            err));
+    SAMP_TRY(samp_allocated(
+        SAMP_EXTEND(&p->order.dropped, (p->shared.log.end_sample + 7U) / 8), err));
     if (f->options->focus.count || f->options->ignore.count)
         SAMP_TRY(samp_allocated(drop_logged_samples(f), err));
     drop_stacks(f);
@@ -233,14 +234,15 @@ static samp_status filter(samp_profile *p, const samp_options *options, samp_err
     SAMP_TRY(samp_profile_require(p, samp_filter_needs(options), "a filter", err));
     if (!samp_has_calls(p))
         p->measured.calls.count = 0;
-    f.threads = samp_zeroed(p->threads.count + p->images.count + 2 * p->functions.count,
+    f.threads = samp_zeroed(p->threads.count + p->shared.images.count +
+                                2 * p->shared.functions.count,
                             sizeof(bool));
     f.states = samp_zeroed(p->stacks.nodes.count, sizeof *f.states);
     samp_status status = samp_allocated(f.threads && f.states, err);
     if (status == SAMP_OK) {
         f.images = f.threads + p->threads.count;
-        f.focused = f.images + p->images.count;
-        f.ignored = f.focused + p->functions.count;
+        f.focused = f.images + p->shared.images.count;
+        f.ignored = f.focused + p->shared.functions.count;
         status = apply(&f, err);
     }
     free(f.threads);

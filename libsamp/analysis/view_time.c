@@ -392,8 +392,8 @@ static samp_status keep_frame_samples(samp_profile *p, const struct samp_frames 
 samp_status samp_filter_to_frames(samp_profile *p, const struct samp_frames *frames,
                                   samp_error *err)
 {
-    SAMP_TRY(samp_allocated(SAMP_EXTEND(&p->order.dropped, (p->log.end_sample + 7U) / 8),
-                            err));
+    SAMP_TRY(samp_allocated(
+        SAMP_EXTEND(&p->order.dropped, (p->shared.log.end_sample + 7U) / 8), err));
     SAMP_TRY(keep_frame_samples(p, frames, false, err));
     return samp_profile_finish(p, err);
 }

@@ -21,6 +21,13 @@ void *samp_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_
     return grown;
 }
 
+void *samp_array_duplicate(const void *items, size_t size)
+{
+    void *copy = size ? malloc(size) : NULL;
+
+    return copy ? memcpy(copy, items, size) : NULL;
+}
+
 void samp_array_zero(void *items, size_t *count, size_t wanted, size_t item_size)
 {
     if (wanted <= *count)

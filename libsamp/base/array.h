@@ -48,6 +48,13 @@ typedef SAMP_ARRAY(uint32_t) samp_indexes;
      (samp_array_zero((array)->at, &(array)->count, (wanted), sizeof *(array)->at),      \
       true))
 
+/* For an array that was copied by assignment: gives it elements of its own. When memory
+ * runs out it is false, and `at` is NULL. */
+#define SAMP_UNSHARE(array)                                                              \
+    ((array)->capacity = (array)->count,                                                 \
+     (array)->at = samp_array_duplicate((array)->at, SAMP_BYTES(array)),                 \
+     (array)->at || !(array)->count)
+
 #define SAMP_BYTES(array) ((array)->count * sizeof *(array)->at)
 
 #define SAMP_SORT(array, compare)                                                        \
@@ -60,6 +67,7 @@ typedef SAMP_ARRAY(uint32_t) samp_indexes;
 
 /* On failure, returns `items` and leaves the capacity alone. */
 void *samp_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
+void *samp_array_duplicate(const void *items, size_t size);
 void samp_array_zero(void *items, size_t *count, size_t wanted, size_t item_size);
 void samp_sort(void *items, size_t count, size_t item_size,
                int (*compare)(const void *, const void *));

@@ -50,8 +50,8 @@ static struct samp_found_program program_of(const samp_profile *profile, const c
 {
     struct samp_found_program found = {0};
 
-    for (size_t i = 0; i < profile->images.count; i++) {
-        const struct samp_profile_image *image = &profile->images.at[i];
+    for (size_t i = 0; i < profile->shared.images.count; i++) {
+        const struct samp_profile_image *image = &profile->shared.images.at[i];
         const struct samp_image_code *code = image->symbols.code;
 
         if (code && !image->symbols.is_other_build &&

@@ -24,22 +24,22 @@ static bool is_all_unnamed(const samp_profile *p, uint32_t image)
 {
     bool has_unnamed = false;
 
-    for (size_t i = 0; i < p->functions.count; i++) {
-        const struct samp_function *function = &p->functions.at[i];
+    for (size_t i = 0; i < p->shared.functions.count; i++) {
+        const struct samp_function *function = &p->shared.functions.at[i];
 
         if (function->image == image && function->is_symbol)
             return false;
         has_unnamed |= function->image == image ||
-                       p->images.at[function->image].zone == SAMP_IN_UNKNOWN;
+                       p->shared.images.at[function->image].zone == SAMP_IN_UNKNOWN;
     }
     return has_unnamed;
 }
 
 static void warn_of_wrong_base(const samp_profile *p, const samp_options *options)
 {
-    if (!p->images.count)
+    if (!p->shared.images.count)
         return;
-    const struct samp_profile_image *program = &p->images.at[0];
+    const struct samp_profile_image *program = &p->shared.images.at[0];
     const struct samp_symtab *best = program->symbols.tables.at;
 
     if (program->symbols.tables.count && best->guesses_base && is_all_unnamed(p, 0))
@@ -56,8 +56,8 @@ static samp_status settle_runs(samp_profile *p, samp_error *err)
     bool is_damaged = p->is_salvaged;
     bool has_other_symbols = false;
 
-    for (size_t i = 0; i < p->images.count; i++)
-        has_other_symbols |= p->images.at[i].symbols.is_other_build;
+    for (size_t i = 0; i < p->shared.images.count; i++)
+        has_other_symbols |= p->shared.images.at[i].symbols.is_other_build;
     if (!p->runs.count)
         SAMP_TRY(samp_runs_add_pool(&p->runs, one, err));
     for (size_t i = 0; i < p->runs.count; i++) {
@@ -80,7 +80,7 @@ static samp_status fill(samp_profile *p, samp_input *input, unsigned needs,
     p->format = row->format.name;
     samp_input_identify(input, &p->source_id);
     p->source_folder =
-        samp_intern(&p->strings, samp_folder(samp_span_of(path ? path : "")));
+        samp_intern(&p->shared.strings, samp_folder(samp_span_of(path ? path : "")));
     SAMP_TRY(row->read(p, input, needs, options, err));
     if (options->tick_rate > 0)
         apply_tick_rate(p, row, options);

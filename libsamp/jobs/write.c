@@ -13,7 +13,7 @@ static samp_status require(const samp_profile *profile, const struct samp_format
 
     snprintf(job, sizeof job, "the %s format", to->format.name);
     SAMP_TRY(samp_profile_require(profile, to->needs, job, err));
-    if (profile->log.words.count)
+    if (profile->shared.log.words.count)
         return samp_fail(err, SAMP_E_USAGE,
                          "%s needs the call tree, which this profile was read without; "
                          "use samp_profile_read()",
@@ -29,8 +29,8 @@ static samp_status require(const samp_profile *profile, const struct samp_format
 static void spare_sources(samp_output *output, const samp_profile *profile)
 {
     samp_output_spare(output, profile->source_id);
-    for (size_t i = 0; i < profile->images.count; i++) {
-        const struct samp_symbols *symbols = &profile->images.at[i].symbols;
+    for (size_t i = 0; i < profile->shared.images.count; i++) {
+        const struct samp_symbols *symbols = &profile->shared.images.at[i].symbols;
 
         for (size_t k = 0; k < symbols->tables.count; k++)
             samp_spare_path(output, symbols->tables.at[k].path);

@@ -24,7 +24,7 @@ struct samp_call_tracker {
 
 bool samp_calls_cover(samp_profile *p)
 {
-    while (p->measured.calls.count < p->functions.count)
+    while (p->measured.calls.count < p->shared.functions.count)
         if (!SAMP_PUSH(&p->measured.calls, SAMP_NO_CALLS))
             return false;
     return true;
@@ -53,7 +53,8 @@ samp_status samp_calls_add_measured(samp_profile *p, uint32_t location,
     uint32_t node;
 
     SAMP_TRY(samp_allocated(samp_calls_cover(p), err));
-    samp_calls_combine(&p->measured.calls.at[p->function_of.at[location]], figures);
+    samp_calls_combine(&p->measured.calls.at[p->shared.function_of.at[location]],
+                       figures);
     SAMP_TRY(samp_profile_root(p, 1, &node, err));
     SAMP_TRY(samp_tree_descend(&p->stacks, &node, location, err));
     return samp_profile_weigh(p, node, figures->self.sum, err);
@@ -101,7 +102,7 @@ void samp_calls_free(struct samp_call_tracker *t)
 static bool make_room(struct samp_call_tracker *t)
 {
     return samp_calls_cover(t->profile) &&
-           SAMP_EXTEND(&t->outermost, t->profile->functions.count) &&
+           SAMP_EXTEND(&t->outermost, t->profile->shared.functions.count) &&
            SAMP_EXTEND(&t->threads, t->profile->threads.count);
 }
 
@@ -152,7 +153,7 @@ static bool open_call(struct samp_call_tracker *t, struct call_thread *thread,
 
 static uint32_t function_at(const struct samp_call_tracker *t, size_t level)
 {
-    return t->profile->locations.at[samp_walk_item(&t->walk, level + 1)].function;
+    return t->profile->shared.locations.at[samp_walk_item(&t->walk, level + 1)].function;
 }
 
 samp_status samp_calls_add(struct samp_call_tracker *t, uint32_t node, uint64_t weight,
@@ -203,7 +204,7 @@ static void follow_flat(struct samp_call_tracker *t, const uint32_t *locations,
                         size_t count)
 {
     struct call_thread *thread = &t->threads.at[t->current];
-    const uint32_t *function_of = t->profile->function_of.at;
+    const uint32_t *function_of = t->profile->shared.function_of.at;
     size_t next =
         end_of_run(function_of, locations, 0, count, thread->open.at[0].function);
 
@@ -244,15 +245,15 @@ samp_status samp_calls_add_flat(struct samp_call_tracker *t, uint32_t first,
 /* What a function weighs beyond its counted calls is calls of one sample each. */
 static bool add_single_samples(samp_profile *p)
 {
-    uint64_t *weights = samp_zeroed(p->functions.count, sizeof *weights);
+    uint64_t *weights = samp_zeroed(p->shared.functions.count, sizeof *weights);
 
     if (!weights)
         return false;
     for (size_t i = 0; i < p->stacks.nodes.count; i++)
         if (p->stacks.nodes.at[i].weight)
-            weights[p->function_of.at[p->stacks.nodes.at[i].item]] +=
+            weights[p->shared.function_of.at[p->stacks.nodes.at[i].item]] +=
                 p->stacks.nodes.at[i].weight;
-    for (size_t i = 0; i < p->functions.count; i++) {
+    for (size_t i = 0; i < p->shared.functions.count; i++) {
         uint64_t count = weights[i] - p->measured.calls.at[i].self.sum;
 
         if (count)

@@ -1,5 +1,5 @@
-/* Making, copying and freeing profiles. This is the one place that knows which parts a
- * view has to itself, and which it shares. */
+/* Making, copying and freeing profiles. A view keeps the profile that it was made from
+ * alive, since it borrows from it. */
 #include "profile/profile.h"
 
 #include <stdatomic.h>
@@ -27,39 +27,41 @@ samp_status samp_profile_new(const char *source, samp_profile **out, samp_error 
         free(p);
         return samp_no_memory(err);
     }
-    p->empty = samp_intern_text(&p->strings, "");
+    p->empty = samp_intern_text(&p->shared.strings, "");
     p->program = p->format = p->counter = p->source_folder = p->empty;
-    p->source = samp_intern_text(&p->strings, source);
+    p->source = samp_intern_text(&p->shared.strings, source);
     *out = p;
     return SAMP_OK;
 }
 
-#define FOR_OWN_ARRAYS(action)                                                           \
-    action(stacks.nodes);                                                                \
-    action(in_callees);                                                                  \
-    action(threads);                                                                     \
-    action(order.passages);                                                              \
-    action(order.dropped);                                                               \
-    action(runs);                                                                        \
-    action(marks);                                                                       \
-    action(overlay_loads);                                                               \
-    action(measured.calls);                                                              \
-    action(measured.threads);                                                            \
-    action(filters)
-
-static void *duplicate(const void *items, size_t count, size_t item_size, bool *good)
+/* Replaces what `p` has in common with its origin by copies, but for the shared part.
+ * Even after a failure, all that free_own() frees is p's alone. */
+static bool copy_own(samp_profile *p)
 {
-    void *copy = count ? malloc(count * item_size) : NULL;
+    bool good = samp_tree_unshare(&p->stacks);
 
-    *good &= copy || !count;
-    return copy ? memcpy(copy, items, count * item_size) : NULL;
+    good &= samp_order_unshare(&p->order);
+#define UNSHARE(type, name) good &= SAMP_UNSHARE(&p->name);
+#define UNSHARE_MEASURED(type, name) good &= SAMP_UNSHARE(&p->measured.name);
+    SAMP_OWN_ARRAYS(UNSHARE)
+    SAMP_MEASURED_ARRAYS(UNSHARE_MEASURED)
+    return good;
+}
+
+static void free_own(samp_profile *p)
+{
+    samp_tree_free(&p->stacks);
+    samp_order_free(&p->order);
+#define FREE(type, name) free(p->name.at);
+#define FREE_MEASURED(type, name) free(p->measured.name.at);
+    SAMP_OWN_ARRAYS(FREE)
+    SAMP_MEASURED_ARRAYS(FREE_MEASURED)
 }
 
 samp_status samp_profile_copy(const samp_profile *profile, samp_profile **out,
                               samp_error *err)
 {
     samp_profile *p = malloc(sizeof *p);
-    bool good = true;
 
     *out = NULL;
     if (p)
@@ -70,10 +72,9 @@ samp_status samp_profile_copy(const samp_profile *profile, samp_profile **out,
     }
     p->origin = profile->holders;
     atomic_fetch_add(&p->origin->count, 1);
-#define DUPLICATE(array)                                                                 \
-    (p->array.at = duplicate(p->array.at, p->array.capacity = p->array.count,            \
-                             sizeof *p->array.at, &good))
-    FOR_OWN_ARRAYS(DUPLICATE);
+
+    bool good = copy_own(p);
+
     if (good)
         *out = p;
     else
@@ -81,27 +82,25 @@ samp_status samp_profile_copy(const samp_profile *profile, samp_profile **out,
     return samp_allocated(good, err);
 }
 
-static void free_shared(samp_profile *p)
+static void free_shared(struct samp_shared *shared)
 {
-    for (size_t i = 0; i < p->images.count; i++) {
-        free(p->images.at[i].bases.at);
-        samp_symbols_free(&p->images.at[i].symbols);
+    for (size_t i = 0; i < shared->images.count; i++) {
+        free(shared->images.at[i].bases.at);
+        samp_symbols_free(&shared->images.at[i].symbols);
     }
-    free(p->images.at);
-    free(p->functions.at);
-    free(p->locations.at);
-    free(p->function_of.at);
-    free(p->thread_callees.at);
-    free(p->measured.pairs.at);
-    free(p->calls_by_node.at);
-    samp_portions_free(&p->portions);
-    samp_tree_free(&p->stacks);
-    samp_stack_log_free(&p->log);
-    samp_hash_free(&p->image_keys);
-    free(p->function_index.slots);
-    free(p->location_index.slots);
-    samp_hash_free(&p->thread_by_id);
-    samp_pool_free(&p->strings);
+    free(shared->images.at);
+    free(shared->functions.at);
+    free(shared->locations.at);
+    free(shared->function_of.at);
+    free(shared->thread_callees.at);
+    free(shared->calls_by_node.at);
+    samp_portions_free(&shared->portions);
+    samp_stack_log_free(&shared->log);
+    samp_hash_free(&shared->image_keys);
+    free(shared->function_index.slots);
+    free(shared->location_index.slots);
+    samp_hash_free(&shared->thread_by_id);
+    samp_pool_free(&shared->strings);
 }
 
 void samp_profile_free(samp_profile *p)
@@ -109,15 +108,9 @@ void samp_profile_free(samp_profile *p)
     while (p && atomic_fetch_sub(&p->holders->count, 1) == 1) {
         samp_profile *origin = p->origin ? p->origin->profile : NULL;
 
-#define RELEASE(array) (free(p->array.at), p->array.at = NULL)
-        FOR_OWN_ARRAYS(RELEASE);
-        /* An order that was made up for a view is its own. */
-        if (!origin || !origin->has_order) {
-            free(p->order.low.at);
-            free(p->order.high.at);
-        }
+        free_own(p);
         if (!origin)
-            free_shared(p);
+            free_shared(&p->shared);
         free(p->holders);
         free(p);
         p = origin;

@@ -1,4 +1,4 @@
-/* Adding to the order. */
+/* Building, copying and freeing the order. */
 #include "profile/order.h"
 
 #include "base/limits.h"
@@ -45,4 +45,28 @@ samp_status samp_order_add(struct samp_order *order, struct samp_passage passage
         order->high.at[first + i] = (uint16_t)(nodes[i] >> 16);
     passage.first = (uint32_t)first;
     return samp_passages_add(&order->passages, passage, err);
+}
+
+bool samp_order_unshare(struct samp_order *order)
+{
+    if (order->low.count)
+        order->borrows_samples = true;
+    else
+        *order =
+            (struct samp_order){.passages = order->passages, .dropped = order->dropped};
+
+    bool has_passages = SAMP_UNSHARE(&order->passages);
+
+    return SAMP_UNSHARE(&order->dropped) && has_passages;
+}
+
+void samp_order_free(struct samp_order *order)
+{
+    if (!order->borrows_samples) {
+        free(order->low.at);
+        free(order->high.at);
+    }
+    free(order->passages.at);
+    free(order->dropped.at);
+    *order = (struct samp_order){0};
 }

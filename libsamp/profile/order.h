@@ -46,6 +46,8 @@ struct samp_order {
     samp_passages passages; /* rising in time within each thread */
     /* The halves of each sample's node. `high` is empty as long as it would be all 0. */
     SAMP_ARRAY(uint16_t) low, high;
+    bool borrows_samples; /* `low` and `high` belong to the order that this was copied
+                             from */
     /* A bit for each sample that a view has taken out of the log of callers, although its
      * node still has weight. It may end early, and serves without the rest too. */
     SAMP_ARRAY(uint8_t) dropped;
@@ -79,6 +81,14 @@ samp_status samp_passages_add(samp_passages *passages, struct samp_passage passa
 /* Adds the passage's samples, whose nodes these are. Its `first` is filled in. */
 samp_status samp_order_add(struct samp_order *order, struct samp_passage passage,
                            const uint32_t *nodes, samp_error *err);
+
+/* For an order that was copied by assignment: gives it all but the samples to itself. If
+ * there are none, it can get its own. False when memory runs out; it must still be freed.
+ */
+bool samp_order_unshare(struct samp_order *order);
+
+/* Leaves it empty. */
+void samp_order_free(struct samp_order *order);
 
 /* One sample. */
 struct samp_moment {

@@ -59,27 +59,28 @@ static uint64_t location_key(const struct samp_location *location)
 
 static uint64_t bytes_of(const samp_profile *p)
 {
-    return (uint64_t)SAMP_BYTES(&p->functions) + SAMP_BYTES(&p->locations) +
+    return (uint64_t)SAMP_BYTES(&p->shared.functions) + SAMP_BYTES(&p->shared.locations) +
            SAMP_BYTES(&p->threads) + SAMP_BYTES(&p->order.passages) +
            SAMP_BYTES(&p->order.low) + SAMP_BYTES(&p->order.high) +
-           SAMP_BYTES(&p->marks) + SAMP_BYTES(&p->thread_callees) + SAMP_BYTES(&p->runs) +
-           SAMP_BYTES(&p->overlay_loads) + samp_tree_bytes(&p->stacks) +
-           SAMP_BYTES(&p->log.words) + samp_pool_bytes(&p->strings) +
-           (p->function_index.slot_count + p->location_index.slot_count) *
+           SAMP_BYTES(&p->marks) + SAMP_BYTES(&p->shared.thread_callees) +
+           SAMP_BYTES(&p->runs) + SAMP_BYTES(&p->overlay_loads) +
+           samp_tree_bytes(&p->stacks) + SAMP_BYTES(&p->shared.log.words) +
+           samp_pool_bytes(&p->shared.strings) +
+           (p->shared.function_index.slot_count + p->shared.location_index.slot_count) *
                sizeof(uint64_t);
 }
 
 samp_status samp_profile_check_limits(const samp_profile *p, samp_error *err)
 {
-    SAMP_TRY(samp_check_count(p->functions.count, SAMP_MAX_FUNCTIONS,
+    SAMP_TRY(samp_check_count(p->shared.functions.count, SAMP_MAX_FUNCTIONS,
                               "functions or unnamed addresses", err));
-    SAMP_TRY(samp_check_count(p->locations.count, SAMP_MAX_LOCATIONS,
+    SAMP_TRY(samp_check_count(p->shared.locations.count, SAMP_MAX_LOCATIONS,
                               "distinct addresses", err));
     SAMP_TRY(samp_check_count(p->threads.count, SAMP_MAX_THREADS, "threads", err));
     SAMP_TRY(samp_check_count(p->marks.count, SAMP_MAX_MARKS, "marks", err));
     SAMP_TRY(samp_check_count(p->overlay_loads.count, SAMP_MAX_OVERLAY_EVENTS,
                               "overlay loads", err));
-    SAMP_TRY(samp_check_texts(&p->strings, err));
+    SAMP_TRY(samp_check_texts(&p->shared.strings, err));
     return samp_check_bytes(bytes_of(p), SAMP_MAX_PROFILE,
                             "the profile's stacks, samples, marks and names", err);
 }
@@ -92,11 +93,11 @@ static samp_status grown(const samp_profile *p, bool allocated, samp_error *err)
 samp_status samp_profile_image(samp_profile *p, struct samp_span path,
                                uint32_t time_stamp, uint32_t *index, samp_error *err)
 {
-    const char *recorded = samp_intern(&p->strings, path);
+    const char *recorded = samp_intern(&p->shared.strings, path);
     uint64_t key = samp_pair_key(samp_string_id(recorded), time_stamp);
 
-    *index = samp_hash_number(&p->image_keys, key);
-    if (*index != p->images.count)
+    *index = samp_hash_number(&p->shared.image_keys, key);
+    if (*index != p->shared.images.count)
         return samp_allocated(*index != SAMP_NONE, err);
     if (*index >= SAMP_MAX_MAPPINGS + 8 || path.size > UINT16_MAX / 2)
         return samp_fail(err, SAMP_E_LIMIT, "more than %u images, or a path above 32 KiB",
@@ -108,7 +109,7 @@ samp_status samp_profile_image(samp_profile *p, struct samp_span path,
         .time_stamp = time_stamp,
         .symbol_files = p->empty,
         .searched = p->empty};
-    return grown(p, SAMP_PUSH(&p->images, image), err);
+    return grown(p, SAMP_PUSH(&p->shared.images, image), err);
 }
 
 samp_status samp_profile_function(samp_profile *p, struct samp_function function,
@@ -123,11 +124,13 @@ samp_status samp_profile_function(samp_profile *p, struct samp_function function
                         function.image),
                 link_key(function.entry));
 
-    *index = samp_index_add(&p->function_index, key, p->functions.at, p->functions.count,
-                            sizeof function, &function, is_same_function);
-    if (*index < p->functions.count)
+    *index = samp_index_add(&p->shared.function_index, key, p->shared.functions.at,
+                            p->shared.functions.count, sizeof function, &function,
+                            is_same_function);
+    if (*index < p->shared.functions.count)
         return SAMP_OK;
-    return grown(p, *index != SAMP_NONE && SAMP_PUSH(&p->functions, function), err);
+    return grown(p, *index != SAMP_NONE && SAMP_PUSH(&p->shared.functions, function),
+                 err);
 }
 
 samp_status samp_profile_location(samp_profile *p, struct samp_location location,
@@ -136,14 +139,15 @@ samp_status samp_profile_location(samp_profile *p, struct samp_location location
     location.file = or_empty(p, location.file);
     p->has_lines |= location.line > 0;
     p->has_waiting |= location.is_waiting;
-    *index =
-        samp_index_add(&p->location_index, location_key(&location), p->locations.at,
-                       p->locations.count, sizeof location, &location, is_same_location);
-    if (*index < p->locations.count)
+    *index = samp_index_add(&p->shared.location_index, location_key(&location),
+                            p->shared.locations.at, p->shared.locations.count,
+                            sizeof location, &location, is_same_location);
+    if (*index < p->shared.locations.count)
         return SAMP_OK;
     return grown(p,
-                 *index != SAMP_NONE && SAMP_PUSH(&p->function_of, location.function) &&
-                     SAMP_PUSH(&p->locations, location),
+                 *index != SAMP_NONE &&
+                     SAMP_PUSH(&p->shared.function_of, location.function) &&
+                     SAMP_PUSH(&p->shared.locations, location),
                  err);
 }
 
@@ -158,15 +162,15 @@ uint64_t samp_waiting_weight(const samp_profile *p)
 
 uint32_t samp_working_twin(const samp_profile *p, uint32_t location)
 {
-    struct samp_location same = p->locations.at[location];
+    struct samp_location same = p->shared.locations.at[location];
 
     if (!same.is_waiting)
         return location;
     same.is_waiting = false;
 
     uint64_t slot =
-        *samp_index_probe(&p->location_index, samp_hash_mix(location_key(&same)),
-                          p->locations.at, sizeof same, &same, is_same_location);
+        *samp_index_probe(&p->shared.location_index, samp_hash_mix(location_key(&same)),
+                          p->shared.locations.at, sizeof same, &same, is_same_location);
 
     return slot ? (uint32_t)slot - 1 : location;
 }
@@ -174,15 +178,16 @@ uint32_t samp_working_twin(const samp_profile *p, uint32_t location)
 samp_status samp_profile_thread(samp_profile *p, uint64_t id, uint32_t *index,
                                 samp_error *err)
 {
-    if ((*index = samp_hash_get(&p->thread_by_id, id)) != SAMP_NONE)
+    if ((*index = samp_hash_get(&p->shared.thread_by_id, id)) != SAMP_NONE)
         return SAMP_OK;
     struct samp_thread thread = {
         .id = id, .name = p->empty, .root = SAMP_NONE, .first_passage = SAMP_NONE};
     *index = (uint32_t)p->threads.count;
     SAMP_TRY(samp_tree_descend(&p->stacks, &thread.root, *index, err));
-    return grown(
-        p, SAMP_PUSH(&p->threads, thread) && samp_hash_put(&p->thread_by_id, id, *index),
-        err);
+    return grown(p,
+                 SAMP_PUSH(&p->threads, thread) &&
+                     samp_hash_put(&p->shared.thread_by_id, id, *index),
+                 err);
 }
 
 samp_status samp_profile_root(samp_profile *p, uint64_t id, uint32_t *node,
@@ -200,13 +205,13 @@ void samp_profile_put_first(samp_profile *p, uint32_t image)
     if (!image)
         return;
 
-    struct samp_profile_image program = p->images.at[image];
+    struct samp_profile_image program = p->shared.images.at[image];
 
-    memmove(p->images.at + 1, p->images.at, image * sizeof program);
-    p->images.at[0] = program;
-    for (size_t i = 0; i < p->functions.count; i++)
-        p->functions.at[i].image =
-            samp_index_after_putting_first(p->functions.at[i].image, image);
+    memmove(p->shared.images.at + 1, p->shared.images.at, image * sizeof program);
+    p->shared.images.at[0] = program;
+    for (size_t i = 0; i < p->shared.functions.count; i++)
+        p->shared.functions.at[i].image =
+            samp_index_after_putting_first(p->shared.functions.at[i].image, image);
 }
 
 const char *samp_unit_name(enum samp_unit unit)
@@ -231,9 +236,10 @@ samp_status samp_profile_weigh(samp_profile *p, uint32_t node, uint64_t weight,
 samp_status samp_profile_count_calls(samp_profile *p, uint32_t node, uint64_t calls,
                                      samp_error *err)
 {
-    SAMP_TRY(samp_allocated(SAMP_EXTEND(&p->calls_by_node, (size_t)node + 1), err));
-    p->calls_by_node.at[node] =
-        SAMP_MIN(samp_add_capped(p->calls_by_node.at[node], calls), SAMP_MAX_WEIGHT);
+    SAMP_TRY(
+        samp_allocated(SAMP_EXTEND(&p->shared.calls_by_node, (size_t)node + 1), err));
+    p->shared.calls_by_node.at[node] = SAMP_MIN(
+        samp_add_capped(p->shared.calls_by_node.at[node], calls), SAMP_MAX_WEIGHT);
     return SAMP_OK;
 }
 
@@ -332,8 +338,9 @@ static void link_passages(samp_profile *p)
 samp_status samp_profile_finish(samp_profile *p, samp_error *err)
 {
     if (!*p->program)
-        p->program = p->images.count && *p->images.at[0].name && !p->images.at[0].zone
-                         ? p->images.at[0].path
+        p->program = p->shared.images.count && *p->shared.images.at[0].name &&
+                             !p->shared.images.at[0].zone
+                         ? p->shared.images.at[0].path
                          : samp_profile_text(p, samp_base_name(samp_span_of(p->source)));
     sort_marks(p);
     link_passages(p);
@@ -347,5 +354,5 @@ samp_status samp_profile_finish(samp_profile *p, samp_error *err)
                                     .has_order = samp_has_true_order(p),
                                     .has_calls = samp_has_calls(p),
                                     .lacks_self = samp_lacks_self(p)};
-    return grown(p, !p->strings.failed, err);
+    return grown(p, !p->shared.strings.failed, err);
 }

@@ -1,9 +1,9 @@
 /* The model that every format is read into and written from. Its memory grows with the
  * distinct locations and stacks, not with the samples, unless their order is needed.
- * All texts are interned in `strings`, fit to show, and empty rather than NULL.
+ * All texts are interned in `shared.strings`, fit to show, and empty rather than NULL.
  *
- * Once it is finished and handed on, nothing changes it. A view is a copy with weights,
- * times, marks and calls of its own, which shares all the rest. */
+ * Once it is finished and handed on, nothing changes it. A view is a profile too: it
+ * borrows the `shared` part of its origin, and has a copy of the rest. */
 #ifndef SAMP_PROFILE_PROFILE_H
 #define SAMP_PROFILE_PROFILE_H
 
@@ -130,20 +130,61 @@ enum samp_profile_kind {
     SAMP_CALL_TOTALS
 };
 
+/* The arrays of samp_measured, declared in the same way as SAMP_OWN_ARRAYS below. */
+// clang-format off
+#define SAMP_MEASURED_ARRAYS(ARRAY) \
+    ARRAY(SAMP_ARRAY(struct samp_call_figures), calls) /* by function */ \
+    ARRAY(SAMP_ARRAY(struct samp_call_pair), pairs) \
+    ARRAY(SAMP_ARRAY(samp_kprf_thread), threads)
+// clang-format on
+
+#define SAMP_DECLARE_ARRAY(type, name) type name;
+
 /* The figures of calls, which have no stacks. In a profile of stacks this is empty,
  * unless `calls` were estimated for a writer; see profile/calls.h. */
 struct samp_measured {
-    SAMP_ARRAY(struct samp_call_figures) calls; /* by function */
-    SAMP_ARRAY(struct samp_call_pair) pairs;
-    SAMP_ARRAY(samp_kprf_thread) threads;
+    SAMP_MEASURED_ARRAYS(SAMP_DECLARE_ARRAY)
     /* The input was converted from samples. Only the sums of its times were measured: not
      * the number of calls, minima or maxima, nor any figure of a thread but its time. */
     bool has_estimates;
 };
 
+/* What only a reader adds to. A view holds these members by value, which saves loops over
+ * samples a pointer to follow, but must neither grow them nor write to their elements. */
+struct samp_shared {
+    struct samp_pool strings;
+    SAMP_ARRAY(struct samp_profile_image) images; /* the program first */
+    SAMP_ARRAY(struct samp_function) functions;
+    SAMP_ARRAY(struct samp_location) locations;
+    samp_indexes function_of; /* by location; a compact copy, for loops over samples */
+    SAMP_ARRAY(struct samp_thread_callees) thread_callees; /* but for the first thread */
+    struct samp_stack_log log; /* empty unless the profile `may_log` */
+    /* How many calls made up a stack's bytes or events; may end early. */
+    SAMP_ARRAY(uint64_t) calls_by_node;
+    struct samp_portions portions; /* of merged runs, unless the profile `has_order` */
+
+    struct samp_index function_index, location_index;
+    struct samp_hash image_keys, thread_by_id;
+};
+
+/* The arrays that each view has to itself. This is their only declaration: the members of
+ * samp_profile, their copying and their freeing are all expanded from it. */
+// clang-format off
+#define SAMP_OWN_ARRAYS(ARRAY) \
+    /* By function: its total less its self, if the profile lacks stacks. */ \
+    ARRAY(SAMP_ARRAY(uint64_t), in_callees) \
+    ARRAY(SAMP_ARRAY(struct samp_thread), threads) \
+    /* At least one, once the profile has been read. */ \
+    ARRAY(samp_run_list, runs) \
+    /* In time order, once the profile is finished. */ \
+    ARRAY(SAMP_ARRAY(struct samp_mark), marks) \
+    ARRAY(SAMP_ARRAY(struct samp_overlay_load), overlay_loads) \
+    /* Hashes of the filters that the profile has been through. */ \
+    ARRAY(SAMP_ARRAY(uint64_t), filters)
+// clang-format on
+
 struct samp_profile {
     samp_profile_facts facts; /* filled in by samp_profile_finish() */
-    struct samp_pool strings;
     const char *empty;
     const char *source; /* the input's name */
     const char *source_folder;
@@ -178,29 +219,13 @@ struct samp_profile {
     bool shows_waits;       /* the code of the program was searched for waits */
     bool has_only_slow_frames;
 
-    SAMP_ARRAY(struct samp_profile_image) images; /* the program first */
-    SAMP_ARRAY(struct samp_function) functions;
-    SAMP_ARRAY(struct samp_location) locations;
-    samp_indexes function_of; /* by location; a compact copy, for loops over samples */
-    /* By function: its total less its self, if it lacks stacks. */
-    SAMP_ARRAY(uint64_t) in_callees;
-    SAMP_ARRAY(struct samp_thread_callees) thread_callees; /* but for the first thread */
-    SAMP_ARRAY(struct samp_thread) threads;
-    struct samp_tree stacks;   /* below the roots, items are locations */
-    struct samp_stack_log log; /* empty unless it `may_log` */
-    /* How many calls made up a stack's bytes or events; may end early. */
-    SAMP_ARRAY(uint64_t) calls_by_node;
+    /* Whatever holds memory belongs in one of these parts. */
+    struct samp_shared shared;
+    struct samp_tree stacks; /* below the roots, items are locations */
     struct samp_order order;
-    samp_run_list runs;                 /* at least one, once it has been read */
-    struct samp_portions portions;      /* of merged runs, unless it `has_order` */
-    SAMP_ARRAY(struct samp_mark) marks; /* in time order, once finished */
-    SAMP_ARRAY(struct samp_overlay_load) overlay_loads;
     struct samp_measured measured;
+    SAMP_OWN_ARRAYS(SAMP_DECLARE_ARRAY)
 
-    struct samp_index function_index, location_index;
-    struct samp_hash image_keys, thread_by_id;
-
-    SAMP_ARRAY(uint64_t) filters; /* hashes of those that it has been through */
     struct samp_holders *holders; /* who keeps it alive; see lifetime.c */
     struct samp_holders *origin;  /* those of what it is a view of, or NULL */
 };
@@ -252,7 +277,7 @@ samp_status samp_profile_check_limits(const samp_profile *profile, samp_error *e
 
 static inline const char *samp_profile_text(samp_profile *profile, struct samp_span text)
 {
-    return samp_intern_escaped(&profile->strings, text);
+    return samp_intern_escaped(&profile->shared.strings, text);
 }
 
 /* Each finds its entry or adds it. Texts in the structs may be NULL for empty. */
@@ -310,7 +335,7 @@ samp_status samp_profile_finish(samp_profile *profile, samp_error *err);
 static inline const struct samp_function *samp_function_at(const samp_profile *profile,
                                                            uint32_t location)
 {
-    return &profile->functions.at[profile->locations.at[location].function];
+    return &profile->shared.functions.at[profile->shared.locations.at[location].function];
 }
 
 /* Whether the stack that ends in this node only waits. */
@@ -319,7 +344,7 @@ static inline bool samp_node_is_waiting(const samp_profile *profile, size_t node
     const struct samp_node *end = &profile->stacks.nodes.at[node];
 
     return profile->has_waiting && end->parent != SAMP_NONE &&
-           profile->locations.at[end->item].is_waiting;
+           profile->shared.locations.at[end->item].is_waiting;
 }
 
 /* The weight of all such stacks. */
@@ -333,8 +358,8 @@ static inline uint64_t samp_link_key(const samp_profile *profile, uint32_t funct
                                      struct samp_link link)
 {
     return samp_symbols_key(
-        &profile->images.at[profile->functions.at[function].image].symbols, link.section,
-        (samp_address){link.offset, link.segment});
+        &profile->shared.images.at[profile->shared.functions.at[function].image].symbols,
+        link.section, (samp_address){link.offset, link.segment});
 }
 
 /* Whether `measured.calls` came from the input, and give the total times. */

@@ -8,11 +8,11 @@ size_t samp_profile_count(const samp_profile *profile, samp_part part)
 {
     switch (part) {
     case SAMP_PART_IMAGES:
-        return profile->images.count;
+        return profile->shared.images.count;
     case SAMP_PART_FUNCTIONS:
-        return profile->functions.count;
+        return profile->shared.functions.count;
     case SAMP_PART_LOCATIONS:
-        return profile->locations.count;
+        return profile->shared.locations.count;
     case SAMP_PART_THREADS:
         return profile->threads.count;
     case SAMP_PART_STACKS:
@@ -35,9 +35,9 @@ static bool hand_over(void *out, size_t size, const void *entry, size_t known)
 bool samp_profile_get_image(const samp_profile *profile, size_t index,
                             samp_image_entry *out, size_t size)
 {
-    if (index >= profile->images.count)
+    if (index >= profile->shared.images.count)
         return false;
-    const struct samp_profile_image *image = &profile->images.at[index];
+    const struct samp_profile_image *image = &profile->shared.images.at[index];
     const samp_image_entry entry = {image->time_stamp, image->name, image->path};
 
     return hand_over(out, size, &entry, sizeof entry);
@@ -46,9 +46,9 @@ bool samp_profile_get_image(const samp_profile *profile, size_t index,
 bool samp_profile_get_function(const samp_profile *profile, size_t index,
                                samp_function_entry *out, size_t size)
 {
-    if (index >= profile->functions.count)
+    if (index >= profile->shared.functions.count)
         return false;
-    const struct samp_function *f = &profile->functions.at[index];
+    const struct samp_function *f = &profile->shared.functions.at[index];
     const samp_function_entry entry = {f->is_symbol, f->image,  f->name,
                                        f->raw_name,  f->module, f->file};
 
@@ -58,9 +58,9 @@ bool samp_profile_get_function(const samp_profile *profile, size_t index,
 bool samp_profile_get_location(const samp_profile *profile, size_t index,
                                samp_location_entry *out, size_t size)
 {
-    if (index >= profile->locations.count)
+    if (index >= profile->shared.locations.count)
         return false;
-    const struct samp_location *at = &profile->locations.at[index];
+    const struct samp_location *at = &profile->shared.locations.at[index];
     const struct samp_link link = profile->has_links ? at->link : (struct samp_link){0};
     const samp_location_entry entry = {at->function, at->file,     at->line,
                                        link.offset,  link.segment, link.section,

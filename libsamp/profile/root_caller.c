@@ -37,8 +37,9 @@ samp_status samp_profile_add_root_caller(samp_profile *p, uint32_t location,
                                          samp_error *err)
 {
     if (p->lacks & SAMP_NEED_STACKS) {
-        SAMP_TRY(samp_allocated(SAMP_EXTEND(&p->in_callees, p->functions.count), err));
-        p->in_callees.at[p->function_of.at[location]] += p->total;
+        SAMP_TRY(
+            samp_allocated(SAMP_EXTEND(&p->in_callees, p->shared.functions.count), err));
+        p->in_callees.at[p->shared.function_of.at[location]] += p->total;
         return SAMP_OK;
     }
 
@@ -48,9 +49,9 @@ samp_status samp_profile_add_root_caller(samp_profile *p, uint32_t location,
 
     if (status == SAMP_OK)
         status = samp_allocated(move_order(&p->order, moved, p->stacks.nodes.count), err);
-    for (size_t i = 0; status == SAMP_OK && i < p->portions.list.count; i++)
-        p->portions.list.at[i].node = moved[p->portions.list.at[i].node];
-    p->portions.latest.count = 0;
+    for (size_t i = 0; status == SAMP_OK && i < p->shared.portions.list.count; i++)
+        p->shared.portions.list.at[i].node = moved[p->shared.portions.list.at[i].node];
+    p->shared.portions.latest.count = 0;
     free(moved);
     return status;
 }

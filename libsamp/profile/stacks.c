@@ -14,7 +14,7 @@ bool samp_stacks_next_logged(struct samp_stacks *s)
 
     s->kept = SIZE_MAX;
     do {
-        if (!samp_stack_log_next(&p->log, &s->entry, s->locations))
+        if (!samp_stack_log_next(&p->shared.log, &s->entry, s->locations))
             return false;
         s->kept = SAMP_MIN(s->kept, s->entry.kept);
         s->node = s->entry.node;
@@ -36,7 +36,7 @@ bool samp_stacks_next(struct samp_stacks *s)
 
         s->node = s->next_node++;
         if (!node->weight || node->parent == SAMP_NONE ||
-            samp_is_logged(&p->log, s->node))
+            samp_is_logged(&p->shared.log, s->node))
             continue;
         /* Level 0 of the walk is the thread. */
         samp_walk_to(&s->walk, s->node);

@@ -31,7 +31,7 @@ void samp_stacks_free(struct samp_stacks *stacks);
 static inline uint32_t samp_stacks_function(const struct samp_stacks *stacks,
                                             size_t level)
 {
-    return stacks->profile->function_of.at[stacks->locations[level]];
+    return stacks->profile->shared.function_of.at[stacks->locations[level]];
 }
 
 #endif

@@ -92,6 +92,12 @@ uint64_t *samp_tree_totals(const struct samp_tree *tree)
     return totals;
 }
 
+bool samp_tree_unshare(struct samp_tree *tree)
+{
+    *tree = (struct samp_tree){.nodes = tree->nodes};
+    return SAMP_UNSHARE(&tree->nodes);
+}
+
 void samp_tree_free(struct samp_tree *tree)
 {
     free(tree->nodes.at);

@@ -37,6 +37,11 @@ static inline size_t samp_tree_bytes(const struct samp_tree *tree)
            tree->index.slot_count * sizeof *tree->index.slots;
 }
 
+/* For a tree that was copied by assignment: gives it nodes of its own, to weigh anew. No
+ * node can be found or added in it. False when memory runs out; it must still be freed.
+ */
+bool samp_tree_unshare(struct samp_tree *tree);
+
 void samp_tree_free(struct samp_tree *tree);
 
 /* The longest path: importers keep to the limit, and a root and the odd added level come

@@ -13,11 +13,11 @@ static void put_link(samp_report *r, const struct samp_call_link *link)
     samp_put_text(r, relations[link->relation]);
     samp_put_known(r, !is_pair, link->self);
     samp_put_known(r, has_total, link->total);
-    samp_put_function(r, &p->functions.at[link->other]);
+    samp_put_function(r, &p->shared.functions.at[link->other]);
     samp_put_total_share(r, has_total, link->total);
     samp_put_seconds(r, has_total, (double)link->total);
-    samp_put_text(r, p->functions.at[link->subject].name);
-    samp_put_text(r, p->functions.at[link->subject].module);
+    samp_put_text(r, p->shared.functions.at[link->subject].name);
+    samp_put_text(r, p->shared.functions.at[link->subject].module);
     if (samp_has_call_pairs(p))
         samp_put_count(r, link->calls);
 }

@@ -13,7 +13,7 @@ static void put_contrast(samp_report *r, const struct samp_frames *f,
 static void put_suspects(samp_report *r, const struct samp_frames *f,
                          const struct samp_slow_frames *slow)
 {
-    const struct samp_function *functions = r->profile->functions.at;
+    const struct samp_function *functions = r->profile->shared.functions.at;
     size_t count = slow->suspects.count;
     size_t shown = r->options->top ? SAMP_MIN(r->options->top, count) : count;
     struct samp_contrast rest = {0, 0};
@@ -94,7 +94,7 @@ static void put_worst(samp_report *r, const struct samp_frames *f,
         samp_put_time(r, w->hot[i].weight);
         samp_put_share(r, w->hot[i].weight, w->weight);
         if (w->hot[i].weight)
-            samp_put_function(r, &r->profile->functions.at[w->hot[i].function]);
+            samp_put_function(r, &r->profile->shared.functions.at[w->hot[i].function]);
         else
             samp_put_nothing(r, 3);
     }

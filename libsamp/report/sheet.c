@@ -166,7 +166,7 @@ void samp_put_function(samp_report *r, const struct samp_function *function)
 {
     samp_put_text(r, function->name);
     samp_put_text(r, function->module);
-    samp_put_text(r, r->profile->images.at[function->image].name);
+    samp_put_text(r, r->profile->shared.images.at[function->image].name);
 }
 
 void samp_put_address(samp_report *r, const samp_profile *p,

@@ -111,7 +111,7 @@ static void put_range(samp_report *r, const struct samp_hot_range *range)
     samp_put_count(r, range->self);
     samp_put_share(r, range->self, r->profile->total);
     samp_put_time(r, range->self);
-    samp_put_text(r, r->profile->images.at[range->image].name);
+    samp_put_text(r, r->profile->shared.images.at[range->image].name);
     samp_put_count(r, range->first.section);
     samp_put_count(r, range->first.segment);
     samp_put_count(r, range->first.offset);

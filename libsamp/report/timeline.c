@@ -21,7 +21,7 @@ static void put_heats(samp_report *r, const struct samp_timeline *t)
         put_phase(r, t, heat->phase);
         samp_put_count(r, heat->weight);
         samp_put_share(r, heat->weight, t->phases.at[heat->phase].weight);
-        samp_put_function(r, &r->profile->functions.at[heat->function]);
+        samp_put_function(r, &r->profile->shared.functions.at[heat->function]);
     }
 }
 

@@ -17,14 +17,16 @@ static const char *const identities[] = {
 static void put_identity(samp_report *r, enum samp_grouping by,
                          const struct samp_ranked *row)
 {
-    const struct samp_location *location = &r->profile->locations.at[row->group.location];
-    const struct samp_function *function = &r->profile->functions.at[location->function];
+    const struct samp_location *location =
+        &r->profile->shared.locations.at[row->group.location];
+    const struct samp_function *function =
+        &r->profile->shared.functions.at[location->function];
 
     samp_put_text(r, row->name);
     if (samp_is_within_function(by))
         samp_put_text(r, function->module);
     if (by != SAMP_BY_IMAGE)
-        samp_put_text(r, r->profile->images.at[function->image].name);
+        samp_put_text(r, r->profile->shared.images.at[function->image].name);
     if (by == SAMP_BY_LINE || by == SAMP_BY_ADDRESS) {
         samp_put_text(r, samp_line_file(location));
         samp_put_nonzero(r, location->line);
@@ -44,7 +46,7 @@ static void put_address_details(samp_report *r, const struct samp_ranked *row)
     const samp_profile *p = r->profile;
     const struct samp_function *function = samp_function_at(p, row->group.location);
     uint32_t offset =
-        p->locations.at[row->group.location].link.offset - function->entry.offset;
+        p->shared.locations.at[row->group.location].link.offset - function->entry.offset;
     bool is_known = p->has_links && function->is_symbol;
 
     samp_put_place(r, row->name, is_known, offset);

@@ -105,7 +105,7 @@ static samp_status build(const samp_report *r, struct call_tree *t, samp_error *
     struct samp_heavy_paths paths = {.profile = p, .is_inverted = r->options->invert};
 
     if (!p->has_stacks ||
-        (!p->log.words.count && p->stacks.nodes.count <= MOST_NODES_TO_FOLD))
+        (!p->shared.log.words.count && p->stacks.nodes.count <= MOST_NODES_TO_FOLD))
         return build_whole(r, t, err);
 
     samp_status status = build_heavy(&paths, r->options->top, t, err);
@@ -121,7 +121,7 @@ static void put_node(samp_report *r, const struct samp_fold *fold,
     const samp_profile *p = r->profile;
     const struct samp_node *node = &fold->tree.nodes.at[row.node];
     const struct samp_frame *frame = &fold->frames.at[node->item];
-    struct samp_function shown = p->functions.at[frame->function];
+    struct samp_function shown = p->shared.functions.at[frame->function];
     uint64_t self = node->weight;
 
     /* Inverted, it is the top level that does the work itself. */

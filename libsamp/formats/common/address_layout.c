@@ -17,18 +17,19 @@ enum {
 static bool make_up_links(struct samp_layout *layout)
 {
     const samp_profile *p = layout->profile;
-    uint32_t *used = samp_zeroed(p->functions.count + p->images.count, sizeof *used);
+    uint32_t *used =
+        samp_zeroed(p->shared.functions.count + p->shared.images.count, sizeof *used);
 
-    layout->entries = samp_zeroed(p->functions.count, sizeof *layout->entries);
-    layout->offsets = samp_zeroed(p->locations.count, sizeof *layout->offsets);
+    layout->entries = samp_zeroed(p->shared.functions.count, sizeof *layout->entries);
+    layout->offsets = samp_zeroed(p->shared.locations.count, sizeof *layout->offsets);
     bool good = used && layout->entries && layout->offsets;
-    for (size_t i = 0; good && i < p->locations.count; i++) {
-        layout->offsets[i] = used[p->locations.at[i].function];
-        used[p->locations.at[i].function] += LOCATION_SIZE;
+    for (size_t i = 0; good && i < p->shared.locations.count; i++) {
+        layout->offsets[i] = used[p->shared.locations.at[i].function];
+        used[p->shared.locations.at[i].function] += LOCATION_SIZE;
     }
-    for (size_t i = 0; good && i < p->functions.count; i++) {
-        uint32_t image = p->functions.at[i].image;
-        uint32_t *image_size = &used[p->functions.count + image];
+    for (size_t i = 0; good && i < p->shared.functions.count; i++) {
+        uint32_t image = p->shared.functions.at[i].image;
+        uint32_t *image_size = &used[p->shared.functions.count + image];
 
         layout->entries[i] =
             (struct samp_link){*image_size, (uint16_t)(SAMP_MADE_UP_SEGMENT + image), 0};
@@ -41,12 +42,12 @@ static bool make_up_links(struct samp_layout *layout)
 struct samp_link samp_layout_entry(const struct samp_layout *layout, uint32_t function)
 {
     return layout->entries ? layout->entries[function]
-                           : layout->profile->functions.at[function].entry;
+                           : layout->profile->shared.functions.at[function].entry;
 }
 
 struct samp_link samp_layout_link(const struct samp_layout *layout, uint32_t location)
 {
-    const struct samp_location *real = &layout->profile->locations.at[location];
+    const struct samp_location *real = &layout->profile->shared.locations.at[location];
     struct samp_link link = samp_layout_entry(layout, real->function);
 
     if (!layout->offsets)
@@ -58,7 +59,7 @@ struct samp_link samp_layout_link(const struct samp_layout *layout, uint32_t loc
 struct samp_profile_image samp_layout_image(const struct samp_layout *layout,
                                             uint32_t image)
 {
-    struct samp_profile_image result = layout->profile->images.at[image];
+    struct samp_profile_image result = layout->profile->shared.images.at[image];
 
     if (!layout->profile->has_links) {
         result.addressing = SAMP_SEGMENTED;
@@ -71,7 +72,7 @@ struct samp_profile_image samp_layout_image(const struct samp_layout *layout,
 
 const char *samp_layout_path(const struct samp_layout *layout, uint32_t image)
 {
-    const char *path = layout->profile->images.at[image].recorded_path;
+    const char *path = layout->profile->shared.images.at[image].recorded_path;
 
     if (image < layout->paths.count)
         return layout->paths.at[image];
@@ -166,17 +167,18 @@ samp_status samp_layout_make(const samp_profile *p, unsigned flags,
     layout->profile = p;
     layout->flags = flags;
     SAMP_TRY(samp_allocated(p->has_links || make_up_links(layout), err));
-    for (uint32_t i = 0; i < p->locations.count; i++)
+    for (uint32_t i = 0; i < p->shared.locations.count; i++)
         SAMP_TRY(samp_allocated(
             cover(layout, samp_function_at(p, i)->image, samp_layout_link(layout, i)),
             err));
     /* The main program gets a region even if it has no samples. Otherwise it would be
      * missing from the output, and a library would be taken for it. */
-    if (p->images.count && samp_layout_image(layout, 0).bases.count &&
+    if (p->shared.images.count && samp_layout_image(layout, 0).bases.count &&
         !has_region(layout, 0))
         SAMP_TRY(samp_allocated(
             cover(layout, 0,
-                  (struct samp_link){.segment = p->images.at[0].bases.at[0].segment}),
+                  (struct samp_link){.segment =
+                                         p->shared.images.at[0].bases.at[0].segment}),
             err));
     SAMP_SORT(&layout->regions, by_base);
     lay_out(layout, true);

@@ -13,7 +13,7 @@ samp_status samp_import_frames_seek_program(struct samp_import_frames *f,
     if (f->options->load_address)
         samp_parse_address(samp_span_of(f->options->load_address), &f->load);
     SAMP_TRY(samp_search_start(&f->search, samp_input_path(input), f->options,
-                               &f->names.profile->strings, err));
+                               &f->names.profile->shared.strings, err));
     return samp_lone_program_find(&f->program, &f->search, err);
 }
 
@@ -27,13 +27,13 @@ static samp_status load_symbols(struct samp_import_frames *f, samp_error *err)
                                  .base_count = f->program.bases.count};
 
     SAMP_TRY(samp_profile_image(p, samp_span_of(target.path), 0, &f->image, err));
-    struct samp_profile_image *image = &p->images.at[f->image];
+    struct samp_profile_image *image = &p->shared.images.at[f->image];
     image->addressing = target.addressing;
     for (size_t i = 0; i < target.base_count; i++)
         SAMP_TRY(samp_allocated(SAMP_PUSH(&image->bases, target.bases[i]), err));
     SAMP_TRY(samp_search_announce(&f->search, target.path, err));
     SAMP_TRY(samp_search_load(&f->search, &target, &f->symbols, err));
-    return samp_symbols_add_found(&f->symbols, &p->strings, f->options, err);
+    return samp_symbols_add_found(&f->symbols, &p->shared.strings, f->options, err);
 }
 
 /* The address as a location keeps it. */
@@ -139,7 +139,7 @@ static void warn_of_misfit(const struct samp_import_frames *f)
         samp_note(
             f->options, p->source,
             "%zu of its %zu addresses are outside the code of %s; %s", f->outside,
-            f->addresses, p->images.at[0].name,
+            f->addresses, p->shared.images.at[0].name,
             f->options->load_address
                 ? "check --load-address, which is hexadecimal; a paragraph is ssss:0"
                 : "if they are not link addresses, give --load-address");
@@ -150,7 +150,7 @@ samp_status samp_import_frames_finish(struct samp_import_frames *f, samp_error *
     samp_profile *p = f->names.profile;
     bool has_names = f->names.names.count > 0;
 
-    if (!p->images.count)
+    if (!p->shared.images.count)
         SAMP_TRY(samp_profile_image(p, samp_span_of(""), 0, &f->image, err));
     if (has_names || !f->addresses)
         SAMP_TRY(samp_import_names_finish(&f->names, f->options, err));

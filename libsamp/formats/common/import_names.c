@@ -16,33 +16,34 @@ samp_status samp_import_names_function(struct samp_import_names *n, struct samp_
     if (!name.size)
         name = samp_span_of(SAMP_UNKNOWN_NAME);
     function.name = samp_profile_text(p, name);
-    n->raw_labels.strings = &p->strings;
+    n->raw_labels.strings = &p->shared.strings;
     /* Escaping can give two different names the same text, so they are numbered. A name
      * that was written with its module needs no number, as the module tells it apart. */
     if (strchr(function.name, '\\') && samp_span_equal(name, as_written))
-        function.name =
-            samp_label(&n->raw_labels, samp_string_id(samp_intern(&p->strings, name)),
-                       function.name);
+        function.name = samp_label(&n->raw_labels,
+                                   samp_string_id(samp_intern(&p->shared.strings, name)),
+                                   function.name);
     function.is_symbol = function.name[0] != '[';
     SAMP_TRY(samp_profile_function(p, function, index, err));
     if (*index < n->names.count)
         return SAMP_OK;
     struct samp_imported_name named = {
-        samp_spell(&p->strings, samp_span_of(function.name), SAMP_SPELT_BY_GCC),
+        samp_spell(&p->shared.strings, samp_span_of(function.name), SAMP_SPELT_BY_GCC),
         samp_string_id(function.name)};
-    return samp_allocated(
-        !p->strings.failed && samp_overloads_add(&n->overloads, &named.spellings) &&
-            SAMP_EXTEND(&n->names, *index) && SAMP_PUSH(&n->names, named),
-        err);
+    return samp_allocated(!p->shared.strings.failed &&
+                              samp_overloads_add(&n->overloads, &named.spellings) &&
+                              SAMP_EXTEND(&n->names, *index) &&
+                              SAMP_PUSH(&n->names, named),
+                          err);
 }
 
 samp_status samp_import_names_address(struct samp_import_names *n, uint32_t image,
                                       uint64_t offset, uint32_t *index, samp_error *err)
 {
     samp_profile *p = n->profile;
-    const char *place = p->images.at[image].name;
+    const char *place = p->shared.images.at[image].name;
     struct samp_span name = samp_span_of(samp_intern_printf(
-        &p->strings, "[%s%s0x%" PRIx64 "]", place, *place ? "+" : "", offset));
+        &p->shared.strings, "[%s%s0x%" PRIx64 "]", place, *place ? "+" : "", offset));
 
     return samp_import_names_function(n, name, name,
                                       (struct samp_function){.image = image}, index, err);
@@ -73,18 +74,18 @@ samp_status samp_import_names_finish(struct samp_import_names *n,
                                      const samp_options *options, samp_error *err)
 {
     samp_profile *p = n->profile;
-    struct samp_labels labels = {.strings = &p->strings};
+    struct samp_labels labels = {.strings = &p->shared.strings};
 
     /* gcc has several symbols for one constructor, which all demangle alike. */
     for (size_t i = 0; i < n->names.count; i++)
         if (n->names.at[i].spellings.raw)
-            p->functions.at[i].name =
+            p->shared.functions.at[i].name =
                 samp_label(&labels, n->names.at[i].identity,
                            samp_choose_spelling(&n->overloads, &n->names.at[i].spellings,
                                                 options->names));
     samp_labels_free(&labels);
     p->embeds_names = true;
-    return samp_allocated(!p->strings.failed, err);
+    return samp_allocated(!p->shared.strings.failed, err);
 }
 
 void samp_import_names_free(struct samp_import_names *n)

@@ -8,11 +8,11 @@ static samp_status locate_outside(samp_profile *p, enum samp_zone zone, uint64_t
                                   uint32_t *index, samp_error *err)
 {
     struct samp_function function = {
-        .name = samp_intern_text(&p->strings, samp_zone_name(zone))};
+        .name = samp_intern_text(&p->shared.strings, samp_zone_name(zone))};
     struct samp_location location = {.address = address};
 
     SAMP_TRY(samp_profile_image(p, samp_span_of(function.name), 0, &function.image, err));
-    p->images.at[function.image].zone = zone;
+    p->shared.images.at[function.image].zone = zone;
     SAMP_TRY(samp_profile_function(p, function, &location.function, err));
     return samp_profile_location(p, location, index, err);
 }
@@ -23,8 +23,8 @@ samp_status samp_locate_place(samp_profile *p, const struct samp_place *place,
 {
     struct samp_naming naming = samp_name_place(
         place, symbols,
-        place->zone == SAMP_IN_IMAGE ? p->images.at[place->image].name : NULL,
-        &p->strings);
+        place->zone == SAMP_IN_IMAGE ? p->shared.images.at[place->image].name : NULL,
+        &p->shared.strings);
     const struct samp_answer *answer = &naming.answer;
     bool is_coarse = !samp_keeps_addresses(p, symbols);
 
@@ -109,14 +109,14 @@ static void warn_of_gaps(const struct samp_symbols *symbols, const samp_options 
 void samp_adopt_symbols(samp_profile *p, uint32_t index, struct samp_symbols *found,
                         bool is_used, const samp_options *options)
 {
-    struct samp_profile_image *image = &p->images.at[index];
+    struct samp_profile_image *image = &p->shared.images.at[index];
     const struct samp_symbols *symbols = &image->symbols;
 
     samp_symbols_free(&image->symbols);
     image->symbols = *found;
     *found = (struct samp_symbols){0};
 
-    image->symbol_files = samp_symbols_describe(symbols, &p->strings);
+    image->symbol_files = samp_symbols_describe(symbols, &p->shared.strings);
     image->searched = symbols->searched;
     image->lacks_statics = samp_symbols_lack_statics(symbols);
     p->embeds_names |= symbols->tables.count && symbols->tables.at[0].is_foreign;
@@ -131,7 +131,7 @@ void samp_adopt_symbols(samp_profile *p, uint32_t index, struct samp_symbols *fo
 samp_status samp_load_image_symbols(samp_profile *p, uint32_t index, uint32_t map_stamp,
                                     struct samp_search *search, samp_error *err)
 {
-    const struct samp_profile_image *image = &p->images.at[index];
+    const struct samp_profile_image *image = &p->shared.images.at[index];
     struct samp_target target = {.path = image->recorded_path,
                                  .is_main = index == 0,
                                  .time_stamp = map_stamp,
@@ -142,7 +142,8 @@ samp_status samp_load_image_symbols(samp_profile *p, uint32_t index, uint32_t ma
     samp_status status = samp_search_load(search, &target, &symbols, err);
 
     if (status == SAMP_OK)
-        status = samp_symbols_add_found(&symbols, &p->strings, search->options, err);
+        status =
+            samp_symbols_add_found(&symbols, &p->shared.strings, search->options, err);
     bool lost_map = map_stamp && !symbols.tables.count;
     if (status == SAMP_OK && lost_map && index == 0 && !search->options->no_symbols)
         samp_note(search->options, p->source,

@@ -33,19 +33,19 @@ void samp_labels_free(struct samp_labels *labels)
 
 static uint64_t name_key(const samp_profile *p, const char *const *files, size_t function)
 {
-    return samp_pair_key(samp_string_id(p->functions.at[function].name),
+    return samp_pair_key(samp_string_id(p->shared.functions.at[function].name),
                          files ? samp_string_id(files[function]) : 0);
 }
 
 const char **samp_function_labels(const samp_profile *p, struct samp_pool *strings,
                                   samp_clean_fn *clean, const char *const *files)
 {
-    const char **result = samp_zeroed(p->functions.count, sizeof(const char *));
+    const char **result = samp_zeroed(p->shared.functions.count, sizeof(const char *));
     struct samp_labels labels = {.strings = strings};
     struct samp_hash shared = {0}; /* by name: whether several functions have it */
     bool good = result;
 
-    for (size_t i = 0; good && i < p->functions.count; i++) {
+    for (size_t i = 0; good && i < p->shared.functions.count; i++) {
         uint64_t key = name_key(p, files, i);
 
         good = samp_hash_put(&shared, key, samp_hash_get(&shared, key) != SAMP_NONE);
@@ -53,9 +53,10 @@ const char **samp_function_labels(const samp_profile *p, struct samp_pool *strin
     /* Pass 0 registers the names that need no change, so that in a clash it is the
      * changed name that gets a number. */
     for (int pass = 0; good && pass < 2; pass++) {
-        for (uint32_t i = 0; i < p->functions.count; i++) {
-            const struct samp_function *f = &p->functions.at[i];
-            const char *place = *f->module ? f->module : p->images.at[f->image].name;
+        for (uint32_t i = 0; i < p->shared.functions.count; i++) {
+            const struct samp_function *f = &p->shared.functions.at[i];
+            const char *place =
+                *f->module ? f->module : p->shared.images.at[f->image].name;
             bool is_shared = samp_hash_get(&shared, name_key(p, files, i));
             const char *name =
                 is_shared && *place

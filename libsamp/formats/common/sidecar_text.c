@@ -29,14 +29,14 @@ static bool list_all(struct map_writer *w)
 {
     const samp_profile *p = w->profile;
 
-    for (uint32_t i = 0; i < p->functions.count; i++)
-        if (!list(&w->functions, p->functions.at[i].image,
+    for (uint32_t i = 0; i < p->shared.functions.count; i++)
+        if (!list(&w->functions, p->shared.functions.at[i].image,
                   samp_layout_entry(w->layout, i), i))
             return false;
     /* Where the layout has one address for a whole function, any line given for that
      * address would be wrong for most samples, so none is written. */
     bool has_lines = !(w->layout->flags & SAMP_LAYOUT_ONLY_ENTRIES);
-    for (uint32_t i = 0; has_lines && i < p->locations.count; i++)
+    for (uint32_t i = 0; has_lines && i < p->shared.locations.count; i++)
         if (*samp_location_file(p, i) &&
             !list(&w->locations, samp_function_at(p, i)->image,
                   samp_layout_link(w->layout, i), i))
@@ -82,7 +82,7 @@ static void add_functions(struct map_writer *w, uint32_t image)
            w->functions.at[w->next_function].key >> 48 == image;
          w->next_function++) {
         uint32_t index = w->functions.at[w->next_function].index;
-        const struct samp_function *f = &w->profile->functions.at[index];
+        const struct samp_function *f = &w->profile->shared.functions.at[index];
         struct samp_link entry = samp_layout_entry(w->layout, index);
 
         if (f->module != module)
@@ -106,7 +106,7 @@ static void add_lines(struct map_writer *w, uint32_t image)
             samp_buffer_printf(w->text, "\nLine numbers for %s\n",
                                file = samp_location_file(w->profile, index));
         samp_buffer_printf(w->text, "%5" PRIu32 " %04Xh:%08" PRIX32 "h\n",
-                           w->profile->locations.at[index].line, link.segment,
+                           w->profile->shared.locations.at[index].line, link.segment,
                            link.offset);
     }
 }
@@ -117,7 +117,7 @@ samp_status samp_sidecar_text(const struct samp_layout *layout, struct samp_buff
     struct map_writer w = {.profile = layout->profile, .layout = layout, .text = text};
     bool good = list_all(&w);
 
-    for (uint32_t i = 0; good && i < layout->profile->images.count; i++) {
+    for (uint32_t i = 0; good && i < layout->profile->shared.images.count; i++) {
         samp_buffer_text(text, "\nExecutable Image: ");
         samp_buffer_escaped(text, samp_span_of(samp_layout_path(layout, i)));
         samp_buffer_char(text, '\n');

@@ -230,28 +230,28 @@ static bool split_namesakes(samp_profile *p)
     bool ok = true;
 
     for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; ok && i < p->functions.count; i++) {
-            struct samp_function *f = &p->functions.at[i];
+        for (size_t i = 0; ok && i < p->shared.functions.count; i++) {
+            struct samp_function *f = &p->shared.functions.at[i];
             struct samp_span bare = without_module(f->name);
 
             if (!f->name[bare.size] || *f->module)
                 continue;
 
-            const char *name = samp_intern(&p->strings, bare);
+            const char *name = samp_intern(&p->shared.strings, bare);
             const char *module = f->name + bare.size + 2;
             uint32_t known = samp_hash_get(&is_shared, samp_string_id(name));
 
             if (pass == 0) {
                 ok = samp_hash_put(&is_shared, samp_string_id(name), known != SAMP_NONE);
             } else if (known == 1) {
-                f->module = samp_intern(&p->strings,
+                f->module = samp_intern(&p->shared.strings,
                                         (struct samp_span){module, strlen(module) - 1});
                 f->name = name;
             }
         }
     }
     samp_hash_free(&is_shared);
-    return ok && !p->strings.failed;
+    return ok && !p->shared.strings.failed;
 }
 
 static samp_status import(struct folded_reader *r, samp_input *input,

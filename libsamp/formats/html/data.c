@@ -81,10 +81,10 @@ static samp_status put_functions(struct samp_page *page, samp_error *err)
     samp_ranking_table(page->tables, "functions", &ranking);
     samp_sheet_start(page->tables, "", "id,kind");
     for (size_t i = 0; i < ranking.rows.count; i++) {
-        uint32_t id = p->function_of.at[ranking.rows.at[i].group.location];
+        uint32_t id = p->shared.function_of.at[ranking.rows.at[i].group.location];
 
         samp_put_count(page->tables, id);
-        samp_put_text(page->tables, samp_function_kind(p, &p->functions.at[id]));
+        samp_put_text(page->tables, samp_function_kind(p, &p->shared.functions.at[id]));
     }
     samp_page_embed_report(page, samp_has_measured_calls(p) ? RANKED_COLUMNS
                                      "," SAMP_FIGURES
@@ -115,7 +115,7 @@ static samp_status put_lines(struct samp_page *page, samp_error *err)
     samp_sheet_start(page->tables, "", "id,place,is_source");
     for (size_t i = 0; i < ranking.rows.count; i++) {
         const struct samp_group *group = &ranking.rows.at[i].group;
-        const struct samp_location *at = &p->locations.at[group->location];
+        const struct samp_location *at = &p->shared.locations.at[group->location];
         uint32_t place = page->by_line.of_location[group->location];
 
         if (at->line)

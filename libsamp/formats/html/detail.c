@@ -19,7 +19,7 @@ static samp_status rank_functions(struct samp_detail *d, samp_error *err)
     for (size_t i = 0; status == SAMP_OK && i < groups.list.count; i++) {
         const struct samp_group *group = &groups.list.at[i];
         struct samp_keyed function = {~(group->self + group->total / 4),
-                                      p->function_of.at[group->location]};
+                                      p->shared.function_of.at[group->location]};
 
         if (group->total)
             status = samp_allocated(SAMP_PUSH(&d->hottest, function), err);
@@ -46,13 +46,13 @@ static void put_stacks(const struct samp_detail *d)
             continue;
         }
         samp_put_count(d->page->tables, node->parent);
-        samp_put_count(d->page->tables, p->function_of.at[node->item]);
+        samp_put_count(d->page->tables, p->shared.function_of.at[node->item]);
         if (d->page->by_line.of_location)
             samp_put_count(d->page->tables, d->page->by_line.of_location[node->item]);
         else
             samp_put_nothing(d->page->tables, 1);
         samp_put_offset(d->page->tables, true,
-                        p->locations.at[node->item].link.offset -
+                        p->shared.locations.at[node->item].link.offset -
                             samp_function_at(p, node->item)->entry.offset);
     }
     samp_page_embed(d->page);
@@ -127,7 +127,7 @@ samp_status samp_page_detail(struct samp_page *page, samp_error *err)
         .page = page,
         .profile = page->profile,
         .quiet = *page->options,
-        .chosen = samp_zeroed(page->profile->functions.count, sizeof(bool))};
+        .chosen = samp_zeroed(page->profile->shared.functions.count, sizeof(bool))};
 
     d.quiet.on_note = NULL;
     d.quiet.only_given_sources = true;

@@ -80,7 +80,7 @@ static samp_status put_loops(const struct samp_detail *d, samp_error *err)
     samp_sheet_start(d->page->tables, "loops", "id,offset,depth,outer,line,self,total");
     for (size_t i = 0; status == SAMP_OK && i < groups.list.count; i++) {
         const struct samp_group *group = &groups.list.at[i];
-        uint32_t function = d->profile->function_of.at[group->location];
+        uint32_t function = d->profile->shared.function_of.at[group->location];
 
         if (!places.at[i].depth || !d->chosen[function] || !group->total)
             continue;

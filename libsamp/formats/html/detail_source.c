@@ -38,7 +38,8 @@ static samp_status collect_lines(struct quoter *q, samp_error *err)
 
     for (uint32_t i = 0; i < by_line->list.count; i++) {
         const struct samp_group *group = &by_line->list.at[i];
-        const struct samp_location *at = &d->profile->locations.at[group->location];
+        const struct samp_location *at =
+            &d->profile->shared.locations.at[group->location];
         struct hot_line line = {at->file, at->function, at->line,
                                 i,        group->self,  group->total};
 

@@ -11,14 +11,14 @@ static void put_frames(struct samp_page *page, const struct samp_fold *fold)
     samp_sheet_start(page->tables, "frames", "kind,id,name,module,image");
     for (size_t i = 0; i < fold->frames.count; i++) {
         const struct samp_frame *frame = &fold->frames.at[i];
-        const struct samp_function *function = &p->functions.at[frame->function];
+        const struct samp_function *function = &p->shared.functions.at[frame->function];
 
         samp_put_text(page->tables, kinds[frame->kind]);
         samp_put_known(page->tables, frame->kind == SAMP_FRAME_FUNCTION, frame->function);
         samp_put_text(page->tables, frame->name);
         samp_put_text(page->tables,
                       frame->kind == SAMP_FRAME_IMAGE ? "" : function->module);
-        samp_put_text(page->tables, p->images.at[function->image].name);
+        samp_put_text(page->tables, p->shared.images.at[function->image].name);
     }
     samp_page_embed(page);
 }

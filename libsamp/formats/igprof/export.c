@@ -85,7 +85,7 @@ static bool assign_id(struct igprof_writer *w, struct samp_hash *ids, uint64_t k
 static void write_symbol(struct igprof_writer *w, uint32_t index)
 {
     const samp_profile *p = w->profile;
-    const struct samp_location *location = &p->locations.at[index];
+    const struct samp_location *location = &p->shared.locations.at[index];
     const struct samp_function *function = samp_function_at(p, index);
     /* The analyser can demangle these itself. */
     bool is_mangled = samp_span_starts(samp_span_of(function->raw_name), "_Z") &&
@@ -96,7 +96,7 @@ static void write_symbol(struct igprof_writer *w, uint32_t index)
     samp_printf(w->output, " FN%" PRIx32, id);
     if (is_new) {
         const char *path =
-            samp_igprof_disguise(&w->strings, p->images.at[function->image].path);
+            samp_igprof_disguise(&w->strings, p->shared.images.at[function->image].path);
 
         is_new = assign_id(w, &w->file_ids, samp_string_id(path), &id);
         samp_printf(w->output, "=(F%" PRIx32, id);
@@ -113,7 +113,8 @@ static void write_counter(struct igprof_writer *w, uint32_t node)
 {
     const samp_profile *p = w->profile;
     uint64_t weight = p->stacks.nodes.at[node].weight;
-    uint64_t calls = node < p->calls_by_node.count ? p->calls_by_node.at[node] : 0;
+    uint64_t calls =
+        node < p->shared.calls_by_node.count ? p->shared.calls_by_node.at[node] : 0;
 
     /* Other formats do not say how many allocations made up the bytes. */
     if (!calls)

@@ -89,7 +89,7 @@ static struct samp_span revealed(struct igprof_reader *r, struct samp_span text)
 {
     samp_buffer_cut(&r->text, 0);
     samp_igprof_reveal(&r->text, text);
-    r->names.profile->strings.failed |= r->text.failed;
+    r->names.profile->shared.strings.failed |= r->text.failed;
     return samp_buffer_contents(&r->text);
 }
 
@@ -197,22 +197,23 @@ static samp_status add_function(struct igprof_reader *r, uint32_t image,
     struct samp_function function = {.image = image};
     struct samp_span name = revealed(r, as_written);
     uint64_t number;
-    struct samp_span place = take_place(&name, p->images.at[image].name, &number);
+    struct samp_span place = take_place(&name, p->shared.images.at[image].name, &number);
 
     SAMP_TRY(samp_check_name(as_written.size, err));
     if (!place.size)
         return samp_import_names_function(&r->names, name, as_written, function, index,
                                           err);
-    if (!samp_span_is(place, p->images.at[image].name))
+    if (!samp_span_is(place, p->shared.images.at[image].name))
         function.module = samp_profile_text(p, place);
     /* A function keeps igprof's number in its name only if another of the same name is in
      * the same module and image. */
-    const uint32_t key[] = {samp_string_id(samp_intern(&p->strings, name)),
-                            samp_string_id(samp_intern(&p->strings, place)), image};
+    const uint32_t key[] = {samp_string_id(samp_intern(&p->shared.strings, name)),
+                            samp_string_id(samp_intern(&p->shared.strings, place)),
+                            image};
     uint32_t known = samp_pool_add(&r->placed_names, key, sizeof key);
     SAMP_TRY(samp_allocated(SAMP_ENTER(&r->first_numbers, known, number), err));
     if (number != r->first_numbers.at[known])
-        name = samp_span_of(samp_intern_printf(&p->strings, "%.*s #%" PRIu64,
+        name = samp_span_of(samp_intern_printf(&p->shared.strings, "%.*s #%" PRIu64,
                                                SAMP_SPAN_ARGS(name), number));
     return samp_import_names_function(&r->names, name, as_written, function, index, err);
 }
@@ -255,7 +256,8 @@ static samp_status define_symbol(struct igprof_reader *r, uint64_t id, uint32_t 
         SAMP_TRY(add_function(r, image, name, &location.function, err));
     SAMP_TRY(samp_profile_location(r->names.profile, location, index, err));
     SAMP_TRY(samp_allocated(SAMP_EXTEND(&r->roles, (size_t)*index + 1), err));
-    r->roles.at[*index] = (uint8_t)role_of(r->names.profile->images.at[image].name, name);
+    r->roles.at[*index] =
+        (uint8_t)role_of(r->names.profile->shared.images.at[image].name, name);
     return define_id(&r->locations, id, *index, err);
 }
 

@@ -66,7 +66,7 @@ static samp_status add_segment(struct kprf_exporter *e, const struct samp_region
 
 static samp_status add_function(struct kprf_exporter *e, uint32_t index, samp_error *err)
 {
-    const struct samp_function *function = &e->profile->functions.at[index];
+    const struct samp_function *function = &e->profile->shared.functions.at[index];
     const struct samp_call_figures *figures = &e->profile->measured.calls.at[index];
     struct samp_link entry = samp_layout_entry(&e->layout, index);
 
@@ -133,7 +133,7 @@ static samp_status add_command_line(struct kprf_exporter *e, samp_error *err)
 
 static samp_status choose_paths(struct kprf_exporter *e, samp_error *err)
 {
-    for (uint32_t i = 0; i < e->profile->images.count; i++) {
+    for (uint32_t i = 0; i < e->profile->shared.images.count; i++) {
         const char *path = without_markup(e, samp_layout_path(&e->layout, i));
 
         SAMP_TRY(samp_allocated(SAMP_PUSH(&e->layout.paths, path), err));
@@ -146,7 +146,7 @@ static bool suits_a_map(const struct samp_layout *layout)
 {
     bool has_segment = false;
 
-    for (uint32_t i = 0; i < layout->profile->images.count; i++) {
+    for (uint32_t i = 0; i < layout->profile->shared.images.count; i++) {
         struct samp_profile_image image = samp_layout_image(layout, i);
 
         if (image.addressing == SAMP_REAL_MODE)
@@ -160,9 +160,9 @@ static bool has_names_without_segment(const struct samp_layout *layout)
 {
     const samp_profile *p = layout->profile;
 
-    for (size_t i = 0; i < p->functions.count; i++)
-        if (p->functions.at[i].is_symbol &&
-            samp_layout_image(layout, p->functions.at[i].image).lacks_segments)
+    for (size_t i = 0; i < p->shared.functions.count; i++)
+        if (p->shared.functions.at[i].is_symbol &&
+            samp_layout_image(layout, p->shared.functions.at[i].image).lacks_segments)
             return true;
     return false;
 }
@@ -173,8 +173,8 @@ static bool leaves_symbols_behind(struct kprf_exporter *e, const samp_output *ou
     const samp_profile *p = e->profile;
     const char *path = samp_output_path(output);
 
-    for (size_t i = 0; path && i < p->images.count; i++) {
-        const struct samp_symbols *symbols = &p->images.at[i].symbols;
+    for (size_t i = 0; path && i < p->shared.images.count; i++) {
+        const struct samp_symbols *symbols = &p->shared.images.at[i].symbols;
 
         if (!symbols->tables.count)
             continue;
@@ -195,7 +195,7 @@ static bool leaves_symbols_behind(struct kprf_exporter *e, const samp_output *ou
 static samp_status keep_names(struct kprf_exporter *e, samp_output *output,
                               const samp_options *options, samp_error *err)
 {
-    if (!e->profile->functions.count ||
+    if (!e->profile->shared.functions.count ||
         !(e->profile->embeds_names || leaves_symbols_behind(e, output)))
         return SAMP_OK;
     bool has_map = suits_a_map(&e->layout);
@@ -214,9 +214,9 @@ static void explain(const samp_profile *p, const samp_options *options)
 {
     size_t unnamed = 0;
 
-    for (size_t i = 0; i < p->functions.count; i++)
-        unnamed +=
-            !p->functions.at[i].is_symbol && !p->images.at[p->functions.at[i].image].zone;
+    for (size_t i = 0; i < p->shared.functions.count; i++)
+        unnamed += !p->shared.functions.at[i].is_symbol &&
+                   !p->shared.images.at[p->shared.functions.at[i].image].zone;
     if (p->has_links && unnamed)
         samp_note(options, p->source,
                   "%zu addresses have no symbols; each is a function record", unnamed);

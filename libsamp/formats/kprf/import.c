@@ -84,7 +84,7 @@ static samp_status add_segment(struct kprf_importer *im, const samp_kprf_segment
     SAMP_TRY(
         samp_profile_image(im->profile, samp_span_of(segment->path), 0, &index, err));
     SAMP_TRY(samp_search_announce(&im->search, segment->path, err));
-    struct samp_profile_image *image = &im->profile->images.at[index];
+    struct samp_profile_image *image = &im->profile->shared.images.at[index];
     recover_kind(im, segment, image);
     return samp_allocated(
         SAMP_PUSH(&im->image_of_segment, index) && SAMP_PUSH(&image->bases, base), err);
@@ -94,8 +94,8 @@ static samp_status load_symbols(struct kprf_importer *im, samp_error *err)
 {
     samp_profile *p = im->profile;
 
-    for (uint32_t i = 0; i < p->images.count; i++)
-        if (!p->images.at[i].zone)
+    for (uint32_t i = 0; i < p->shared.images.count; i++)
+        if (!p->shared.images.at[i].zone)
             SAMP_TRY(samp_load_image_symbols(p, i, im->remarks.stamp, &im->search, err));
     return SAMP_OK;
 }
@@ -105,7 +105,7 @@ static samp_status adopt(struct kprf_importer *im, const char *path,
                          struct samp_symbols *symbols, uint64_t bias, samp_error *err)
 {
     samp_profile *p = im->profile;
-    size_t known = p->images.count;
+    size_t known = p->shared.images.count;
     size_t left = 0;
     uint32_t image;
 
@@ -113,14 +113,15 @@ static samp_status adopt(struct kprf_importer *im, const char *path,
     if (image < known)
         return SAMP_OK;
     SAMP_TRY(samp_allocated(
-        SAMP_PUSH(&p->images.at[image].bases, ((struct samp_base){bias, 1, 0})), err));
-    p->images.at[image].lacks_segments = true;
+        SAMP_PUSH(&p->shared.images.at[image].bases, ((struct samp_base){bias, 1, 0})),
+        err));
+    p->shared.images.at[image].lacks_segments = true;
 
     samp_adopt_symbols(p, image, symbols, true, im->options);
     for (size_t i = 0; i < im->orphans.count; i++) {
         uint64_t address = im->orphans.at[i];
 
-        if (samp_is_hook_address(&p->images.at[image].symbols.tables.at[0],
+        if (samp_is_hook_address(&p->shared.images.at[image].symbols.tables.at[0],
                                  address - bias))
             SAMP_TRY(samp_allocated(samp_hash_put(&im->adopted_by, address, image), err));
         else
@@ -168,10 +169,12 @@ static samp_status find_orphans_modules(struct kprf_importer *im, samp_error *er
                        i < SAMP_MIN(table->parts.count, (size_t)MOST_MODULES);
          i++)
         status = try_module(im, table->parts.at[i], err);
-    if (table && status == SAMP_OK && !table->parts.count && !im->profile->images.count)
-        status = try_module(
-            im, samp_intern(&im->profile->strings, samp_stem(samp_span_of(table->path))),
-            err);
+    if (table && status == SAMP_OK && !table->parts.count &&
+        !im->profile->shared.images.count)
+        status = try_module(im,
+                            samp_intern(&im->profile->shared.strings,
+                                        samp_stem(samp_span_of(table->path))),
+                            err);
     samp_symbols_free(&listing);
     return status;
 }
@@ -181,21 +184,21 @@ static samp_status locate_orphan(struct kprf_importer *im, uint64_t address,
 {
     samp_profile *p = im->profile;
     struct samp_function function = {
-        .name = samp_intern_printf(&p->strings, "[0x%" PRIx64 "]", address)};
+        .name = samp_intern_printf(&p->shared.strings, "[0x%" PRIx64 "]", address)};
     struct samp_base base = {address - address % ORPHAN_SEGMENT_SIZE, 0, 0};
     uint32_t segment = samp_hash_get(&im->orphan_segments, base.address);
 
     SAMP_TRY(samp_profile_image(p, samp_span_of(NO_MODULE), 0, &function.image, err));
-    p->images.at[function.image].lacks_segments = true;
+    p->shared.images.at[function.image].lacks_segments = true;
     if (segment == SAMP_NONE) {
         if ((segment = (uint32_t)im->orphan_segments.count + 1) > 4096)
             return samp_fail(err, SAMP_E_LIMIT,
                              "functions without a module lie in more than 4096 places");
         base.segment = (uint16_t)segment;
-        SAMP_TRY(
-            samp_allocated(samp_hash_put(&im->orphan_segments, base.address, segment) &&
-                               SAMP_PUSH(&p->images.at[function.image].bases, base),
-                           err));
+        SAMP_TRY(samp_allocated(
+            samp_hash_put(&im->orphan_segments, base.address, segment) &&
+                SAMP_PUSH(&p->shared.images.at[function.image].bases, base),
+            err));
     }
     function.entry =
         (struct samp_link){(uint32_t)(address - base.address), (uint16_t)segment, 0};
@@ -215,7 +218,7 @@ static samp_status locate(struct kprf_importer *im, const samp_kprf_function *fu
 
     if (image == SAMP_NONE)
         return locate_orphan(im, offset, location, err);
-    const struct samp_profile_image *owner = &im->profile->images.at[image];
+    const struct samp_profile_image *owner = &im->profile->shared.images.at[image];
     uint32_t number = segment ? number_of(im, segment) : 1;
     struct samp_place place = {
         .zone = owner->zone,
@@ -279,7 +282,7 @@ static samp_status import(struct kprf_importer *im, samp_input *input, samp_erro
 
     SAMP_TRY(samp_kprf_read(input, im->options, &im->set, err));
     SAMP_TRY(samp_search_start(&im->search, samp_input_path(input), im->options,
-                               &p->strings, err));
+                               &p->shared.strings, err));
     im->remarks = samp_kprf_read_remarks(im->set);
     heed_remarks(p, &im->remarks);
     SAMP_TRY(samp_runs_read(&p->runs, im->remarks.runs, im->remarks.run_ids, err));

@@ -156,7 +156,7 @@ static void write_sample(struct pprof_writer *w, uint32_t node)
 /* Segmented addresses are flattened as for a data set. */
 static uint64_t address_of(const struct pprof_writer *w, uint32_t index)
 {
-    const struct samp_location *location = &w->profile->locations.at[index];
+    const struct samp_location *location = &w->profile->shared.locations.at[index];
 
     if (!w->profile->has_links)
         return location->address;
@@ -174,7 +174,7 @@ static uint64_t function_id(struct pprof_writer *w, uint32_t index)
     const char *file = samp_location_file(w->profile, index);
     uint64_t file_id = string_id(w, *file ? file : function->module);
     uint64_t key =
-        samp_pair_key(w->profile->locations.at[index].function, (uint32_t)file_id);
+        samp_pair_key(w->profile->shared.locations.at[index].function, (uint32_t)file_id);
     uint32_t id = samp_hash_get(&w->function_ids, key);
 
     if (id != SAMP_NONE)
@@ -191,7 +191,8 @@ static uint64_t function_id(struct pprof_writer *w, uint32_t index)
 static void write_location(struct pprof_writer *w, uint32_t index)
 {
     samp_pb_number(&w->inner, PB_LINE_FUNCTION, function_id(w, index));
-    samp_pb_number(&w->inner, PB_LINE_NUMBER, w->profile->locations.at[index].line);
+    samp_pb_number(&w->inner, PB_LINE_NUMBER,
+                   w->profile->shared.locations.at[index].line);
     samp_pb_number(&w->message, PB_ID, index + 1ULL);
     samp_pb_number(&w->message, PB_LOCATION_MAPPING,
                    samp_function_at(w->profile, index)->image + 1ULL);
@@ -205,22 +206,23 @@ static bool write_mappings(struct pprof_writer *w)
     const samp_profile *p = w->profile;
     struct bounds {
         uint64_t start, limit;
-    } *bounds = samp_zeroed(p->images.count, sizeof *bounds);
+    } *bounds = samp_zeroed(p->shared.images.count, sizeof *bounds);
 
-    for (uint32_t i = 0; bounds && i < p->locations.count; i++) {
+    for (uint32_t i = 0; bounds && i < p->shared.locations.count; i++) {
         struct bounds *b = &bounds[samp_function_at(p, i)->image];
         uint64_t address = address_of(w, i);
 
         b->start = b->limit ? SAMP_MIN(b->start, address) : address;
         b->limit = SAMP_MAX(b->limit, samp_add_capped(address, 1));
     }
-    for (size_t i = 0; bounds && i < p->images.count; i++) {
+    for (size_t i = 0; bounds && i < p->shared.images.count; i++) {
         if (i > 0 && !bounds[i].limit)
             continue;
         samp_pb_number(&w->message, PB_ID, i + 1);
         samp_pb_number(&w->message, PB_MAPPING_START, bounds[i].start);
         samp_pb_number(&w->message, PB_MAPPING_LIMIT, bounds[i].limit);
-        samp_pb_number(&w->message, PB_MAPPING_FILE, string_id(w, p->images.at[i].path));
+        samp_pb_number(&w->message, PB_MAPPING_FILE,
+                       string_id(w, p->shared.images.at[i].path));
         /* These flags tell pprof that the mapping is symbolised. Without them it would
          * look for the program in order to read its symbols. */
         samp_pb_number(&w->message, PB_HAS_FUNCTIONS, true);
@@ -252,7 +254,7 @@ static samp_status export(struct pprof_writer *w, samp_error *err)
         if (p->stacks.nodes.at[i].weight)
             write_sample(w, i);
     SAMP_TRY(samp_allocated(write_mappings(w), err));
-    for (uint32_t i = 0; i < p->locations.count; i++)
+    for (uint32_t i = 0; i < p->shared.locations.count; i++)
         write_location(w, i);
     for (size_t i = 0; i < w->strings.items.count; i++) {
         samp_pb_bytes(&w->record, PB_STRING, w->strings.items.at[i]);

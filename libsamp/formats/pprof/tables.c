@@ -76,7 +76,7 @@ static samp_status read_function(void *context, struct samp_cursor message,
                          err));
     function.file = samp_profile_text(pp->names.profile, file);
     function.module = samp_profile_text(pp->names.profile, samp_stem(file));
-    SAMP_TRY(samp_check_texts(&pp->names.profile->strings, err));
+    SAMP_TRY(samp_check_texts(&pp->names.profile->shared.strings, err));
     return samp_allocated(SAMP_PUSH(&pp->functions, function), err);
 }
 

@@ -33,10 +33,10 @@ static void put_program_first(struct etp_importer *im)
     samp_profile *p = im->profile;
     uint32_t first = 0;
 
-    while (first < p->images.count &&
-           samp_span_ends_nocase(samp_span_of(p->images.at[first].name), ".dll"))
+    while (first < p->shared.images.count &&
+           samp_span_ends_nocase(samp_span_of(p->shared.images.at[first].name), ".dll"))
         first++;
-    if (first == p->images.count)
+    if (first == p->shared.images.count)
         return;
     samp_profile_put_first(p, first);
     for (size_t i = 0; i < im->graph.functions.count; i++)
@@ -48,9 +48,10 @@ static samp_status load_symbols(struct etp_importer *im, samp_error *err)
 {
     samp_profile *p = im->profile;
 
-    for (size_t i = 0; i < p->images.count; i++)
-        SAMP_TRY(samp_search_announce(&im->search, p->images.at[i].recorded_path, err));
-    for (uint32_t i = 0; i < p->images.count; i++)
+    for (size_t i = 0; i < p->shared.images.count; i++)
+        SAMP_TRY(
+            samp_search_announce(&im->search, p->shared.images.at[i].recorded_path, err));
+    for (uint32_t i = 0; i < p->shared.images.count; i++)
         SAMP_TRY(samp_load_image_symbols(p, i, 0, &im->search, err));
     samp_search_warn_of_unused(&im->search);
     return SAMP_OK;
@@ -62,14 +63,14 @@ static samp_status locate(struct etp_importer *im, const struct samp_prf_functio
                           uint32_t *location, samp_error *err)
 {
     samp_profile *p = im->profile;
-    const struct samp_profile_image *image = &p->images.at[f->image];
+    const struct samp_profile_image *image = &p->shared.images.at[f->image];
     const struct samp_symbols none = {0};
     struct samp_place place = {.zone = SAMP_IN_IMAGE,
                                .image = f->image,
                                .link = {f->offset, 1},
                                .enclosed = true};
     bool fits =
-        !samp_name_place(&place, &image->symbols, image->name, &p->strings).offset;
+        !samp_name_place(&place, &image->symbols, image->name, &p->shared.strings).offset;
 
     im->misfits += !fits;
     return samp_locate_place(p, &place, fits ? &image->symbols : &none,
@@ -120,9 +121,10 @@ static samp_status add_pair(struct etp_importer *im, const struct samp_prf_pair 
                             samp_error *err)
 {
     samp_profile *p = im->profile;
-    struct samp_call_pair added = {p->function_of.at[im->traffic[pair->caller].location],
-                                   p->function_of.at[im->traffic[pair->callee].location],
-                                   pair->sums.calls, ticks_of(pair->sums)};
+    struct samp_call_pair added = {
+        p->shared.function_of.at[im->traffic[pair->caller].location],
+        p->shared.function_of.at[im->traffic[pair->callee].location], pair->sums.calls,
+        ticks_of(pair->sums)};
 
     return samp_allocated(SAMP_PUSH(&p->measured.pairs, added), err);
 }
@@ -162,7 +164,7 @@ static samp_status import(struct etp_importer *im, struct samp_text *text,
     p->has_links = true;
     put_program_first(im);
     SAMP_TRY(samp_search_start(&im->search, samp_input_path(text->lines.input),
-                               im->options, &p->strings, err));
+                               im->options, &p->shared.strings, err));
     SAMP_TRY(load_symbols(im, err));
     im->traffic = samp_zeroed(im->graph.functions.count, sizeof *im->traffic);
     SAMP_TRY(samp_allocated(im->traffic, err));

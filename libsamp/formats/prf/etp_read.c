@@ -160,7 +160,7 @@ static samp_status read_base(struct etp_reader *r, struct samp_span line, samp_e
         return damaged(err, "there is no 'Image Name' before this");
     if (!take_address(&line, &r->base) || line.size)
         return damaged(err, "expected an address of eight hex digits");
-    struct samp_profile_image *image = &r->profile->images.at[r->image];
+    struct samp_profile_image *image = &r->profile->shared.images.at[r->image];
 
     /* wlink's Linux programs lie here, and their symbols have run-time addresses. */
     if (r->base >> 24 == 8 && !strchr(image->name, '.')) {
@@ -224,7 +224,7 @@ static samp_status read_all(struct etp_reader *r, struct samp_text *text, samp_e
     if (r->state == AFTER_NAME || r->state == IN_CALLS)
         SAMP_TRY(samp_text_fault(text, "the file ends inside an image's table",
                                  "self times may be too high", err));
-    if (!r->profile->images.count)
+    if (!r->profile->shared.images.count)
         return samp_fail(
             err, SAMP_E_NO_DATA,
             "no run has ended; the figures are written when the program exits");

@@ -68,7 +68,7 @@ static samp_address address_in(const struct smp_exporter *e,
 
 static samp_address address_of(const struct smp_exporter *e, uint32_t index)
 {
-    const struct samp_location *location = &e->profile->locations.at[index];
+    const struct samp_location *location = &e->profile->shared.locations.at[index];
     uint32_t image = samp_function_at(e->profile, index)->image;
     enum samp_zone zone = samp_layout_image(&e->layout, image).zone;
     struct samp_link link = samp_layout_link(&e->layout, index);
@@ -81,13 +81,13 @@ static samp_address address_of(const struct smp_exporter *e, uint32_t index)
 static samp_status write_image(struct smp_exporter *e, const struct samp_region *first,
                                size_t count, samp_error *err)
 {
-    samp_load_body load = {e->stamp ? e->stamp
-                                    : e->profile->images.at[first->image].time_stamp,
-                           {0, 0},
-                           samp_layout_path(&e->layout, first->image)};
+    samp_load_body load = {
+        e->stamp ? e->stamp : e->profile->shared.images.at[first->image].time_stamp,
+        {0, 0},
+        samp_layout_path(&e->layout, first->image)};
     /* Without links, the addresses are made up, and are not those of any build. */
     uint64_t checksum =
-        e->profile->has_links ? e->profile->images.at[first->image].checksum : 0;
+        e->profile->has_links ? e->profile->shared.images.at[first->image].checksum : 0;
     samp_address_pair *pairs = samp_zeroed(count, sizeof *pairs);
 
     if (!pairs)
@@ -298,15 +298,15 @@ static samp_status prepare(struct smp_exporter *e, const samp_options *options,
 
     SAMP_TRY(samp_resample(p, options, err));
     SAMP_TRY(samp_layout_make(p, SAMP_LAYOUT_NARROW, &e->layout, err));
-    for (uint32_t i = 0; i < p->images.count; i++)
+    for (uint32_t i = 0; i < p->shared.images.count; i++)
         e->real_mode |= samp_layout_image(&e->layout, i).addressing == SAMP_REAL_MODE;
     if (e->real_mode)
         SAMP_TRY(lay_out_real(e, err));
-    e->addresses = samp_zeroed(p->locations.count, sizeof *e->addresses);
+    e->addresses = samp_zeroed(p->shared.locations.count, sizeof *e->addresses);
     e->thread_ids = samp_zeroed(p->threads.count, sizeof *e->thread_ids);
     if (!e->addresses || !e->thread_ids || !samp_walk_start(&e->walk, &p->stacks))
         return samp_no_memory(err);
-    for (uint32_t i = 0; i < p->locations.count; i++)
+    for (uint32_t i = 0; i < p->shared.locations.count; i++)
         e->addresses[i] = address_of(e, i);
 
     if (p->overlay_loads.count)

@@ -219,10 +219,7 @@ static samp_status resolve_batch(struct importer *im, const struct samp_cue *cue
 
 static void drop_order(samp_profile *p)
 {
-    free(p->order.passages.at);
-    free(p->order.low.at);
-    free(p->order.high.at);
-    p->order = (struct samp_order){0};
+    samp_order_free(&p->order);
     p->overlay_loads.count = 0;
     p->has_order = false;
     p->lacks |= SAMP_NEED_ORDER;
@@ -247,8 +244,8 @@ static samp_status note_time(struct importer *im, struct samp_passage passage,
         SAMP_TRY(samp_profile_order(p, passage, im->nodes, err));
     if ((p->has_order && !im->may_drop_order) || p->lacks & SAMP_NEED_RUNS)
         return SAMP_OK;
-    return samp_allocated(samp_portions_add(&p->portions, &im->player.runs, passage.time,
-                                            im->nodes, passage.count),
+    return samp_allocated(samp_portions_add(&p->shared.portions, &im->player.runs,
+                                            passage.time, im->nodes, passage.count),
                           err);
 }
 

@@ -10,8 +10,8 @@ samp_status samp_resolver_start(struct samp_resolver *r, samp_profile *profile,
 {
     r->profile = profile;
     SAMP_TRY(samp_allocated(samp_cache_clear(&r->cache), err));
-    return samp_locator_start(&r->locator, space, input_path, options, &profile->strings,
-                              err);
+    return samp_locator_start(&r->locator, space, input_path, options,
+                              &profile->shared.strings, err);
 }
 
 samp_status samp_resolver_follow_loads(struct samp_resolver *r, samp_error *err)
@@ -48,7 +48,8 @@ static samp_status measure_run_up(struct samp_resolver *r, samp_address address,
     struct samp_place last;
 
     *run_up = 0;
-    if (!function->is_symbol || samp_has_waits(&r->waiting, p->function_of.at[location]))
+    if (!function->is_symbol ||
+        samp_has_waits(&r->waiting, p->shared.function_of.at[location]))
         return SAMP_OK;
     address.offset |= SAMP_CACHE_CELL - 1;
     SAMP_TRY(samp_locator_place(&r->locator, &r->overlays, address, &last, err));
@@ -58,8 +59,8 @@ static samp_status measure_run_up(struct samp_resolver *r, samp_address address,
         return SAMP_OK;
 
     const struct samp_symbols *symbols = &r->locator.images.at[last.image].symbols;
-    struct samp_naming naming =
-        samp_name_place(&last, symbols, p->images.at[function->image].name, &p->strings);
+    struct samp_naming naming = samp_name_place(
+        &last, symbols, p->shared.images.at[function->image].name, &p->shared.strings);
 
     /* The other addresses of the range will never be looked up. So while the profile is
      * not yet known to have lines, an address with a line starts no range, lest that fact
@@ -82,7 +83,7 @@ samp_status samp_resolve_wait(struct samp_resolver *r, uint32_t function,
     *span = NULL;
     SAMP_TRY(samp_locator_place(&r->locator, &r->overlays, address, &place, err));
     if (place.zone == SAMP_IN_IMAGE &&
-        r->image_of.at[place.image] == r->profile->functions.at[function].image)
+        r->image_of.at[place.image] == r->profile->shared.functions.at[function].image)
         *span = samp_wait_at(&r->waiting, function,
                              samp_symbols_key(&r->locator.images.at[place.image].symbols,
                                               place.section, place.link));
@@ -94,7 +95,7 @@ static samp_status find_own_wait(struct samp_resolver *r, const struct samp_plac
                                  const struct samp_symbols *symbols, uint32_t *location,
                                  samp_error *err)
 {
-    uint32_t function = r->profile->function_of.at[*location];
+    uint32_t function = r->profile->shared.function_of.at[*location];
 
     SAMP_TRY(samp_waiting_search(&r->waiting, r->profile, function, symbols, err));
     return samp_wait_at(&r->waiting, function,
@@ -150,9 +151,10 @@ samp_status samp_resolve_packed(struct samp_resolver *r, const uint8_t *packed,
  * the one that ran. That is certain only once all samples are read. */
 static void settle_waiting(samp_profile *p)
 {
-    p->shows_waits = p->images.count && samp_shows_waits(&p->images.at[0].symbols);
-    for (size_t i = 0; i < p->images.count; i++)
-        if (p->images.at[i].symbols.is_other_build)
+    p->shows_waits =
+        p->shared.images.count && samp_shows_waits(&p->shared.images.at[0].symbols);
+    for (size_t i = 0; i < p->shared.images.count; i++)
+        if (p->shared.images.at[i].symbols.is_other_build)
             p->shows_waits = p->has_waiting = false;
 }
 
@@ -166,7 +168,7 @@ samp_status samp_resolver_finish(struct samp_resolver *r, samp_error *err)
     for (uint32_t i = 0; i < l->images.count; i++) {
         struct samp_located_image *found = &l->images.at[i];
         uint32_t index = samp_index_after_putting_first(r->image_of.at[i], first);
-        struct samp_profile_image *image = &r->profile->images.at[index];
+        struct samp_profile_image *image = &r->profile->shared.images.at[index];
 
         found->is_idle = !found->is_used;
         SAMP_TRY(samp_locator_load(l, i, err));

@@ -63,7 +63,7 @@ static inline samp_status resolve_next(struct samp_stack_follower *f,
 
     SAMP_TRY(samp_resolve(f->resolver, call_site_key(frame), &frame->resolved, err));
     frame->wait = stack->resolved ? frame[-1].wait : 0;
-    if (p->has_waiting && p->locations.at[frame->resolved].is_waiting)
+    if (p->has_waiting && p->shared.locations.at[frame->resolved].is_waiting)
         frame->wait = (uint32_t)stack->resolved + 1;
     return SAMP_OK;
 }
@@ -85,7 +85,7 @@ static samp_status judge_callee(struct samp_stack_follower *f,
     size_t level = frames[stack->resolved - 1].wait - 1;
     uint32_t function = r->profile->lacks & SAMP_NEED_STACKS
                             ? frames[level].resolved
-                            : r->profile->function_of.at[frames[level].resolved];
+                            : r->profile->shared.function_of.at[frames[level].resolved];
 
     do {
         samp_address address =
@@ -115,7 +115,7 @@ static inline samp_status find_last_caller(struct samp_stack_follower *f,
     SAMP_TRY(samp_resolve(
         f->resolver, samp_address_key(stack->frames.at[stack->frames.count - 1].address),
         caller, err));
-    if (p->function_of.at[*caller] == p->function_of.at[leaf])
+    if (p->shared.function_of.at[*caller] == p->shared.function_of.at[leaf])
         *caller = SAMP_NONE;
     return stack->frames.count < SAMP_MAX_DEPTH
                ? SAMP_OK
@@ -160,7 +160,7 @@ static samp_status log_callers(struct samp_stack_follower *f,
     f->callers.at[stack->resolved] = last;
     sample->callers = f->callers.at;
     sample->caller_count = stack->resolved + (last != SAMP_NONE);
-    return samp_stack_log_add(&p->log, &p->stacks, sample, node, err);
+    return samp_stack_log_add(&p->shared.log, &p->stacks, sample, node, err);
 }
 
 static samp_status follow_sample(struct samp_stack_follower *f,
@@ -181,7 +181,7 @@ static samp_status follow_sample(struct samp_stack_follower *f,
         if (has_waiting_caller(stack))
             SAMP_TRY(judge_callee(f, stack, samples, index, err));
         sample->leaf = samples.leaves[index];
-        if (p->may_log && samp_stack_log_is_due(&p->log, &p->stacks))
+        if (p->may_log && samp_stack_log_is_due(&p->shared.log, &p->stacks))
             return log_callers(f, stack, last, sample, node, err);
         SAMP_TRY(descend_callers(&p->stacks, stack, last, node, err));
     }
@@ -202,7 +202,7 @@ samp_status samp_follow_stacks(struct samp_stack_follower *f,
         SAMP_TRY(follow_sample(f, &f->stacks.at[samples.thread], samples, i, &sample,
                                &nodes[i], err));
     }
-    return p->log.words.count ? samp_profile_check_limits(p, err) : SAMP_OK;
+    return p->shared.log.words.count ? samp_profile_check_limits(p, err) : SAMP_OK;
 }
 
 /* Keeps each thread's part of a function's total, so that it can be taken out again if
@@ -215,12 +215,12 @@ static void credit_thread(struct samp_stack_follower *f, uint32_t function,
     uint32_t index = samp_hash_get(&f->parts, key);
 
     if (index != SAMP_NONE)
-        p->thread_callees.at[index].weight += weight;
+        p->shared.thread_callees.at[index].weight += weight;
     else
         f->failed |=
-            !SAMP_PUSH(&p->thread_callees,
+            !SAMP_PUSH(&p->shared.thread_callees,
                        ((struct samp_thread_callees){f->thread, function, weight})) ||
-            !samp_hash_put(&f->parts, key, (uint32_t)p->thread_callees.count - 1);
+            !samp_hash_put(&f->parts, key, (uint32_t)p->shared.thread_callees.count - 1);
 }
 
 /* Adds `weight` to the function's samples in callees. To subtract, pass the negated
@@ -250,9 +250,9 @@ static inline bool cover_functions(struct samp_stack_follower *f)
 {
     samp_profile *p = f->resolver->profile;
 
-    return f->as_caller.count == p->functions.count ||
-           (SAMP_EXTEND(&p->in_callees, p->functions.count) &&
-            SAMP_EXTEND(&f->as_caller, p->functions.count));
+    return f->as_caller.count == p->shared.functions.count ||
+           (SAMP_EXTEND(&p->in_callees, p->shared.functions.count) &&
+            SAMP_EXTEND(&f->as_caller, p->shared.functions.count));
 }
 
 static samp_status credit_callers(struct samp_stack_follower *f,
@@ -267,18 +267,18 @@ static samp_status credit_callers(struct samp_stack_follower *f,
 
         SAMP_TRY(resolve_next(f, stack, err));
         SAMP_TRY(samp_allocated(cover_functions(f), err));
-        enter(f, frame->resolved = p->function_of.at[frame->resolved], clock);
+        enter(f, frame->resolved = p->shared.function_of.at[frame->resolved], clock);
     }
     SAMP_TRY(find_last_caller(f, stack, leaf, &location, err));
     if (!f->ends_in_sample)
         SAMP_TRY(samp_allocated(cover_functions(f), err));
     if (location != SAMP_NONE)
-        credit(f, p->function_of.at[location],
-               !f->as_caller.at[p->function_of.at[location]]);
+        credit(f, p->shared.function_of.at[location],
+               !f->as_caller.at[p->shared.function_of.at[location]]);
     /* In recursion the sampled function is on the stack as a caller too, and would be
      * credited with this sample as a callee's. One is subtracted to make up for that. */
-    credit(f, p->function_of.at[leaf],
-           -(uint64_t)(f->as_caller.at[p->function_of.at[leaf]] > 0));
+    credit(f, p->shared.function_of.at[leaf],
+           -(uint64_t)(f->as_caller.at[p->shared.function_of.at[leaf]] > 0));
     return SAMP_OK;
 }
 

@@ -5,7 +5,7 @@ samp_status samp_waiting_search(struct samp_waiting *w, const samp_profile *p,
                                 uint32_t index, const struct samp_symbols *symbols,
                                 samp_error *err)
 {
-    const struct samp_function *function = &p->functions.at[index];
+    const struct samp_function *function = &p->shared.functions.at[index];
     const struct samp_link entry = function->entry;
 
     if (!function->is_symbol || !samp_shows_waits(symbols))
@@ -47,7 +47,7 @@ samp_status samp_waiting_twin(struct samp_waiting *w, samp_profile *p, uint32_t 
         return SAMP_OK;
     }
 
-    struct samp_location same = p->locations.at[*location];
+    struct samp_location same = p->shared.locations.at[*location];
 
     same.is_waiting = true;
     SAMP_TRY(samp_profile_location(p, same, location, err));

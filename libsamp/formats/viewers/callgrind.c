@@ -35,7 +35,7 @@ enum id_space {
 static bool add_cost(struct callgrind_writer *w, uint32_t index, uint32_t callee,
                      uint64_t weight)
 {
-    const struct samp_location *location = &w->profile->locations.at[index];
+    const struct samp_location *location = &w->profile->shared.locations.at[index];
     const char *own_file = w->files[location->function];
     struct cost cost = {location->function, callee,
                         location->line ? location->file : own_file, location->line, 0};
@@ -57,8 +57,9 @@ static bool add_cost(struct callgrind_writer *w, uint32_t index, uint32_t callee
 static bool gather_costs(struct callgrind_writer *w)
 {
     const samp_profile *p = w->profile;
-    uint32_t *on_path = samp_zeroed(p->functions.count + SAMP_WALK_ROOM, sizeof *on_path);
-    uint32_t *path = on_path ? on_path + p->functions.count : NULL;
+    uint32_t *on_path =
+        samp_zeroed(p->shared.functions.count + SAMP_WALK_ROOM, sizeof *on_path);
+    uint32_t *path = on_path ? on_path + p->shared.functions.count : NULL;
     bool good = on_path;
 
     for (size_t i = 0, depth = 0; good && i < w->outline.rows.count; i++) {
@@ -69,7 +70,7 @@ static bool gather_costs(struct callgrind_writer *w)
             on_path[path[depth]]--;
         if (!row.depth)
             continue;
-        uint32_t function = path[++depth] = p->locations.at[node->item].function;
+        uint32_t function = path[++depth] = p->shared.locations.at[node->item].function;
         bool is_outermost = on_path[function]++ == 0;
         good = (!node->weight || add_cost(w, node->item, SAMP_NONE, node->weight)) &&
                (depth == 1 || add_cost(w, p->stacks.nodes.at[node->parent].item, function,
@@ -109,10 +110,10 @@ static void write_name(struct callgrind_writer *w, const char *key, enum id_spac
 
 static void write_function(struct callgrind_writer *w, uint32_t index, bool is_callee)
 {
-    const struct samp_function *function = &w->profile->functions.at[index];
+    const struct samp_function *function = &w->profile->shared.functions.at[index];
 
     write_name(w, is_callee ? "cob" : "ob", OBJECTS,
-               w->profile->images.at[function->image].path);
+               w->profile->shared.images.at[function->image].path);
     write_name(w, is_callee ? "cfi" : "fl", FILES, w->files[index]);
     write_name(w, is_callee ? "cfn" : "fn", FUNCTIONS, w->labels[index]);
 }
@@ -144,15 +145,15 @@ static void write_costs(struct callgrind_writer *w)
 /* A module may be named after its object file, where its lines know the source. */
 static const char **function_files(const samp_profile *p)
 {
-    const char **files = samp_zeroed(p->functions.count, sizeof(const char *));
+    const char **files = samp_zeroed(p->shared.functions.count, sizeof(const char *));
 
-    for (size_t i = 0; files && i < p->locations.count; i++)
-        if (p->locations.at[i].line && !files[p->locations.at[i].function])
-            files[p->locations.at[i].function] = p->locations.at[i].file;
-    for (size_t i = 0; files && i < p->functions.count; i++) {
-        const char *file = files[i] ? files[i] : p->functions.at[i].file;
+    for (size_t i = 0; files && i < p->shared.locations.count; i++)
+        if (p->shared.locations.at[i].line && !files[p->shared.locations.at[i].function])
+            files[p->shared.locations.at[i].function] = p->shared.locations.at[i].file;
+    for (size_t i = 0; files && i < p->shared.functions.count; i++) {
+        const char *file = files[i] ? files[i] : p->shared.functions.at[i].file;
 
-        files[i] = *file ? file : p->functions.at[i].module;
+        files[i] = *file ? file : p->shared.functions.at[i].module;
     }
     return files;
 }

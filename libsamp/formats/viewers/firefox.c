@@ -158,7 +158,8 @@ static bool list_marks(struct firefox_writer *w)
         !SAMP_EXTEND(&w->next_mark, p->marks.count))
         return false;
     for (size_t i = p->marks.count; i > 0; i--) {
-        uint32_t thread = samp_hash_get(&p->thread_by_id, p->marks.at[i - 1].thread_id);
+        uint32_t thread =
+            samp_hash_get(&p->shared.thread_by_id, p->marks.at[i - 1].thread_id);
         uint32_t *first = &w->first_mark.at[thread == SAMP_NONE ? 0 : thread];
 
         w->next_mark.at[i - 1] = *first;

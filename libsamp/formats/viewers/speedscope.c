@@ -37,7 +37,8 @@ static void write_frames(const struct speedscope_writer *w)
 {
     for (size_t i = 0; i < w->fold.frames.count; i++) {
         const struct samp_frame *frame = &w->fold.frames.at[i];
-        const struct samp_function *function = &w->profile->functions.at[frame->function];
+        const struct samp_function *function =
+            &w->profile->shared.functions.at[frame->function];
 
         samp_write_text(w->output, i ? ",\n{\"name\":" : "\n{\"name\":");
         samp_json_string(w->output, frame->name);

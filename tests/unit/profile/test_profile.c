@@ -43,7 +43,7 @@ TEST(the_model_grows_with_distinct_stacks_only)
 
     record_letters(r, 1, "abababababab");
     samp_profile *profile = profile_of_recording(r, "keep-order");
-    assert_int_equal(profile->locations.count, 2);
+    assert_int_equal(profile->shared.locations.count, 2);
     assert_int_equal(profile->stacks.nodes.count, 3); /* with the thread's root */
     samp_profile_free(profile);
 }
