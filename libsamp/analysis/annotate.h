@@ -15,8 +15,9 @@ struct samp_annotation {
 
 typedef SAMP_ARRAY(struct samp_annotation) samp_annotations;
 
-/* Fills zeroed `rows` for the options "function" and "source". They are for free(),
- * whatever happens. Their texts go into `strings`, which also takes a lack of memory. */
+/* Fills zeroed `rows` for the options "function" and "source". The caller frees the
+ * array, even after a failure. The texts go into `strings`, whose `failed` is set if
+ * memory runs out. */
 samp_status samp_annotate(const samp_profile *profile, const samp_options *options,
                           samp_annotations *rows, struct samp_pool *strings,
                           samp_error *err);

@@ -13,7 +13,7 @@ struct samp_amounts {
     bool is_whole;       /* all that the filters have left, and no row of it */
 };
 
-/* What that comes to for one run, in the unit of now. */
+/* A samp_amounts as a mean for one run, in the unit of the newer profile. */
 struct samp_difference {
     double base, now, growth;
     double margin; /* the growth, or fall, that noise can explain; 0 if unknown */
@@ -23,8 +23,8 @@ struct samp_difference {
 struct samp_change {
     struct samp_amounts amounts;
     double growth;
-    /* What changed: a thread, or the group of a location of `profile`. That is the base
-     * only for what has gone. */
+    /* What changed: a thread, or the group that `location` belongs to. `profile` is the
+     * newer one, unless the row exists only in the base. */
     const samp_profile *profile;
     const struct samp_location *location;
     const char *name; /* as in a ranking */

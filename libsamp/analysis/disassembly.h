@@ -18,9 +18,9 @@ struct samp_listed {
 
 typedef SAMP_ARRAY(struct samp_listed) samp_listing;
 
-/* Fills zeroed `rows` by function and offset, heeding the option "source".
- * They are for free(), whatever happens. Their texts go into `strings`, which also takes
- * a lack of memory. */
+/* Fills zeroed `rows` by function and offset, heeding the option "source". The caller
+ * frees the array, even after a failure. The texts go into `strings`, whose `failed` is
+ * set if memory runs out. */
 samp_status samp_disassemble(const struct samp_subjects *subjects,
                              const samp_options *options, samp_listing *rows,
                              struct samp_pool *strings, samp_error *err);

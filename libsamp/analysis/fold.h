@@ -14,7 +14,8 @@ enum samp_frame_kind {
 struct samp_frame {
     const char *name;
     enum samp_frame_kind kind;
-    uint32_t function; /* it, or one in it */
+    /* The function itself or, for a module or image, any function in it. */
+    uint32_t function;
 };
 
 struct samp_fold {

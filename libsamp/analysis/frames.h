@@ -6,14 +6,16 @@
 #include "analysis/marks.h"
 #include "base/options.h"
 
-/* Times the median, unless the options say otherwise. */
+/* A frame is slow if it takes this many times the median, unless the options say
+ * otherwise. */
 #define SAMP_SLOW_FACTOR 1.5
 
-/* In one run, for a mark to be taken for the frame without being asked. */
+/* A mark that comes this often in one run is taken to divide frames, even if the user has
+ * not named it. */
 #define SAMP_MANY_FRAMES 20U
 
-/* A mark that comes this often, 20 times for each run, is taken to be part of a loop
- * without being asked. */
+/* SAMP_MANY_FRAMES times the number of runs. A mark that comes this often is taken to be
+ * set in every frame. */
 size_t samp_many_marks(const samp_profile *profile);
 
 /* One frame; a `samp_frame` is one of a stack. Times are in units of weight. */
@@ -24,9 +26,11 @@ struct samp_lap {
 struct samp_frames {
     SAMP_ARRAY(struct samp_lap) list; /* in time order; there are gaps at seams */
     const char *mark;                 /* may belong to the options */
-    bool in_part;                     /* no mark has just that text */
-    uint64_t thread_id;               /* that set the last */
-    uint64_t length;                  /* of all together */
+    /* `mark` is matched as a part of the marks' texts, since none has exactly that
+     * text. */
+    bool in_part;
+    uint64_t thread_id; /* that set the last */
+    uint64_t length;    /* of all together */
     double median;
     uint64_t shortest, p95, p99, worst; /* by nearest rank */
     double threshold;                   /* longer ones are slow */
@@ -40,7 +44,8 @@ struct samp_frames {
 samp_status samp_frames_find(const samp_profile *profile, const samp_options *options,
                              struct samp_frames *frames, samp_error *err);
 
-/* The same, but without any it is SAMP_E_NO_DATA, and says why. */
+/* As samp_frames_find(), but if there are no frames it fails with SAMP_E_NO_DATA and says
+ * why. */
 samp_status samp_frames_require(const samp_profile *profile, const samp_options *options,
                                 struct samp_frames *frames, samp_error *err);
 

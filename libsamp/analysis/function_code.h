@@ -8,7 +8,9 @@
 struct samp_code_site {
     uint64_t key;
     uint32_t location, function;
-    uint64_t self; /* 0 for a caller, which is the last byte of its call */
+    /* The samples at this address. It is 0 for a location that is only a caller, whose
+     * address is the last byte of its call. */
+    uint64_t self;
 };
 
 struct samp_function_code {

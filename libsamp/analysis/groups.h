@@ -12,7 +12,8 @@ struct samp_group {
     uint64_t waiting; /* of its self */
 };
 
-/* Whether a row is marked as waiting. Entering and leaving a wait takes a little time. */
+/* Whether a row is shown as waiting. 95% is enough, since entering and leaving a wait
+ * takes a little time. */
 static inline bool samp_is_waiting(double waiting, double self)
 {
     return waiting > 0 && waiting >= 0.95 * self;
@@ -35,7 +36,8 @@ static inline bool samp_is_within_function(enum samp_grouping by)
 samp_status samp_groups_make(const samp_profile *profile, enum samp_grouping by,
                              struct samp_groups *groups, samp_error *err);
 
-/* The second half of that, for groups without weights that the caller has made. */
+/* The second half of samp_groups_make(): adds up the weights of groups that the caller
+ * has made. */
 samp_status samp_groups_weigh(const samp_profile *profile, struct samp_groups *groups,
                               samp_error *err);
 

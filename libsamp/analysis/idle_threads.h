@@ -1,5 +1,5 @@
-/* Threads that wait from start to end. Samplers take every thread at each tick, so those
- * would dilute all shares. */
+/* Finding the threads that wait from start to end. Samplers take every thread at each
+ * tick, so leaving such threads in would dilute all shares. */
 #ifndef SAMP_ANALYSIS_IDLE_THREADS_H
 #define SAMP_ANALYSIS_IDLE_THREADS_H
 

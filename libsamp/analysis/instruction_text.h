@@ -5,7 +5,7 @@
 #include "analysis/function_code.h"
 #include "analysis/ranking.h"
 
-/* The texts go into `strings`, which also takes a lack of memory. */
+/* The texts go into `strings`, whose `failed` is set if memory runs out. */
 
 /* "name+0x1a", or "name-0x1a" for an offset that has wrapped round. */
 const char *samp_place_text(struct samp_pool *strings, const char *name, uint32_t offset);

@@ -4,8 +4,9 @@
 
 #include "profile/profile.h"
 
-/* By the library that a map says it was linked from. Without a map it is a guess, in
- * which a name such as `read` or `delay` is not enough, as programs use those too. */
+/* Whether the function is a library's, by the library that a map says it was linked from.
+ * Without a map this is a guess, in which a name such as `read` or `delay` is not enough,
+ * as programs use those too. */
 bool samp_is_library_function(const samp_profile *profile,
                               const struct samp_function *function);
 

@@ -9,7 +9,8 @@ struct samp_loop_place {
     uint32_t offset; /* of the header, from the function's start */
     uint32_t depth;
     uint32_t number; /* from 1, in the order of the function's headers */
-    /* Of its instructions outside inner loops, whatever addresses they have. */
+    /* A hash of the loop's instructions outside inner loops, which does not depend on
+     * their addresses. */
     uint64_t fingerprint;
     uint32_t line;
     const char *file; /* of the line; NULL without one */

@@ -16,8 +16,9 @@ enum samp_closeness {
 bool samp_function_matches(struct samp_span pattern, const struct samp_function *function,
                            enum samp_closeness how);
 
-/* Asked where no function with samples matches that closely. True if it has any. Callers
- * without one give NULL. */
+/* A second source of functions, which is asked if no function with samples matches as
+ * closely as `how`. `choose` returns whether it found any. Callers that have no such
+ * source pass NULL. */
 struct samp_fallback {
     bool (*choose)(void *context, struct samp_span pattern, enum samp_closeness how);
     void *context;

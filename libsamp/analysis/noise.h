@@ -17,7 +17,7 @@ struct samp_estimate {
 double samp_noise_margin(struct samp_estimate a, struct samp_estimate b);
 
 enum {
-    /* On each side, for Welch's test to have any power. */
+    /* The runs that each side needs for Welch's test to have any power. */
     SAMP_FEWEST_RUNS = 3
 };
 

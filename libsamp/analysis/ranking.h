@@ -80,7 +80,7 @@ struct samp_thread_uses {
 };
 
 /* Fills zeroed `uses`: by id for SAMP_SORT_NAME, else heaviest first. Names go into
- * `strings`, which also takes any failure. */
+ * `strings`, whose `failed` is set on any failure. */
 void samp_thread_uses_make(const samp_profile *profile, enum samp_sort_key sort,
                            struct samp_thread_uses *uses, struct samp_pool *strings);
 

@@ -48,7 +48,8 @@ struct samp_slow_frames {
     SAMP_ARRAY(struct samp_suspect) suspects; /* for free(); greatest blame first */
     struct samp_worst_frame worst[SAMP_WORST_FRAMES]; /* longest first */
     size_t worst_count;
-    /* Left out: they stay in one function in every frame, and so only grow with it. */
+    /* How many threads were left out as idle: they stay in one function in every frame,
+     * so their time only follows the frame's length. */
     size_t idle_threads;
 };
 

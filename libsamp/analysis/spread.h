@@ -11,7 +11,8 @@ struct samp_runs {
     bool has_spread;    /* there are several, and each one's weights are known */
     bool are_identical; /* they have a spread, and no function has any */
     /* From 0, for runs that repeat each other as an emulator's do, to 1, for runs whose
-     * samples fall independently. Only so far do more runs lessen the sampling error. */
+     * samples fall independently. More runs lessen the sampling error only to this
+     * degree. */
     double independence;
     SAMP_ARRAY(struct samp_portion) portions; /* of all but the first, by run */
     /* By run: the factor that scales the run's weights to the mean count of frames. NULL

@@ -22,8 +22,8 @@ struct samp_summary {
     uint64_t waiting;
 };
 
-/* Fills a zeroed summary; `sort` is for its threads. Its texts go into `strings`, which
- * also takes any failure. */
+/* Fills a zeroed summary; `sort` is for its threads. The texts go into `strings`, whose
+ * `failed` is set on any failure. */
 void samp_summary_make(const samp_profile *profile, enum samp_sort_key sort,
                        struct samp_summary *summary, struct samp_pool *strings);
 void samp_summary_free(struct samp_summary *summary);

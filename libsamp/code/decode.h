@@ -25,7 +25,9 @@ struct samp_code {
     bool relocates_offsets;      /* so a number without a relocation is no address */
     struct samp_hash returns;    /* whether the function at a key can */
     SAMP_ARRAY(uint64_t) table_starts; /* see samp_measure_table() */
-    uint64_t effort; /* left for looking ahead, which hostile code would exhaust */
+    /* How many more instructions may be looked at in searches, so that hostile code
+     * cannot make them endless. */
+    uint64_t effort;
 };
 
 enum samp_control_flow {

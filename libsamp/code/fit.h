@@ -5,8 +5,10 @@
 #include "code/decode.h"
 
 struct samp_fit {
-    size_t judged; /* the addresses that lie in its code */
-    size_t inside; /* those of them that are not at the start of an instruction */
+    /* How many sampled addresses lie in the executable's code. */
+    size_t judged;
+    /* How many of those are not at the start of an instruction. */
+    size_t inside;
 };
 
 /* Counts one more address. `function` is the key where its function starts, or

@@ -1,4 +1,5 @@
-/* What only a run of instructions tells. */
+/* Recognising what takes several instructions to see: a switch's jump table, and the
+ * segment that a register holds. */
 #ifndef SAMP_CODE_IDIOMS_H
 #define SAMP_CODE_IDIOMS_H
 

@@ -1,4 +1,5 @@
-/* Whether a way round a loop gets anywhere by itself. */
+/* Whether a cycle through a loop makes progress by itself, or only waits for something
+ * outside to change. */
 #ifndef SAMP_CODE_PROGRESS_H
 #define SAMP_CODE_PROGRESS_H
 
@@ -17,8 +18,9 @@ enum samp_role {
     SAMP_POLLS            /* a port, DOS or the BIOS; or it halts */
 };
 
-/* `written` has a bit for each register that the instructions before have set, and gets
- * this one's. Adding to any other register is counting. */
+/* The role of the instruction at `key`. `written` has a bit for each register that
+ * earlier instructions of the cycle have set, and gets this instruction's. Adding to a
+ * register that is not among them advances a counter, which is work. */
 enum samp_role samp_role_at(const struct samp_code *code, uint64_t key,
                             unsigned *written);
 

@@ -1,6 +1,6 @@
 /* Finding where a function waits: at a halt, in a call that blocks, or in a loop that
- * polls and makes no progress of its own. A false find would hide a regression, so in
- * doubt it is work. */
+ * polls and makes no progress of its own. Work that was taken for waiting could hide a
+ * regression, so whatever is in doubt counts as work. */
 #ifndef SAMP_CODE_WAITS_H
 #define SAMP_CODE_WAITS_H
 

@@ -43,23 +43,24 @@ static inline bool samp_has_bytes(const struct samp_cursor *c, uint64_t offset,
               "it is %s, and only 16- and 32-bit x86 code is decoded",                   \
               (is_64_bit) ? "a 64-bit program" : "for another processor")
 
-/* Pays for going over `cost` bytes of a part. */
+/* Takes `cost` bytes off the budget that bounds the time spent on one file. When that is
+ * used up, fails and says that `part` is damaged. */
 samp_status samp_loader_spend(struct samp_loader *loader, uint64_t cost,
                               const char *part);
 
 /* Adds a section whose bytes are copied from `section.bytes`. */
 samp_status samp_loader_copy(struct samp_loader *loader, struct samp_exe_section section);
-/* Adds one with `size` bytes of zeros, for the caller to fill. */
+/* Adds a section with `size` bytes of zeros, for the caller to fill. */
 samp_status samp_loader_make(struct samp_loader *loader, struct samp_exe_section section,
                              size_t size, uint8_t **bytes);
 
 /* Adds the next part of the file to the checksum. */
 void samp_loader_sum(struct samp_loader *loader, struct samp_cursor part);
 
-/* Leaves out one that has neither a target nor an import. */
+/* Adds a relocation, unless it has neither a target nor an import. */
 samp_status samp_loader_relocate(struct samp_loader *loader,
                                  struct samp_relocation relocation);
-/* Notes a place where code can be entered. Those outside the code are dropped later. */
+/* Notes an entry point. Any that lie outside the code are dropped later. */
 samp_status samp_loader_enter(struct samp_loader *loader, uint64_t key);
 /* Gives the next ordinal to `key`, which may be SAMP_NO_KEY. */
 samp_status samp_loader_number(struct samp_loader *loader, uint64_t key);

@@ -1,5 +1,5 @@
-/* A DOS program, with the overlays that wlink may have put after it. Overlay n is section
- * n of the keys, at the address that it was linked for. */
+/* A DOS program, with the overlays that wlink may have put after it. Each overlay is a
+ * section, with the overlay's number and at the address that it was linked for. */
 #include "exe/loader.h"
 #include "exe/packers.h"
 

@@ -9,7 +9,7 @@
     samp_fail(err, SAMP_E_UNSUPPORTED,                                                   \
               "it is compressed with %s, and must be unpacked first", packer)
 
-/* Each fails, naming the packer, if it finds the mark of one. */
+/* Each of these fails, naming the packer, if it finds a packer's signature. */
 samp_status samp_refuse_upx(struct samp_cursor start, samp_error *err);
 /* For an MZ or COM file. */
 samp_status samp_refuse_dos_packers(struct samp_cursor file, samp_error *err);

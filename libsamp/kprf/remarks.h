@@ -1,5 +1,6 @@
-/* What a data set has no field for, and ours say at the end of their command line. Files
- * in users' hands hold these words, so they must never change. */
+/* Remarks at the end of the command line of a data set that this library wrote. They hold
+ * what the format has no field for. Users' files contain these words, so the words must
+ * never change. */
 #ifndef SAMP_KPRF_REMARKS_H
 #define SAMP_KPRF_REMARKS_H
 
@@ -28,7 +29,8 @@ samp_status samp_kprf_write_remarks(samp_kprf *set,
                                     const struct samp_kprf_remarks *remarks,
                                     const samp_run_list *runs, samp_error *err);
 
-/* Whether there is any but the runs, so that we made the set from another format. */
+/* Whether the set was converted from another format, as any remark other than that on
+ * runs shows. */
 static inline bool samp_kprf_is_converted(const struct samp_kprf_remarks *remarks)
 {
     return remarks->stamp || remarks->microseconds || remarks->has_only_sums ||

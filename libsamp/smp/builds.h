@@ -22,8 +22,9 @@ struct samp_found_program {
     struct samp_file_id file;
 };
 
-/* Looks for the executable of an input's image, which takes the layers above. Leaves
- * *found alone if there is none, or the samples speak against it. It reads the input. */
+/* Looks for the executable of an input's image. This is a callback because the search
+ * belongs to a higher layer. Leaves *found alone if there is none, or if the samples do
+ * not fit it. Reads the input. */
 typedef samp_status samp_find_program_fn(samp_input *input, const char *path,
                                          const samp_options *options,
                                          struct samp_found_program *found,

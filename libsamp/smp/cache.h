@@ -106,8 +106,9 @@ size_t samp_cache_get_packed(const struct samp_cache *cache, const uint8_t *pack
  * place from all others, or is 0 for what stays as long as the images do. */
 bool samp_cache_bind(struct samp_cache *cache, uint64_t address, uint64_t overlay);
 
-/* For an address that is not there yet, and was the last to be bound. `run_up` is 0, or
- * tells how many addresses have this value, up to the last of its cell. */
+/* Caches the value of an address that is not there yet, and was the last to be bound.
+ * `run_up` is 0 for that address alone. Otherwise it is the length of a range with this
+ * value, which ends with the last address of this one's cell. */
 bool samp_cache_add(struct samp_cache *cache, uint64_t address, uint32_t run_up,
                     uint32_t value);
 

@@ -1,4 +1,5 @@
-/* NetWare's sampler lists its images at the end, yet they hold from the start. */
+/* Finding images that are listed after their samples. NetWare's sampler lists them at the
+ * end of the file, although they were loaded from the start. */
 #ifndef SAMP_SMP_LATE_LOADS_H
 #define SAMP_SMP_LATE_LOADS_H
 

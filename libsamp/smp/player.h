@@ -72,7 +72,8 @@ struct samp_player {
     samp_indexes seams; /* the marks at which runs start, counted from 1 */
     size_t seams_played, runs_started;
 
-    /* Marks have their own, as writers need not put the two kinds into one order. */
+    /* Marks have a queue of their own, since a writer need not put marks and overlay
+     * events into one order. */
     struct samp_event_queue marks, overlay_events;
     samp_block event;
     struct samp_block_space *event_space; /* made when needed */

@@ -44,8 +44,8 @@ samp_status samp_recorder_build(samp_recorder *recorder, const samp_load_body *i
                                 uint64_t checksum, const samp_address_pair *pairs,
                                 size_t count, samp_error *err);
 
-/* Has INFO say that the samples are not those of a Watcom sampler. It says so anyway for
- * several threads, as their ticks would otherwise be misread. */
+/* Makes INFO say that the samples are not a Watcom sampler's. A file with several threads
+ * gets that sign anyway, as its ticks would otherwise be misread. */
 void samp_recorder_claim(samp_recorder *recorder);
 
 /* samp_recorder_finish(), also for a file without images. */

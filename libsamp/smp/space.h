@@ -72,7 +72,8 @@ struct samp_space {
     samp_mappings by_linear;   /* real mode */
 };
 
-/* Where a run-time address is. The other fields are set only in an image. */
+/* A run-time address, mapped to its image and link address by what the sample file says.
+ * All fields but `zone` are set only if it is in an image. */
 struct samp_spot {
     enum samp_zone zone;
     const struct samp_loaded *image;
@@ -87,8 +88,8 @@ samp_status samp_space_feed(struct samp_space *space, const samp_block *block,
 
 enum samp_sampler samp_space_sampler(const struct samp_space *space);
 
-/* How many paragraphs below its recorded place a real-mode image's link addresses start:
- * those of a .COM program count from its PSP. */
+/* How many paragraphs below its recorded load address a real-mode image's link addresses
+ * start: those of a .COM program count from its PSP. */
 uint16_t samp_paragraphs_before(const char *recorded_path);
 
 static inline bool samp_changes_space(const samp_block *block)
@@ -120,7 +121,8 @@ struct samp_extent {
     uint32_t first, last;
 };
 
-/* How far round `address` the spot only moves along with it. */
+/* The range of addresses around `address` that the same mapping covers, so that their
+ * link addresses differ just as they do. */
 struct samp_extent samp_space_extent(const struct samp_space *space,
                                      samp_address address);
 

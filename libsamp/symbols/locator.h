@@ -49,8 +49,9 @@ samp_status samp_locator_place(struct samp_locator *locator,
                                const struct samp_overlays *overlays, samp_address address,
                                struct samp_place *place, samp_error *err);
 
-/* Lets samples count towards the verdict on their images' builds. Give it all samples, as
- * for samp_packed_key(), before anything is made of them; it looks at the first only. */
+/* Lets samples count towards the verdict on their images' builds. Pass all samples,
+ * packed as for samp_packed_key(), before anything else is done with them. Only the first
+ * ones of a recording are looked at. */
 samp_status samp_locator_judge_builds(struct samp_locator *locator,
                                       const struct samp_overlays *overlays,
                                       const uint8_t *packed, size_t count,

@@ -14,7 +14,8 @@ struct samp_lone_program {
     enum samp_addressing addressing;
     SAMP_ARRAY(struct samp_base) bases; /* of its segments as linked; at least one */
     uint32_t origin; /* the flat address that it starts at, or 0 if it has none */
-    /* An LE or LX file's, if no offset can be taken for it; else 0. */
+    /* The base address of an LE or LX file's code, if it is too high to be mistaken for
+     * an offset; else 0. */
     uint32_t object_base;
 };
 

@@ -4,6 +4,8 @@
 
 #include "symbols/symbols.h"
 
+/* An address as symbols need it. Unlike a samp_spot, it has the overlay section that was
+ * resident, and numbers the image as symbol tables do, however often it was loaded. */
 struct samp_place {
     enum samp_zone zone;
     /* In an image: */

@@ -25,7 +25,8 @@ struct samp_quest {
     samp_texts other_builds; /* programs that give way to one with the right checksum */
 };
 
-/* game.dll has the stem of game.exe, but is not that program. */
+/* Whether the file may be the image's executable. The stem alone is not enough: game.dll
+ * has that of game.exe. */
 bool samp_may_be_program(struct samp_quest *quest, const char *path,
                          enum samp_claim claim);
 

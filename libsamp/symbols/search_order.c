@@ -180,7 +180,8 @@ static samp_status find_symbols(struct samp_quest *q, samp_error *err)
                     q->target->is_main ? SAMP_CLAIM_NAMED : SAMP_CLAIM_IF_SAID, err);
 }
 
-/* For when the symbols were found first, or the program lies beside those given. */
+/* Looks for the executable, if the search for symbols has not come upon it. It may also
+ * lie beside the symbol files that the user gave. */
 static samp_status find_program(struct samp_quest *q, samp_error *err)
 {
     const samp_options *options = q->search->options;

@@ -1,4 +1,4 @@
-/* The public face of the locator. */
+/* The public symbolizer, which names addresses block by block. It wraps locator.h. */
 #include "base/input.h"
 #include "base/limits.h"
 #include "base/path.h"
@@ -29,8 +29,9 @@ struct samp_symbolizer {
     samp_name name;
 };
 
-/* The caller is reading the input, so this takes one of its own. Its faults are for the
- * caller's reader to tell. */
+/* Reads the file once more to find images that are listed after their samples. The
+ * caller's input is in use, so the file is opened anew; its faults are left for the
+ * caller's reader to report. */
 static samp_status look_for_late_loads(samp_symbolizer *s, const char *path,
                                        samp_error *err)
 {
@@ -88,7 +89,8 @@ void samp_symbolizer_close(samp_symbolizer *s)
     free(s);
 }
 
-/* Images without samples have not been looked at yet. */
+/* Warns of given symbol files that no image used. Images without samples are searched
+ * first, since a file may be theirs. */
 static samp_status warn_of_unused(struct samp_locator *locator, samp_error *err)
 {
     if (!locator->search.options->symbols.count)

@@ -66,7 +66,8 @@ static void find_function(const struct samp_symbols *symbols, uint64_t key,
     }
 }
 
-/* A label gives way to its function, also for code without a name that follows it. */
+/* Replaces a label's name in the answer by that of the function that it belongs to. The
+ * same goes for nameless code after a label. */
 static void leave_label(const struct samp_symbols *symbols, uint64_t key,
                         struct samp_answer *answer)
 {

@@ -37,7 +37,8 @@ const char *samp_symbols_library(const struct samp_symbols *symbols, uint64_t ke
 /* The name of the label that starts at `key`, or NULL. */
 const char *samp_symbols_label(const struct samp_symbols *symbols, uint64_t key);
 
-/* The key of a link address, however real mode spells it. */
+/* Packs an overlay section and a link address into one number. In real mode, all
+ * spellings of an address give the same. */
 uint64_t samp_symbols_key(const struct samp_symbols *symbols, uint16_t section,
                           samp_address link);
 

@@ -34,7 +34,9 @@ void samp_symtab_start(struct samp_symtab *t, struct samp_pool *strings,
     SAMP_SORT(&t->deltas, samp_by_key);
 }
 
-/* Samples have virtual addresses in segment 1, so data is left where none is found. */
+/* Turns an offset in an ELF program's group into a virtual address in segment 1, as
+ * samples have it. An address in a group of data is left as it is, where no sample will
+ * match it. */
 static samp_address leave_group(const struct samp_elf_groups *groups, samp_address link)
 {
     uint32_t start = link.segment == 1 ? ELF_CODE_BASE : 0;
@@ -125,7 +127,7 @@ uint32_t samp_symtab_linked_module(struct samp_symtab *t, struct samp_span file,
     return module;
 }
 
-/* Nothing runs on into the next segment. */
+/* The end of a range, cut so that it does not run on into the next segment. */
 static uint64_t end_of(uint64_t start, uint64_t size)
 {
     return start + SAMP_MIN(size, (uint64_t)UINT32_MAX - (uint32_t)start);

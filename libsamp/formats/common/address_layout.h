@@ -34,7 +34,8 @@ enum {
 samp_status samp_layout_make(const samp_profile *profile, unsigned flags,
                              struct samp_layout *layout, samp_error *err);
 
-/* The profile's own, or what stands in for them if it has no links. */
+/* The link address of a function's entry, that of a location, and an image. They are the
+ * profile's own, or made-up ones if the profile has no link addresses. */
 struct samp_link samp_layout_entry(const struct samp_layout *layout, uint32_t function);
 struct samp_link samp_layout_link(const struct samp_layout *layout, uint32_t location);
 struct samp_profile_image samp_layout_image(const struct samp_layout *layout,

@@ -1,5 +1,5 @@
-/* Keeping different things under different names, after a format has had its way with
- * the characters in them. */
+/* Giving different things different names in an output, even where the format's rules for
+ * characters have made their names the same. */
 #ifndef SAMP_FORMATS_COMMON_LABELS_H
 #define SAMP_FORMATS_COMMON_LABELS_H
 

@@ -11,7 +11,8 @@
 
 #define SAMP_IGPROF_START "P=("
 
-/* The analyser needs a rate. A nominal one is spelled as no true one ever is. */
+/* The start of the rate that is written where the profile has none, since igprof-analyse
+ * needs one. No true rate is spelled like this, so the reader can tell. */
 #define SAMP_IGPROF_NOMINAL "1.0e-"
 
 samp_clean_fn samp_igprof_disguise;

@@ -11,7 +11,8 @@
 
 struct samp_pprof_mapping {
     uint32_t image;
-    uint64_t bias; /* an address less this is its place in the file */
+    /* Subtracting this from an address gives its offset in the file. */
+    uint64_t bias;
 };
 
 struct samp_pprof_function {

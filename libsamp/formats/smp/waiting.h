@@ -1,5 +1,5 @@
-/* Telling which samples wait. It is settled while they are read, since a shortcut may
- * keep neither their addresses nor their callers. */
+/* Telling which samples are waiting. This is decided while they are read, since the
+ * reader's shortcuts may keep neither their addresses nor their callers. */
 #ifndef SAMP_FORMATS_SMP_WAITING_H
 #define SAMP_FORMATS_SMP_WAITING_H
 

@@ -1,5 +1,5 @@
-/* Merging sample files takes three steps: survey.c learns what the runs hold,
- * place.c gives every image one place, and write.c writes the runs out. */
+/* Merging sample files takes three steps: survey.c learns what the runs hold, place.c
+ * gives every image addresses of its own, and write.c writes the runs out. */
 #ifndef SAMP_SMP_MERGE_MERGE_H
 #define SAMP_SMP_MERGE_MERGE_H
 

@@ -1,4 +1,4 @@
-/* From the addresses of a gcc-made program to keys. */
+/* From the symbol values of a gcc-made program to keys. */
 #include "symbols/readers/placement.h"
 
 #include "base/path.h"

@@ -1,4 +1,5 @@
-/* Which keys the addresses of a gcc-made program have, as nm and ELF files give them. */
+/* Turning the symbol values of a gcc-made program, as nm and ELF files give them, into
+ * keys. */
 #ifndef SAMP_SYMBOLS_READERS_PLACEMENT_H
 #define SAMP_SYMBOLS_READERS_PLACEMENT_H
 
