@@ -21,7 +21,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wcast-qual -Wwrite-strings -Wvla -Wundef
 OWN_CPPFLAGS := -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -Ilibsamp/include
 OWN_CFLAGS := -std=c11 $(WARNINGS)
-LIBS := -lz $(LDLIBS)
+LIBS := -lz -lm $(LDLIBS)
 
 # With libiberty, gcc's C++ names are demangled too. LIBIBERTY=no does without.
 ifndef LIBIBERTY

@@ -6,7 +6,8 @@
  *     cc docs/example.c $(pkg-config --cflags --libs samp) -o example
  *     cc docs/example.c -l:libsamp.a -Wl,--as-needed \
  *         $(pkg-config --static --cflags --libs samp) -o example
- *     cc -Ilibsamp/include docs/example.c build/libsamp.a -lz -liberty -lZydis -o example
+ *     cc -Ilibsamp/include docs/example.c build/libsamp.a \
+ *         -lz -lm -liberty -lZydis -o example
  */
 #include <samp/samp.h>
 

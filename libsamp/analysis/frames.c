@@ -3,6 +3,8 @@
 
 #include "analysis/marks.h"
 
+#include <math.h>
+
 /* Keeps a frame of exactly the given time from being slow by a rounding error. */
 #define ROUNDING_ROOM (1 + 1e-12)
 
@@ -184,28 +186,12 @@ void samp_frames_free(struct samp_frames *f)
     free(f->list.at);
 }
 
-/* The factor that, once for each bin, leads from 1 to `ratio`. There is no libm here. */
-static double bin_factor(double ratio)
-{
-    double low = 1;
-    double high = 1e4; /* enough for 64 bits */
-
-    while (high - low > 1e-9) {
-        double middle = (low + high) / 2;
-        double power = 1;
-
-        for (int i = 0; i < SAMP_FRAME_BINS; i++)
-            power *= middle;
-        *(power < ratio ? &low : &high) = middle;
-    }
-    return low;
-}
-
 size_t samp_frames_histogram(const struct samp_frames *f,
                              struct samp_frame_bin bins[SAMP_FRAME_BINS])
 {
     double edge = (double)SAMP_MAX(f->shortest, 1U);
-    double factor = bin_factor((double)f->worst / edge);
+    /* Each bin ends this many times later than the one before. */
+    double factor = pow(fmax((double)f->worst / edge, 1), 1.0 / SAMP_FRAME_BINS);
     size_t count = 0;
 
     for (uint64_t next = f->shortest; next <= f->worst; count++) {

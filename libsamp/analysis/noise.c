@@ -3,18 +3,7 @@
 
 #include "base/array.h"
 
-/* Newton's method, which falls towards the root from above. With sqrt(), every program
- * that links the static library would have to name libm too. */
-static double square_root(double value)
-{
-    double root = SAMP_MAX(value, 1);
-
-    if (value <= 0)
-        return 0;
-    while ((root + value / root) / 2 < root)
-        root = (root + value / root) / 2;
-    return root;
-}
+#include <math.h>
 
 /* Student's t for 95%, from 2 degrees of freedom up: the start of its series in their
  * reciprocal, with the last term fitted to the exact 4.303 at 2. */
@@ -53,5 +42,5 @@ double samp_noise_margin(struct samp_estimate a, struct samp_estimate b)
     double two_deviations = 4 * (variance_of(a, b) + variance_of(b, a));
     double by_welch = welch(a, b);
 
-    return square_root(SAMP_MAX(two_deviations, by_welch));
+    return sqrt(SAMP_MAX(two_deviations, by_welch));
 }

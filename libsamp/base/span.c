@@ -1,7 +1,7 @@
 /* Searching and consuming bounded text. */
 #include "base/span.h"
 
-#include <float.h>
+#include <math.h>
 
 unsigned samp_digit_value(char c)
 {
@@ -147,15 +147,13 @@ bool samp_span_real(struct samp_span *s, double *value)
 {
     struct samp_span rest = *s;
     double digits = 0;
-    double scale = 1;
     int whole = take_digits(&rest, &digits);
     int fraction = samp_span_skip(&rest, ".") ? take_digits(&rest, &digits) : 0;
     int exponent = take_exponent(&rest) - fraction;
+    double scale = exponent ? pow(10, fabs((double)exponent)) : 1;
 
-    for (int i = 0; i < exponent || i < -exponent; i++)
-        scale *= 10;
     *value = exponent < 0 ? digits / scale : digits * scale;
-    if (whole + fraction == 0 || *value > DBL_MAX)
+    if (whole + fraction == 0 || isinf(*value))
         return false;
     *s = rest;
     return true;
