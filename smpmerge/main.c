@@ -67,31 +67,35 @@ static samp_status add_input(struct merge_job *job, const char *path, samp_error
     return status;
 }
 
-/* Without the blanks, line ending and byte order mark that editors leave. */
-static char *trim(char *line)
+/* The `size` bytes at `text`, without blanks and the line ending. */
+static char *trim(char *text, size_t size)
 {
-    size_t length = strlen(line);
-
-    while (length > 0 && strchr(" \t\r\n\x1A", line[length - 1]))
-        line[--length] = '\0';
-    if (strncmp(line, "\xEF\xBB\xBF", 3) == 0)
-        line += 3;
-    return line + strspn(line, " \t");
+    while (size > 0 && strchr(" \t\r\n", text[size - 1]))
+        size--;
+    text[size] = '\0';
+    return text + strspn(text, " \t");
 }
 
 static samp_status add_listed(struct merge_job *job, FILE *list, samp_error *err)
 {
     char line[LONGEST_PATH + 2];
     samp_status status = SAMP_OK;
+    bool has_ended = false;
 
-    for (uint64_t number = 1; status == SAMP_OK && fgets(line, sizeof line, list);
-         number++) {
-        if (!strchr(line, '\n') && !feof(list)) {
+    for (uint64_t number = 1;
+         status == SAMP_OK && !has_ended && fgets(line, sizeof line, list); number++) {
+        size_t size = strlen(line);
+        char *text = line + (samp_text_bounds(line, &size) - line);
+
+        has_ended = text[size] != '\0' || feof(list);
+        if (!has_ended && !strchr(text, '\n')) {
             status = cli_fail(err, SAMP_E_FORMAT, job->list_path,
                               "this is no path; give one on each line");
             err->line = number;
-        } else if (*trim(line)) {
-            status = add_input(job, trim(line), err);
+        } else {
+            const char *path = trim(text, size);
+
+            status = *path ? add_input(job, path, err) : SAMP_OK;
         }
     }
     if (status == SAMP_OK && ferror(list))

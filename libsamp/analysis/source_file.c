@@ -56,11 +56,10 @@ static samp_status read_lines(struct samp_source *source, const samp_options *op
 
     SAMP_TRY(samp_input_load(source->path, options, &source->input, &whole, err));
     SAMP_TRY(samp_check_lines(samp_rest(&whole), err));
-    for (struct samp_span rest = samp_without_bom(samp_rest(&whole)); rest.size;) {
+    for (struct samp_span rest = samp_text_in(samp_rest(&whole)); rest.size;) {
         struct samp_span line = samp_span_until(&rest, '\n');
 
-        while (samp_is_blank(samp_span_char(line, line.size - 1)) ||
-               samp_span_ends_nocase(line, "\x1A"))
+        while (samp_is_blank(samp_span_char(line, line.size - 1)))
             line.size--;
         SAMP_TRY(samp_allocated(SAMP_PUSH(&source->lines, line), err));
     }

@@ -67,6 +67,8 @@ struct samp_lines {
     uint64_t number;
     bool unterminated; /* the input ended before the line did */
     bool at_end;       /* there was no further line */
+    size_t known_text; /* bytes ahead that were searched and hold no Ctrl-Z */
+    bool has_ctrl_z;   /* one follows those bytes */
 };
 
 samp_status samp_lines_next(struct samp_lines *lines, samp_error *err);
@@ -84,7 +86,12 @@ static inline samp_status samp_at_line(samp_status status, const struct samp_lin
  * NULL. */
 const char *samp_encoding_fault(struct samp_span file);
 
-/* The text without the byte order mark that Windows editors put first. */
-struct samp_span samp_without_bom(struct samp_span text);
+/* The text in a file, or in its head: without the byte order mark that Windows editors
+ * put first, and up to the Ctrl-Z that ends a DOS file. Every text reader starts here,
+ * or with samp_lines_next(). */
+struct samp_span samp_text_in(struct samp_span file);
+
+/* The same, without the last line if the end of the head may have cut that short. */
+struct samp_span samp_whole_lines_in(struct samp_span head, bool may_be_cut);
 
 #endif

@@ -115,7 +115,7 @@ static samp_status ask_contents(struct inquiry *q, struct samp_span name,
     if (ask_program(q, name, file) == SAMP_E_MEMORY)
         return SAMP_E_MEMORY;
     if (q->evidence < FROM_MAP)
-        ask_map(q, samp_without_bom(samp_rest(&file)));
+        ask_map(q, samp_text_in(samp_rest(&file)));
     return q->evidence < FROM_SYMBOLS && q->program->name ? ask_symbols(q, file)
                                                           : SAMP_OK;
 }

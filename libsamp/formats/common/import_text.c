@@ -70,9 +70,7 @@ static samp_status read_remains(struct samp_text *t, samp_line_fn *read, void *c
     struct samp_cursor remains;
 
     SAMP_TRY(samp_input_glance(t->lines.input, SAMP_MAX_LINE, &remains, err));
-    struct samp_span rest = samp_rest(&remains);
-    if (t->lines.number == 1)
-        rest = samp_without_bom(rest);
+    struct samp_span rest = samp_text_in(samp_rest(&remains));
     for (; memchr(rest.at, '\n', rest.size); t->lines.number++) {
         t->lines.text = samp_span_until(&rest, '\n');
         t->lines.unterminated = false;

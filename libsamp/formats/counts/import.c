@@ -44,7 +44,7 @@ static bool is_remark(struct samp_span line)
 {
     char first = samp_span_char(samp_span_trim(line), 0);
 
-    return !samp_span_trim(line).size || first == '#' || first == '\x1A';
+    return !samp_span_trim(line).size || first == '#';
 }
 
 /* Whether the line names the columns, as "address,count" does. */
@@ -130,11 +130,10 @@ static void survey_line(struct survey *s, struct samp_span line)
 
 static struct survey survey_head(struct samp_cursor head)
 {
-    struct samp_span text = samp_without_bom(samp_rest(&head));
+    struct samp_span text =
+        samp_whole_lines_in(samp_rest(&head), head.size == SAMP_HEAD_SIZE);
     struct survey s = {0};
 
-    if (head.size == SAMP_HEAD_SIZE)
-        text = samp_span_head(text, samp_span_find_last(text, '\n'));
     while (text.size) {
         struct samp_span whole = samp_span_until(&text, '\n');
         /* A line is cut at CR here so that a file with CR alone as its line end is still

@@ -18,7 +18,7 @@ static bool starts_like_a_signature(struct samp_span name)
 {
     return samp_span_starts(name, SAMP_BANNER_START) ||
            samp_span_starts(name, SAMP_IGPROF_START) ||
-           samp_without_bom(name).size != name.size;
+           samp_text_in(name).size != name.size;
 }
 
 static bool is_like_a_count(const char *word)

@@ -28,8 +28,7 @@ struct folded_reader {
 static bool is_ignorable(struct samp_span line)
 {
     line = samp_span_trim(line);
-    return !line.size || ((line.at[0] == '#' || line.at[0] == '\x1A') &&
-                          (line.size == 1 || samp_span_starts(line, "# ")));
+    return !line.size || samp_span_is(line, "#") || samp_span_starts(line, "# ");
 }
 
 /* Splits off the count, which follows the last blank. The stack may be empty. */
@@ -53,7 +52,7 @@ static bool take_count(struct samp_span *line, struct count *count)
 /* There is no signature, so this goes by what most lines look like. */
 bool samp_folded_recognise(const samp_input *input, struct samp_cursor head)
 {
-    struct samp_span text = samp_without_bom(samp_rest(&head));
+    struct samp_span text = samp_text_in(samp_rest(&head));
     /* A crash can leave zero bytes after the stacks. A file with any is accepted only on
      * the evidence of lines that have several frames. */
     bool is_binary = memchr(text.at, 0, text.size);
@@ -83,12 +82,11 @@ bool samp_folded_recognise(const samp_input *input, struct samp_cursor head)
  * their names that end in a number. */
 static bool has_two_counts(struct samp_cursor head, bool may_be_cut)
 {
-    struct samp_span text = samp_without_bom(samp_rest(&head));
+    struct samp_span text =
+        samp_whole_lines_in(samp_rest(&head), may_be_cut || head.size == SAMP_HEAD_SIZE);
     struct count count;
     bool any = false;
 
-    if (may_be_cut || head.size == SAMP_HEAD_SIZE)
-        text = samp_span_head(text, samp_span_find_last(text, '\n'));
     while (text.size) {
         struct samp_span line = samp_span_until(&text, '\n');
 

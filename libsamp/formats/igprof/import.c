@@ -59,7 +59,7 @@ struct igprof_reader {
 bool samp_igprof_recognise(const samp_input *input, struct samp_cursor head)
 {
     (void)input;
-    return samp_span_starts(samp_without_bom(samp_rest(&head)), SAMP_IGPROF_START);
+    return samp_span_starts(samp_text_in(samp_rest(&head)), SAMP_IGPROF_START);
 }
 
 static void expect(struct igprof_reader *r, const char *text)
@@ -426,8 +426,6 @@ static samp_status read_line(void *context, struct samp_span line, samp_error *e
 
     r->line = samp_span_trim(line);
     r->bad = false;
-    if (samp_span_is(r->line, "\x1A"))
-        return SAMP_OK;
     /* Only a line that ends in ")" can be seen to be whole without its line feed. */
     if (r->source.lines.unterminated && !samp_span_ends_nocase(r->line, ")"))
         return samp_fail(err, SAMP_E_DAMAGED, "the file ends inside this line");

@@ -5,7 +5,7 @@
 
 static bool is_etp(struct samp_cursor head)
 {
-    struct samp_span text = samp_without_bom(samp_rest(&head));
+    struct samp_span text = samp_text_in(samp_rest(&head));
 
     while (text.size)
         if (samp_span_starts(samp_span_trim(samp_span_until(&text, '\n')),
@@ -17,7 +17,7 @@ static bool is_etp(struct samp_cursor head)
 /* -et has no signature, so this goes by what most lines look like. */
 static bool is_et(struct samp_cursor head)
 {
-    struct samp_span text = samp_without_bom(samp_rest(&head));
+    struct samp_span text = samp_text_in(samp_rest(&head));
     size_t good = 0;
     size_t bad = 0;
 

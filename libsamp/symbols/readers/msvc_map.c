@@ -54,7 +54,7 @@ static void read_line(struct msvc_reader *r, struct samp_span line)
 samp_status samp_read_msvc_map(struct samp_symtab *table, struct samp_cursor file,
                                samp_error *err)
 {
-    struct samp_span text = samp_rest(&file);
+    struct samp_span text = samp_text_in(samp_rest(&file));
     struct msvc_reader r = {.table = table, .spelling = SAMP_SPELT_BY_MSVC};
 
     (void)err;

@@ -72,7 +72,7 @@ samp_status samp_read_nm(struct samp_symtab *table, struct samp_cursor file,
                          samp_error *err)
 {
     const struct samp_target *target = table->target;
-    struct samp_span text = samp_without_bom(samp_rest(&file));
+    struct samp_span text = samp_text_in(samp_rest(&file));
     struct samp_placement placement = {0};
     struct nm_line line;
 

@@ -148,7 +148,7 @@ static void read_line(struct sidecar_reader *r, struct samp_span line)
 samp_status samp_read_sidecar_map(struct samp_symtab *table, struct samp_cursor file,
                                   samp_error *err)
 {
-    struct samp_span text = samp_rest(&file);
+    struct samp_span text = samp_text_in(samp_rest(&file));
     struct sidecar_reader r = {.table = table, .module = SAMP_NONE};
     uint32_t stamp;
 

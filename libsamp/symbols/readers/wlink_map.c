@@ -380,7 +380,7 @@ bool samp_wlink_map_output(struct samp_span text, struct samp_wlink_output *outp
 samp_status samp_read_wlink_map(struct samp_symtab *table, struct samp_cursor file,
                                 samp_error *err)
 {
-    struct samp_span text = samp_without_bom(samp_rest(&file));
+    struct samp_span text = samp_text_in(samp_rest(&file));
 
     struct map_reader r = {.table = table, .module = SAMP_NONE};
 
