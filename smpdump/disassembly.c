@@ -163,15 +163,6 @@ static void print_instruction(const struct listing *l, size_t row)
     print_to_fit(used + (size_t)l->label_width, text_at(l->table, row, "instruction"));
 }
 
-static const char *base_name(const char *path)
-{
-    const char *name = path + strlen(path);
-
-    while (name > path && !strchr("/\\", name[-1]))
-        name--;
-    return name;
-}
-
 /* The row's source line, unless it is that of the row printed last. */
 static void print_source(const struct listing *l, size_t row, size_t last)
 {
@@ -185,8 +176,8 @@ static void print_source(const struct listing *l, size_t row, size_t last)
         return;
     source += strspn(source, " ");
     snprintf(text, sizeof text, "; %.200s%s%" PRIu64 "%s%s",
-             is_same_file ? "" : base_name(file), is_same_file ? "" : ":", line,
-             *source ? "  " : "", source);
+             is_same_file ? "" : samp_escaped_base_name(file), is_same_file ? "" : ":",
+             line, *source ? "  " : "", source);
     print_to_fit(print_margin(l, row), text);
 }
 

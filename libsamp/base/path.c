@@ -1,14 +1,39 @@
 /* Taking apart paths from any machine. */
 #include "base/path.h"
 
+#include <samp/base.h>
+
+/* Whether the text starts with what samp_escape() writes for a byte. */
+static bool starts_with_escape(struct samp_span text)
+{
+    uint64_t byte;
+
+    return samp_span_skip(&text, "\\x") && text.size >= 2 &&
+           samp_span_is_number(samp_span_head(text, 2), 16, &byte) &&
+           (byte < ' ' || byte > '~');
+}
+
+static size_t folder_length(struct samp_span path, bool is_escaped)
+{
+    for (size_t length = path.size; length > 0; length--) {
+        char last = path.at[length - 1];
+
+        if (last == '/' || (length == 2 && last == ':') ||
+            (last == '\\' &&
+             !(is_escaped && starts_with_escape(samp_span_from(path, length - 1)))))
+            return length;
+    }
+    return 0;
+}
+
 struct samp_span samp_base_name(struct samp_span path)
 {
-    size_t start = path.size;
+    return samp_span_from(path, folder_length(path, false));
+}
 
-    while (start > 0 && path.at[start - 1] != '/' && path.at[start - 1] != '\\' &&
-           !(start == 2 && path.at[1] == ':'))
-        start--;
-    return samp_span_from(path, start);
+const char *samp_escaped_base_name(const char *path)
+{
+    return path + folder_length(samp_span_of(path), true);
 }
 
 struct samp_span samp_stem(struct samp_span path)

@@ -107,7 +107,7 @@ static samp_status put_file(struct quoter *q, const struct hot_line *first,
         put_function_lines(q, &source, first, next);
     }
     if (d->quoted_lines > quoted_before && d->quoted_files++ < SAMP_FILES_NAMED)
-        samp_buffer_list(&d->file_names, samp_page_file_name(samp_intern_escaped(
+        samp_buffer_list(&d->file_names, samp_escaped_base_name(samp_intern_escaped(
                                              &d->strings, samp_span_of(source.path))));
     samp_source_free(&source);
     return samp_page_do_without(d->page, status, &why, err);

@@ -11,16 +11,6 @@ static bool is_separator(const char *text)
     return *text == '/' || (*text == '\\' && !starts_escape);
 }
 
-const char *samp_page_file_name(const char *path)
-{
-    const char *name = path;
-
-    for (; *path; path++)
-        if (is_separator(path))
-            name = path + 1;
-    return name;
-}
-
 /* The length of "C:\", "\\", "~/", "../" or the "/" of "/home/", if one starts here. */
 static size_t root_length(const char *text)
 {

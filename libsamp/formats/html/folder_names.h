@@ -6,9 +6,6 @@
 
 #include "base/buffer.h"
 
-/* The last part of a text that is known to be a path. */
-const char *samp_page_file_name(const char *path);
-
 /* Adds any other text, such as a mark or a function's name from a foreign profile,
  * without the folders of whatever looks like an absolute path in it. */
 void samp_add_without_folders(struct samp_buffer *buffer, const char *text);

@@ -50,7 +50,7 @@ static enum treatment treatment_of(const char *table, const char *column)
 static void write_text(struct samp_page *page, const char *text, enum treatment treatment)
 {
     if (treatment == AS_FILE_NAME)
-        text = samp_page_file_name(text);
+        text = samp_escaped_base_name(text);
     if (treatment != AS_CODE) {
         samp_buffer_cut(&page->text, 0);
         samp_add_without_folders(&page->text, text);

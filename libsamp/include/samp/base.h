@@ -65,6 +65,10 @@ SAMP_API size_t samp_escape(char *buffer, size_t capacity, const char *text);
  * control characters as they are. The length is at most 6 * strlen(text). */
 SAMP_API size_t samp_escape_json(char *buffer, size_t capacity, const char *text);
 
+/* The file's name in an escaped path from any machine, such as a report's cell. Both /
+ * and \ separate, and so does a drive, but the \ of an escaped byte does not. */
+SAMP_API const char *samp_escaped_base_name(const char *path);
+
 /* Where the text starts in the first *size bytes of a file: after any byte order mark.
  * *size becomes the text's length, up to the Ctrl-Z that ends a DOS file. */
 SAMP_API const char *samp_text_bounds(const char *bytes, size_t *size);
