@@ -66,6 +66,12 @@
 /* Entries in a table of a pprof file or an IgProf dump. */
 #define SAMP_MAX_RECORDS 4000000U
 
+/* In a pprof file's drop_frames or keep_frames. formats/pprof/re2.c explains the
+ * measures. */
+#define SAMP_MAX_PATTERN_ITEMS 4096U
+#define SAMP_MAX_PATTERN_DEPTH 32U
+#define SAMP_MAX_PATTERN_STATES 32768U
+
 /* In a symbol file: symbols, modules, ranges or whatever else it lists, of each. */
 #define SAMP_MAX_SYMBOLS 2000000U
 #define SAMP_MAX_LINE_NUMBERS 5000000U

@@ -209,7 +209,7 @@ class DroppedFrames(ForeignTest):
                 r"a\w+", r"a\sb", r"a\W.", r"a[.\-]b", "a[]]", "a[^a-z]+", r"[\d_a]+",
                 "a[b-]b?", r"new(\[\])?", "caf.", "caf\xe9?", "(?i)ab", "(?i:a)b?",
                 "^a$|^b", r"a\b.*", r"a\B.*", r"\x61", "(?P<n>a)(b|c|bc)",
-                "((a|b)(a|b)|a)c?"]:
+                "((a|b)(a|b)|a)c?", r"a[\^]?", "caf[^a]", "caf..", r"a[\]^-]b?"]:
             with self.subTest(pattern):
                 self.assertEqual(
                     self.dropped(names, pattern),
@@ -224,7 +224,18 @@ class DroppedFrames(ForeignTest):
     def test_a_pattern_cannot_take_for_ever(self):
         samples = [(["a" * 100000], [1])]
         self.assertEqual(len(self.stacks(pproffile.build(samples, drop="(a*)*b"))), 1)
-        self.assertIn("limit", self.refusal(pproffile.build(samples, drop=".*" * 20000)))
+        for pattern in (".*" * 20000, ".*a.{30}", "(a|b)*a(a|b){30}", "a|" * 5000 + "a",
+                        "(" * 30 + "a" + ")+" * 30, r"(\b|$|^)" * 30,
+                        "|".join(f".*{n}.*" for n in range(30)),
+                        "|".join(f"(a{{{n}}})*" for n in range(2, 30))):
+            self.assertEqual(self.dropped(["a"], pattern), [])
+            self.assertIn("past the limit", self.errors)
+
+    def test_a_long_list_like_that_of_an_allocator_is_within_the_limit(self):
+        pattern = "|".join(rf"(base::)?Lock{n}.*|(::)?do_malloc{n}|new{n}(\[\])?|"
+                           rf"__builtin_(vec_)?new{n}|run{n}\..*" for n in range(20))
+        names = ["base::Lock7Slow", "::do_malloc19", "new3[]", "run4.gc", "run4", "draw"]
+        self.assertEqual(self.dropped(names, pattern), names[:4])
 
 
 class Gperftools(ForeignTest):

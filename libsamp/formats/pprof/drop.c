@@ -2,29 +2,40 @@
 #include "formats/pprof/pprof.h"
 #include "symbols/demangle/demangle.h"
 
-static samp_status compile(struct samp_pprof *pp, uint64_t string,
-                           struct samp_regex *regex, samp_error *err)
+/* Why a pattern cannot be used, by the status of compiling it. */
+static const char *obstacle(samp_status status)
 {
-    struct samp_span pattern;
-
-    SAMP_TRY(samp_pprof_string(pp, string, &pattern, err));
-    return pattern.size ? samp_regex_compile(regex, pattern, err) : SAMP_OK;
+    if (status == SAMP_E_UNSUPPORTED)
+        return "needs regular expressions, which this system lacks";
+    return status == SAMP_E_LIMIT ? "is past the limit for patterns"
+                                  : "is not understood";
 }
 
 samp_status samp_pprof_read_drop(struct samp_pprof *pp, const samp_options *options,
                                  samp_error *err)
 {
     uint64_t top[PB_KEEP_FRAMES + 1] = {0};
+    struct samp_span drop;
+    struct samp_span keep;
 
     samp_pprof_numbers(pp, top, SAMP_COUNT(top));
-    samp_status status = compile(pp, top[PB_DROP_FRAMES], &pp->drop, err);
-    if (status == SAMP_OK && pp->drop.steps.count)
-        status = compile(pp, top[PB_KEEP_FRAMES], &pp->keep, err);
-    if (status != SAMP_E_FORMAT)
-        return samp_at_offset(status, 0, err);
-    samp_regex_free(&pp->drop);
+    SAMP_TRY(
+        samp_at_offset(samp_pprof_string(pp, top[PB_DROP_FRAMES], &drop, err), 0, err));
+    if (!drop.size)
+        return SAMP_OK;
+    SAMP_TRY(
+        samp_at_offset(samp_pprof_string(pp, top[PB_KEEP_FRAMES], &keep, err), 0, err));
+
+    samp_status status = samp_pattern_compile(drop, &pp->drop);
+    if (status == SAMP_OK && keep.size)
+        status = samp_pattern_compile(keep, &pp->keep);
+    if (status == SAMP_OK || status == SAMP_E_MEMORY)
+        return samp_allocated(status == SAMP_OK, err);
+    samp_pattern_free(pp->drop);
+    pp->drop = NULL;
     samp_note(options, pp->names.profile->source,
-              "its drop_frames or keep_frames is not understood, so all frames are kept");
+              "its drop_frames or keep_frames %s, so all frames are kept",
+              obstacle(status));
     return SAMP_OK;
 }
 
@@ -49,7 +60,7 @@ samp_status samp_pprof_judge(struct samp_pprof *pp, struct samp_pprof_function *
     struct samp_buffer demangled = {0};
     bool is_kept = false;
 
-    if (!pp->drop.steps.count || !function->name.size)
+    if (!pp->drop || !function->name.size)
         return SAMP_OK;
     /* pprof demangles a name first, unless the profile has its own spelling of it. */
     struct samp_span name =
@@ -58,9 +69,9 @@ samp_status samp_pprof_judge(struct samp_pprof *pp, struct samp_pprof_function *
                       : function->name);
     samp_status status =
         demangled.failed ? samp_no_memory(err)
-                         : samp_regex_match(&pp->drop, name, &function->is_dropped, err);
+                         : samp_pattern_match(pp->drop, name, &function->is_dropped, err);
     if (status == SAMP_OK && function->is_dropped)
-        status = samp_regex_match(&pp->keep, name, &is_kept, err);
+        status = samp_pattern_match(pp->keep, name, &is_kept, err);
     function->is_dropped &= !is_kept;
     free(demangled.at);
     return status;

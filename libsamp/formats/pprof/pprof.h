@@ -5,8 +5,8 @@
 #define SAMP_FORMATS_PPROF_PPROF_H
 
 #include "base/limits.h"
-#include "base/regex.h"
 #include "formats/common/import_names.h"
+#include "formats/pprof/pattern.h"
 #include "formats/pprof/protobuf.h"
 
 struct samp_pprof_mapping {
@@ -44,7 +44,7 @@ struct samp_pprof {
     SAMP_ARRAY(struct samp_pprof_location) locations;
     SAMP_ARRAY(struct samp_pprof_frame) frames; /* those, innermost first */
     struct samp_hash mapping_ids, function_ids, location_ids;
-    struct samp_regex drop, keep;
+    struct samp_pattern *drop, *keep;
 };
 
 /* Fails for a file of pprof's forerunner, which could pass for another format. */

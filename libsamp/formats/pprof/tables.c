@@ -182,6 +182,6 @@ void samp_pprof_free(struct samp_pprof *pp)
     samp_hash_free(&pp->mapping_ids);
     samp_hash_free(&pp->function_ids);
     samp_hash_free(&pp->location_ids);
-    samp_regex_free(&pp->drop);
-    samp_regex_free(&pp->keep);
+    samp_pattern_free(pp->drop);
+    samp_pattern_free(pp->keep);
 }
