@@ -85,10 +85,6 @@ samp_status cli_fail(samp_error *err, samp_status status, const char *file,
 
 /* Prints text from a file without letting it control the terminal. */
 void cli_print_safely(FILE *stream, const char *text);
-/* Prints text of any length through samp_escape() or samp_escape_json(). */
-void cli_print_escaped(FILE *stream, const char *text,
-                       size_t (*escape)(char *, size_t, const char *));
-
 /* Flushes standard output. Returns `status`, or CLI_FAILED if the output was lost. */
 int cli_finish(int status);
 

@@ -7,11 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-void cli_print_escaped(FILE *stream, const char *text,
-                       size_t (*escape)(char *, size_t, const char *))
+void cli_print_safely(FILE *stream, const char *text)
 {
     char piece[256];
-    char safe[6 * sizeof piece];
+    char safe[4 * sizeof piece];
 
     for (size_t left = strlen(text), size; left > 0; text += size, left -= size) {
         size = left < sizeof piece ? left : sizeof piece - 1;
@@ -20,14 +19,9 @@ void cli_print_escaped(FILE *stream, const char *text,
             size--;
         memcpy(piece, text, size);
         piece[size] = '\0';
-        escape(safe, sizeof safe, piece);
+        samp_escape(safe, sizeof safe, piece);
         fputs(safe, stream);
     }
-}
-
-void cli_print_safely(FILE *stream, const char *text)
-{
-    cli_print_escaped(stream, text, samp_escape);
 }
 
 static void report(const samp_error *err)

@@ -2,6 +2,7 @@
 #include "smpdump/smpdump.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 bool has_column(const samp_table *table, const char *column)
 {
@@ -30,8 +31,7 @@ double real_at(const samp_table *table, size_t row, const char *column)
 
 bool has_fraction(double value)
 {
-    /* From 2^52 on, a double has no bits left for one. */
-    return value > -0x1p52 && value < 0x1p52 && value != (double)(int64_t)value;
+    return isfinite(value) && value != trunc(value);
 }
 
 const char *seconds_text(double seconds, char buffer[CELL_SIZE])

@@ -4,11 +4,14 @@
 #include <inttypes.h>
 #include <string.h>
 
+static void write_to_stream(void *stream, const char *bytes, size_t size)
+{
+    fwrite(bytes, 1, size, stream);
+}
+
 void json_string(const char *text)
 {
-    putchar('"');
-    cli_print_escaped(stdout, text, samp_escape_json);
-    putchar('"');
+    samp_write_json_string(write_to_stream, stdout, text, false);
 }
 
 /* A spreadsheet would run text that starts like a formula, so that gets an apostrophe.

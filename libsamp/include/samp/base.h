@@ -65,6 +65,14 @@ SAMP_API size_t samp_escape(char *buffer, size_t capacity, const char *text);
  * control characters as they are. The length is at most 6 * strlen(text). */
 SAMP_API size_t samp_escape_json(char *buffer, size_t capacity, const char *text);
 
+/* Takes the next `size` bytes of what is being written. */
+typedef void samp_write_fn(void *context, const char *bytes, size_t size);
+
+/* Writes text of any length as a JSON string, with its quotes. With `is_in_html`, the
+ * string is safe inside a script element too. */
+SAMP_API void samp_write_json_string(samp_write_fn *write, void *context,
+                                     const char *text, bool is_in_html);
+
 /* The file's name in an escaped path from any machine, such as a report's cell. Both /
  * and \ separate, and so does a drive, but the \ of an escaped byte does not. */
 SAMP_API const char *samp_escaped_base_name(const char *path);
