@@ -114,7 +114,8 @@ samp_status samp_rescale(samp_profile *p, double factor, samp_error *err)
     if ((double)SAMP_MAX(p->total + p->lost, p->duration) * factor >
         (double)SAMP_MAX_WEIGHT)
         return samp_fail(err, SAMP_E_LIMIT,
-                         "the weights add up to more than the limit of 2^62");
+                         "the weights add up to more than the limit of 2^%d",
+                         SAMP_MAX_WEIGHT_BITS);
     p->lost = samp_scale(p->lost, factor);
     for (size_t i = 0; i < p->runs.count; i++) {
         struct samp_run *run = &p->runs.at[i];

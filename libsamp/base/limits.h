@@ -1,5 +1,8 @@
-/* What input may ask of us. Each limit is reached within seconds and 512 MiB of address
- * space. libsamp(3) states these; keep the two in step. */
+/* The limits past which input is refused. Each is reached within seconds and 512 MiB of
+ * address space. libsamp(3) states these; keep the two in step.
+ *
+ * Two other kinds of bound stand beside the code that they concern: what the fields of a
+ * file format can hold, and how far a search, cache or listing goes before it stops. */
 #ifndef SAMP_BASE_LIMITS_H
 #define SAMP_BASE_LIMITS_H
 
@@ -20,6 +23,11 @@
 #define SAMP_MAX_PIECES 12000000U
 /* The frames on all lines of folded stacks. */
 #define SAMP_MAX_FOLDED_FRAMES 100000000U
+/* Damaged lines that salvaging passes over. */
+#define SAMP_MAX_DAMAGED_LINES 1000000U
+#define SAMP_MAX_IGPROF_COUNTERS 1000U
+#define SAMP_MAX_PPROF_TYPES 64U
+#define SAMP_MAX_PPROF_FIELDS (2 * SAMP_MAX_PIECES)
 
 /* In a sample file */
 /* Frames in a stack. All of them must fit into one CALLGRAPH block. */
@@ -47,6 +55,10 @@
 #define SAMP_MAX_LOCATIONS 2000000U
 #define SAMP_MAX_THREADS 250000U
 #define SAMP_MAX_SEGMENTS 250000U
+/* Bytes of an image's path. */
+#define SAMP_MAX_IMAGE_PATH 32767U
+/* Ranges of 16 MiB that hold a data set's functions without a module. */
+#define SAMP_MAX_ORPHAN_RANGES 4096U
 /* Distinct call paths. */
 #define SAMP_MAX_NODES 12000000U
 /* Where the order of samples is kept: its bytes, and its gaps and changes of thread. */
@@ -62,7 +74,8 @@
 /* Samples made up from weights, or by changing the timer rate. */
 #define SAMP_MAX_SYNTHESISED 100000000U
 /* The sum of a profile's weights. */
-#define SAMP_MAX_WEIGHT (1ULL << 62)
+#define SAMP_MAX_WEIGHT_BITS 62
+#define SAMP_MAX_WEIGHT (1ULL << SAMP_MAX_WEIGHT_BITS)
 /* Entries in a table of a pprof file or an IgProf dump. */
 #define SAMP_MAX_RECORDS 4000000U
 

@@ -99,9 +99,9 @@ samp_status samp_profile_image(samp_profile *p, struct samp_span path,
     *index = samp_hash_number(&p->shared.image_keys, key);
     if (*index != p->shared.images.count)
         return samp_allocated(*index != SAMP_NONE, err);
-    if (*index >= SAMP_MAX_MAPPINGS + 8 || path.size > UINT16_MAX / 2)
-        return samp_fail(err, SAMP_E_LIMIT, "more than %u images, or a path above 32 KiB",
-                         SAMP_MAX_MAPPINGS);
+    if (*index >= SAMP_MAX_MAPPINGS + 8 || path.size > SAMP_MAX_IMAGE_PATH)
+        return samp_fail(err, SAMP_E_LIMIT, "more than %u images, or a path above %u KiB",
+                         SAMP_MAX_MAPPINGS, (SAMP_MAX_IMAGE_PATH + 1) >> 10);
     struct samp_profile_image image = {
         .recorded_path = recorded,
         .path = samp_profile_text(p, samp_image_path(recorded)),
@@ -227,7 +227,8 @@ samp_status samp_profile_weigh(samp_profile *p, uint32_t node, uint64_t weight,
 {
     if (weight > SAMP_MAX_WEIGHT - p->total)
         return samp_fail(err, SAMP_E_LIMIT,
-                         "the weights add up to more than the limit of 2^62");
+                         "the weights add up to more than the limit of 2^%d",
+                         SAMP_MAX_WEIGHT_BITS);
     p->total += weight;
     p->stacks.nodes.at[node].weight += weight;
     return SAMP_OK;

@@ -6,8 +6,7 @@
 #include <inttypes.h>
 
 enum {
-    FAULTS_SHOWN = 10,
-    MOST_FAULTS = 1000000
+    FAULTS_SHOWN = 10
 };
 
 static samp_status tolerate(struct samp_text *t, const char *fault, const char *remedy,
@@ -15,9 +14,9 @@ static samp_status tolerate(struct samp_text *t, const char *fault, const char *
 {
     samp_error note;
 
-    SAMP_TRY(
-        samp_at_line(samp_check_count(++t->faults, MOST_FAULTS, "damaged lines", err),
-                     &t->lines, err));
+    SAMP_TRY(samp_at_line(
+        samp_check_count(++t->faults, SAMP_MAX_DAMAGED_LINES, "damaged lines", err),
+        &t->lines, err));
     t->profile->is_salvaged = true;
     if (t->faults > FAULTS_SHOWN)
         return SAMP_OK;

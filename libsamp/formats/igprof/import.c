@@ -17,10 +17,6 @@
 
 #define SKIPS_A_LEVEL "the frame has no parent: its depth skips a level"
 
-enum {
-    MOST_COUNTER_NAMES = 1000
-};
-
 /* What igprof-analyse does with a frame, unless its filters are turned off. */
 enum role {
     ORDINARY,
@@ -294,8 +290,8 @@ static samp_status define_counter(struct igprof_reader *r, uint64_t id, samp_err
         samp_buffer_list(&r->counter_list, name);
     SAMP_TRY(
         samp_allocated(samp_hash_put(&r->counter_names, samp_string_id(name), 0), err));
-    SAMP_TRY(
-        samp_check_count(r->counter_names.count, MOST_COUNTER_NAMES, "counters", err));
+    SAMP_TRY(samp_check_count(r->counter_names.count, SAMP_MAX_IGPROF_COUNTERS,
+                              "counters", err));
     return define_id(&r->counters, id, *name && name == p->counter, err);
 }
 

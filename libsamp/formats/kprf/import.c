@@ -191,9 +191,10 @@ static samp_status locate_orphan(struct kprf_importer *im, uint64_t address,
     SAMP_TRY(samp_profile_image(p, samp_span_of(NO_MODULE), 0, &function.image, err));
     p->shared.images.at[function.image].lacks_segments = true;
     if (segment == SAMP_NONE) {
-        if ((segment = (uint32_t)im->orphan_segments.count + 1) > 4096)
+        if ((segment = (uint32_t)im->orphan_segments.count + 1) > SAMP_MAX_ORPHAN_RANGES)
             return samp_fail(err, SAMP_E_LIMIT,
-                             "functions without a module lie in more than 4096 places");
+                             "functions without a module lie in more than %u places",
+                             SAMP_MAX_ORPHAN_RANGES);
         base.segment = (uint16_t)segment;
         SAMP_TRY(samp_allocated(
             samp_hash_put(&im->orphan_segments, base.address, segment) &&

@@ -241,7 +241,8 @@ static samp_status export(struct pprof_writer *w, samp_error *err)
 
     if ((double)p->total * p->unit_nanoseconds > (double)SAMP_MAX_WEIGHT)
         return samp_fail(err, SAMP_E_LIMIT,
-                         "the time adds up to more than the limit of 2^62 ns");
+                         "the time adds up to more than the limit of 2^%d ns",
+                         SAMP_MAX_WEIGHT_BITS);
     if (p->has_links)
         SAMP_TRY(samp_layout_make(p, 0, &w->layout, err));
     w->stack = calloc(1, sizeof *w->stack);

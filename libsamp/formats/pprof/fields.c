@@ -25,7 +25,7 @@ samp_status samp_pprof_each(const struct samp_pprof *pp, unsigned number,
         if (number != PB_SAMPLE)
             leap(pp, &c, &field);
         if (field.number != number) {
-            status = samp_check_count(++others, 2 * SAMP_MAX_PIECES, "fields", err);
+            status = samp_check_count(++others, SAMP_MAX_PPROF_FIELDS, "fields", err);
             continue;
         }
         status = number == PB_SAMPLE

@@ -7,10 +7,6 @@
 
 #include <inttypes.h>
 
-enum {
-    MOST_TYPES = 64
-};
-
 struct value_type {
     struct samp_span name, unit;
 };
@@ -28,14 +24,14 @@ struct pprof_importer {
     struct samp_pprof pprof;
     const samp_options *options;
     uint64_t top[PB_LAST_KNOWN]; /* the profile's own numbers */
-    struct value_type types[MOST_TYPES], period_type;
+    struct value_type types[SAMP_MAX_PPROF_TYPES], period_type;
     size_t type_count, chosen;
     size_t counted;   /* the type samples/count, or type_count */
     bool is_periodic; /* the chosen time is always that count times the period */
     double scale;
 
     size_t samples_read;
-    uint64_t values[MOST_TYPES];
+    uint64_t values[SAMP_MAX_PPROF_TYPES];
     SAMP_ARRAY(uint64_t) ids;      /* of the sample's locations, innermost first */
     SAMP_ARRAY(struct level) path; /* of the sample before, from its root */
     SAMP_ARRAY(uint64_t) debits;   /* by node, up to the last that has any */
@@ -103,7 +99,8 @@ static samp_status read_type(void *context, struct samp_cursor message, samp_err
 {
     struct pprof_importer *im = context;
 
-    SAMP_TRY(samp_check_count(im->type_count + 1, MOST_TYPES, "sample types", err));
+    SAMP_TRY(
+        samp_check_count(im->type_count + 1, SAMP_MAX_PPROF_TYPES, "sample types", err));
     return decode_type(&im->pprof, message, &im->types[im->type_count++], err);
 }
 
@@ -138,7 +135,7 @@ static samp_status take_values(struct pprof_importer *im, struct samp_cursor mes
 
     while (samp_pb_next(&message, &field)) {
         while (field.number == PB_SAMPLE_VALUES && samp_left(&field.bytes))
-            im->values[count++ % MOST_TYPES] = samp_take_varint(&field.bytes);
+            im->values[count++ % SAMP_MAX_PPROF_TYPES] = samp_take_varint(&field.bytes);
         message.overrun |= field.bytes.overrun;
     }
     if (message.overrun)
