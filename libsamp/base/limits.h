@@ -81,7 +81,7 @@
 
 /* In a pprof file's drop_frames or keep_frames. formats/pprof/re2.c explains the
  * measures. */
-#define SAMP_MAX_PATTERN_ITEMS 4096U
+#define SAMP_MAX_PATTERN_ITEMS 2048U
 #define SAMP_MAX_PATTERN_DEPTH 32U
 #define SAMP_MAX_PATTERN_STATES 32768U
 

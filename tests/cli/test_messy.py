@@ -54,6 +54,20 @@ class SavedElsewhere(ToolTest):
         self.write("game.map", (SMP / "dos16" / "game.map").read_bytes() + b"\x1a")
         self.assertEqual(counts(self.top(self.copy(DOS16))), expected_counts("dos16"))
 
+    def test_nothing_after_control_z_is_read(self):
+        for lines in 1, 3000, 20000:
+            for rest in b"", b"0\nmain;old 99\n", b"\0" * 70000:
+                text = b"main;draw 1\r\n" * lines + b"main;mix 10\x1a" + rest
+                rows = self.top(self.write("a.folded", text))
+                self.assertEqual({row["function"]: int(row["self"]) for row in rows
+                                  if row["self"] != "0"}, {"draw": lines, "mix": 10})
+
+    def test_a_list_of_inputs_ends_at_control_z(self):
+        self.write("a.folded", "main;draw 3\n")
+        self.write("list", b"\xef\xbb\xbfa.folded\x1aold\nmissing\n")
+        self.smpmerge("--files-from=list", "--to-folded", "-o", "sum.folded")
+        self.assertEqual(self.top("sum.folded")[0]["self"], "3")
+
     def test_folded_lines_that_end_in_cr_are_not_one_stack(self):
         path = self.write("a.folded", "main;fib 12\rmain;draw 1300\rmain 3\r")
         self.assertRegex(self.smpdump("--top", path, status=1).errors, "line 1: .*CR")

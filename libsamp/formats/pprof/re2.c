@@ -93,7 +93,7 @@ static uint8_t take_literal(struct translator *t)
         t->is_malformed |= samp_digit_value(samp_span_char(t->rest, 1)) >= 16;
         t->rest = samp_span_from(t->rest, 2);
     } else if (next_is_one_of(t, letters)) {
-        code = (uint8_t)"\a\f\n\r\t\v"[strchr(letters, take_byte(t)) - letters];
+        code = (uint8_t) "\a\f\n\r\t\v"[strchr(letters, take_byte(t)) - letters];
     } else {
         code = take_byte(t);
         t->is_malformed |= samp_digit_value((char)code) < 36;
@@ -102,7 +102,8 @@ static uint8_t take_literal(struct translator *t)
     return (uint8_t)code;
 }
 
-static void add_range(struct translator *t, struct character_set *set, int first, int last)
+static void add_range(struct translator *t, struct character_set *set, int first,
+                      int last)
 {
     t->is_malformed |= first > last || last >= ASCII;
     for (int c = first; c <= last && c < ASCII; c++) {
@@ -239,13 +240,15 @@ static void translate_group(struct translator *t)
 {
     bool ignored_case = t->ignores_case;
 
-    if (skip(t, "?P<") || (samp_is_word_char(samp_span_char(t->rest, 2)) && skip(t, "?<")))
+    if (skip(t, "?P<") ||
+        (samp_is_word_char(samp_span_char(t->rest, 2)) && skip(t, "?<")))
         samp_span_until(&t->rest, '>');
     else if (skip(t, "?i:"))
         t->ignores_case = true;
     else
         skip(t, "?:");
     samp_buffer_char(t->out, '(');
+    t->cost.items++; /* for the closing parenthesis */
     t->is_malformed |= ++t->depth > SAMP_MAX_PATTERN_DEPTH;
     translate_alternatives(t);
     t->depth--;
@@ -287,8 +290,8 @@ static void translate_repetition(struct translator *t, struct cost before)
         return;
     samp_buffer_add(t->out, repetition.at, repetition.size - t->rest.size);
     skip(t, "?"); /* a lazy repetition matches the same whole texts */
-    t->is_malformed |= next_is_one_of(t, "{") &&
-                       samp_is_digit(samp_span_char(t->rest, 1));
+    t->is_malformed |=
+        next_is_one_of(t, "{") && samp_is_digit(samp_span_char(t->rest, 1));
 
     t->cost.items += items * (copies - 1);
     if (is_counted) {

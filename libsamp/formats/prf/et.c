@@ -41,7 +41,8 @@ static samp_status read_line(void *context, struct samp_span line, samp_error *e
     if (!take_figures(&line, &figures))
         return samp_fail(err, SAMP_E_DAMAGED, "expected cycles, calls and a name");
     if (figures.total.sum > SAMP_MAX_WEIGHT)
-        return samp_fail(err, SAMP_E_DAMAGED, "the cycles are above 2^62");
+        return samp_fail(err, SAMP_E_DAMAGED, "the cycles are above 2^%d",
+                         SAMP_MAX_WEIGHT_BITS);
     /* Static functions of several modules may share a name. */
     uint32_t name = samp_string_id(samp_profile_text(p, line));
     uint32_t number = samp_hash_get(&r->namesakes, name);

@@ -64,7 +64,8 @@ static samp_status add_sums(struct samp_prf_sums *sums, struct samp_prf_sums mor
     sums->ticks += more.ticks;
     if (sums->ticks > MOST_TICKS || sums->ticks < -MOST_TICKS)
         return samp_fail(err, SAMP_E_LIMIT,
-                         "the ticks add up to more than the limit of 2^62");
+                         "the ticks add up to more than the limit of 2^%d",
+                         SAMP_MAX_WEIGHT_BITS);
     return SAMP_OK;
 }
 

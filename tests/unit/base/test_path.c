@@ -31,9 +31,17 @@ TEST(a_command_line_is_cut_off_but_spaces_in_folders_stay)
     assert_span(samp_image_path("C:\\My Games\\a.exe"), "C:\\My Games\\a.exe");
 }
 
+TEST(an_escaped_byte_is_no_separator)
+{
+    assert_string_equal(samp_escaped_base_name("C:\\src\\caf\\x82.c"), "caf\\x82.c");
+    assert_string_equal(samp_escaped_base_name("src\\x64.c"), "x64.c");
+    assert_string_equal(samp_escaped_base_name("C:game.c"), "game.c");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_escaped_byte_is_no_separator),
         cmocka_unit_test(paths_of_any_machine_come_apart),
         cmocka_unit_test(a_command_line_is_cut_off_but_spaces_in_folders_stay),
     };
