@@ -122,8 +122,8 @@ static samp_status put_lines(struct samp_page *page, samp_error *err)
             page->line_rows.at[place] = (uint32_t)i;
         samp_put_count(page->tables, at->function);
         samp_put_count(page->tables, place);
-        samp_put_flag(page->tables,
-                      samp_is_source_name(samp_span_of(samp_escaped_base_name(at->file))));
+        samp_put_flag(page->tables, samp_is_source_name(
+                                        samp_span_of(samp_escaped_base_name(at->file))));
     }
     samp_page_embed_report(page, RANKED_COLUMNS ",file,line");
     samp_ranking_free(&ranking);
