@@ -1,5 +1,6 @@
 /* Data set to profile. Each function becomes a stack of one frame, weighing its self
  * time; the rest of its figures go to profile->measured.calls. */
+#include "base/limits.h"
 #include "base/path.h"
 #include "formats/common/import_symbols.h"
 #include "formats/format.h"
