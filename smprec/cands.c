@@ -13,9 +13,7 @@ typedef struct smprec_candidate *cands_pointer;
 #ifdef __WATCOMC__
 /* clang-format off */
 #pragma aux cands_add_saved parm [eax] modify [eax ecx edx];
-#pragma aux smprec_list_candidates modify [eax ebx ecx edx esi edi];
 #pragma aux cands_learn parm [eax] modify [eax ebx ecx edx esi edi];
-#pragma aux smprec_add_sample parm [eax] modify [eax ebx ecx edx esi edi];
 /* clang-format on */
 #endif
 
@@ -104,15 +102,15 @@ static void smprec_add_sample(struct smprec_track *track)
     unsigned fresh = cands_learn(track);
     unsigned size = fresh * (unsigned)sizeof track->known[0];
 
-    if (!SAMPLES_CAN_JOIN(track) ||
+    if (!SMPREC_CAN_JOIN(track) ||
         track->entry_bytes + size > SMPREC_BLOCK_BYTES - sizeof *entry) {
         /* Every block stands alone, so its first entry keeps nothing. */
-        samples_start_block(track);
+        smprec_start_block(track);
         fresh = track->known_count;
         size = fresh * (unsigned)sizeof track->known[0];
     }
     entry = (struct cands_entry *)(track->entries + track->entry_bytes);
-    SAMPLES_ADD(track, (unsigned)sizeof *entry + size);
+    SMPREC_ADD_ENTRY(track, (unsigned)sizeof *entry + size);
     entry->flags = (smprec_u8)smprec_sample.flags;
     entry->kept = (smprec_u8)(track->known_count - fresh);
     entry->count = (smprec_u8)fresh;

@@ -1,16 +1,16 @@
 /* The checksum by which readers know the build that ran. smp(5) defines it. It takes only
  * additions and a swap of halves, which are cheap even in 16-bit code. */
 
-static void smprec_checksum_add(struct smprec_checksum *sum, void SMPREC_NEAR *bytes,
+static void smprec_checksum_add(struct smprec_checksum *sum, void SMPREC_FAR *bytes,
                                 unsigned size)
 {
-    const smprec_u32 SMPREC_NEAR *word = bytes;
-    const smprec_u32 SMPREC_NEAR *end = word + (size + 3) / 4;
+    const smprec_u32 SMPREC_FAR *word = bytes;
+    unsigned words_left = (size + 3) / 4;
     smprec_u32 low = sum->low, high = sum->high;
 
     for (; size % 4 != 0; size++)
-        ((smprec_u8 SMPREC_NEAR *)bytes)[size] = 0;
-    for (; word != end; word++) {
+        ((smprec_u8 SMPREC_FAR *)bytes)[size] = 0;
+    for (; words_left > 0; words_left--, word++) {
         low += *word;
         low = (low << 16 | low >> 16) + high;
         high += low;

@@ -16,6 +16,8 @@
 #include "samples.c"
 
 #ifdef SMPREC_MAX_CANDIDATES
+#include "calls.c"
+
 #include "cands.c"
 #endif
 

@@ -4,7 +4,7 @@
  *   before main     smprec_configure(); see that it can work here; smprec_open();
  *                   smprec_add_image() and smprec_add_mapping(); start the clock
  *   each period     if smprec_sampling, fill in smprec_sample and call
- *                   smprec_add_sample(), or in 16 bits make an entry with samples.c;
+ *                   smprec_add_sample(), or in 16 bits SMPREC_ADD_ENTRY();
  *                   in any case, add 1 to smprec_now
  *   when it is safe if smprec_write_is_due(), smprec_write_out()
  *   at the end      stop the clock; smprec_end_block() for each track; fill in
@@ -114,7 +114,15 @@ struct smprec_checksum {
 static unsigned SMPREC_NEAR smprec_rate;           /* in Hz: a power of two, 2 to 8192 */
 static volatile smprec_u32 SMPREC_NEAR smprec_now; /* periods that have passed; locked */
 static volatile int SMPREC_NEAR smprec_sampling;   /* recording, and not paused */
+static int SMPREC_NEAR smprec_recording; /* the file is open, and takes more blocks */
 static struct smprec_sample SMPREC_NEAR smprec_sample;
+
+/* What the entries of a CANDIDATES block have in common; see smp(5). A 16-bit target
+ * fills in the last three fields, which 32-bit files do not have. */
+static struct {
+    smprec_u8 word_size, has_frame_pointers;
+    smprec_u16 segment_shift, code_paragraphs, stack_top;
+} SMPREC_NEAR smprec_block_form = {sizeof(unsigned), 1, 0, 0, 0};
 
 /* The body of the EXIT block. */
 static struct {
@@ -126,7 +134,7 @@ static int SMPREC_NEAR smprec_exits_in_order;
 
 /* Takes the value of SMPREC, or NULL, and the program's path. Returns 0 if the run is not
  * to be recorded, having said why unless that was asked for. */
-static int smprec_configure(const char *setting, const char *program);
+static int smprec_configure(const char SMPREC_FAR *setting, const char *program);
 
 /* Says in one line that, for this reason, the program runs unrecorded. */
 static void smprec_refuse(const char *reason);
@@ -135,7 +143,7 @@ static void smprec_refuse(const char *reason);
 static int smprec_open(void);
 
 /* Fills `bytes` up with zeros to a multiple of 4, for which there must be room. */
-static void smprec_checksum_add(struct smprec_checksum *sum, void SMPREC_NEAR *bytes,
+static void smprec_checksum_add(struct smprec_checksum *sum, void SMPREC_FAR *bytes,
                                 unsigned size);
 
 /* Locked. The first image is the program. `sum` may be NULL. Mappings belong to the
@@ -145,7 +153,20 @@ static void smprec_add_image(const char *path, smprec_u32 time_stamp,
                              const struct smprec_checksum *sum);
 static void smprec_add_mapping(unsigned map_segment, unsigned segment, smprec_u32 offset);
 
+/* Whether the code at `next` may follow an instruction of each kind. x86 code cannot be
+ * decoded backwards, so a yes is only a maybe, which the file's reader checks. */
+#define SMPREC_FOLLOWS_NEAR_CALL(next) ((next)[-1 - (int)sizeof(unsigned)] == 0xE8)
+#define SMPREC_FOLLOWS_FAR_CALL(next) ((next)[-3 - (int)sizeof(unsigned)] == 0x9A)
+#define SMPREC_FOLLOWS_INT(next) ((next)[-2] == 0xCD)
+
 #ifdef SMPREC_MAX_CANDIDATES
+/* Whether `next` may follow any call of a flat program. The SMPREC_LONGEST_CALL bytes
+ * before `next` must be readable. Direct calls, the usual kind, cost no function call. */
+#define SMPREC_FOLLOWS_CALL(next)                                                        \
+    (SMPREC_FOLLOWS_NEAR_CALL(next) || smprec_follows_indirect_call(next))
+#define SMPREC_LONGEST_CALL 7
+static int smprec_follows_indirect_call(const smprec_u8 *next);
+
 /* A target's copy or view of a stack, and the return addresses that it found there. */
 static struct {
     const unsigned *words; /* from the stack pointer on */
@@ -165,7 +186,34 @@ static void smprec_list_candidates(void);
 
 /* Locked. Records smprec_sample as taken at smprec_now. */
 static void smprec_add_sample(struct smprec_track *track);
+
+/* These run every period, so they take arguments in registers and save none. */
+#ifdef __WATCOMC__
+/* clang-format off */
+#pragma aux smprec_list_candidates modify [eax ebx ecx edx esi edi];
+#pragma aux smprec_add_sample parm [eax] modify [eax ebx ecx edx esi edi];
+/* clang-format on */
 #endif
+#endif
+
+/* A 16-bit target builds each sample's entry itself, at the end of the track's `entries`,
+ * with the three operations below. All are locked. Two are macros because they run every
+ * period, and must be fast even where the program's options forbid inlining. */
+
+/* Whether the track has a block under way that smprec_sample can join, if its entry fits.
+ */
+#define SMPREC_CAN_JOIN(track)                                                           \
+    ((track)->next_tick == smprec_now && (track)->samples != 0 &&                        \
+     (track)->samples != smprec_samples_per_block)
+static unsigned SMPREC_NEAR smprec_samples_per_block;
+
+/* Queues the track's samples, and starts an empty block at smprec_now. */
+static void smprec_start_block(struct smprec_track SMPREC_NEAR *track);
+
+/* Adds smprec_sample, whose entry of `size` bytes is in place. */
+#define SMPREC_ADD_ENTRY(track, size)                                                    \
+    ((track)->addresses[(track)->samples++] = smprec_sample.address,                     \
+     (track)->entry_bytes += (size), (track)->next_tick++)
 
 /* Locked. Counts samples that were due from `tick` on and could not be taken. */
 static void smprec_add_lost(smprec_u32 tick, smprec_u32 samples);
@@ -177,12 +225,20 @@ static void smprec_end_block(struct smprec_track SMPREC_NEAR *track);
 #define smprec_write_is_due() (smprec_write_due)
 static volatile int SMPREC_NEAR smprec_write_due;
 
+/* From this point on, smprec_mark() calls smprec_make_room() first. */
+#define smprec_queue_is_half_full() (smprec_queued_bytes > SMPREC_QUEUE_BYTES / 2)
+static unsigned SMPREC_NEAR smprec_queued_bytes;
+
 /* Writes what is queued. Samples and marks may be added meanwhile. A call made while
  * another is under way does nothing. A failure ends the recording. */
 static void smprec_write_out(void);
 
 /* Notes in smprec_ending that the program ends with this status. */
 static void smprec_set_status(smprec_u32 status);
+
+/* The target sets this if its samples end before the program does. smprec_complete()
+ * then flags the file, and prints the reason. */
+static const char *SMPREC_NEAR smprec_cut_short_reason;
 
 /* Completes the file, and says what went wrong, if anything did. A later call only brings
  * its EXIT block up to date. Does nothing unless the file is open. No smprec_write_out()

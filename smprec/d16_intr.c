@@ -9,7 +9,7 @@ static unsigned __near handler_tick_stack[HANDLER_TICK_WORDS];
 static unsigned __near handler_write_stack[HANDLER_WRITE_WORDS];
 
 #pragma aux handler_convention parm[dx ax] value[ax] modify exact[ax dx];
-typedef int __far handler_function(const struct ticks_frame __far *frame);
+typedef int __far handler_function(const struct interrupt_frame __far *frame);
 #pragma aux(handler_convention) handler_function;
 
 static handler_function handler_tick, handler_write;
@@ -50,13 +50,13 @@ unsigned long handler_code(void);
     value [dx ax] modify exact [ax dx];
 /* clang-format on */
 
-static int __far handler_tick(const struct ticks_frame __far *frame)
+static int __far handler_tick(const struct interrupt_frame __far *frame)
 {
     return ticks_on_clock(frame);
 }
 
 /* The library's stack check would take this stack, below the program's, for overflow. */
-static int __far handler_write(const struct ticks_frame __far *frame)
+static int __far handler_write(const struct interrupt_frame __far *frame)
 {
     unsigned limit = _STACKLOW;
 
@@ -66,6 +66,6 @@ static int __far handler_write(const struct ticks_frame __far *frame)
     smprec_writing();
     dos_disable_interrupts();
     _STACKLOW = limit;
-    ticks.is_writing = 0;
+    writer.is_writing = 0;
     return 0;
 }

@@ -10,8 +10,6 @@
 
 #define STACK_FLAGS_SHIFT 12
 
-typedef const unsigned __near *stack_word;
-
 struct stack_entry {
     unsigned flags_and_depth, following_words, frame_pointer;
 };
@@ -19,15 +17,12 @@ struct stack_entry {
 static struct smprec_track __near stack_track;
 
 static struct {
-    stack_word top;
-    unsigned first_segment, segment_count; /* the paragraphs that hold code */
-    int allowance;                         /* in bytes */
-    unsigned depth;                        /* of the latest entry */
-    unsigned deepest;                      /* of the entries in this block */
-    unsigned copy[STACK_MOST_WORDS + 1];   /* what those add up to, and a spare word */
+    int allowance;                       /* in bytes */
+    unsigned depth;                      /* of the latest entry */
+    unsigned deepest;                    /* of the entries in this block */
+    unsigned copy[STACK_MOST_WORDS + 1]; /* what those add up to, and a spare word */
 } __near stack;
 
-#define stack_is_code(segment) ((segment)-stack.first_segment < stack.segment_count)
 #define STACK_COPY(depth) (stack.copy + STACK_MOST_WORDS - (depth))
 
 /* Brings `count` words of the copy up to date, of which the last must be so already, and
@@ -65,7 +60,7 @@ static unsigned __near *stack_start_block(stack_word words)
 {
     unsigned __near *list = (unsigned __near *)(STACK_ENTRY(0) + 1);
 
-    samples_start_block(&stack_track);
+    smprec_start_block(&stack_track);
     stack.deepest = stack.depth;
     stack_move(STACK_COPY(stack.depth), words, stack.depth);
     stack_move(list, words, stack.depth);
@@ -85,7 +80,7 @@ static void stack_add(stack_word words, unsigned depth)
         smprec_sample.frame_pointer = 0;
     }
     stack.depth = depth;
-    if (SAMPLES_CAN_JOIN(&stack_track)) {
+    if (SMPREC_CAN_JOIN(&stack_track)) {
         if (depth > stack.deepest) {
             stack_clear(STACK_COPY(depth), depth - stack.deepest);
             stack.deepest = depth;
@@ -101,7 +96,7 @@ static void stack_add(stack_word words, unsigned depth)
     entry->flags_and_depth = smprec_sample.flags << STACK_FLAGS_SHIFT | stack.depth;
     entry->following_words = (size - sizeof *entry) / 2;
     entry->frame_pointer = smprec_sample.frame_pointer;
-    SAMPLES_ADD(&stack_track, size);
+    SMPREC_ADD_ENTRY(&stack_track, size);
     if (stack.allowance < STACK_MOST_BYTES_SAVED)
         stack.allowance += STACK_BYTES_PER_PERIOD;
     stack.allowance -= size;

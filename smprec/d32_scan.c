@@ -7,8 +7,6 @@
 /* What may be searched in a period, on average. What is not used is saved up. */
 #define SCAN_WORDS_PER_PERIOD 256
 
-#define LONGEST_CALL 7
-
 static struct {
     const unsigned *bottom, *top;
     unsigned allowance;
@@ -31,12 +29,9 @@ static unsigned scan_pointer_start, scan_pointer_size;
  * one, whose copy stays as it was. */
 unsigned scan_compare(const unsigned *word, unsigned *copy, unsigned count,
                       unsigned range_start, unsigned range_size);
-/* Stores the candidates among `count` words, from `found` up to `full` at most: the words
- * that point behind what may be a near call or an INT. `height` is that of the last word.
- * Returns the end of what it stored. */
-struct smprec_candidate *scan_collect(const unsigned *word, unsigned count,
-                                      unsigned height, struct smprec_candidate *found,
-                                      const struct smprec_candidate *full);
+/* Skips those of `count` words that do not point into the code. Returns how many words
+ * are left, with the first that does. */
+unsigned scan_skip_data(const unsigned *word, unsigned count);
 /* The address of the first of `count` 16-bit words that is `half`, or else of the last.
  */
 unsigned scan_find_half(const void *start, unsigned count, unsigned half);
@@ -62,38 +57,17 @@ void scan_copy(unsigned *to, const unsigned *from, unsigned count);
     "differs: inc ecx" \
     "done: cld" \
     parm [esi] [edi] [ecx] [edx] [ebx] value [ecx] modify exact [eax esi edi ecx];
-#pragma aux scan_collect = \
-    "again: cmp edi,ebx" \
-    "je done" \
-    "jecxz done" \
+#pragma aux scan_skip_data = \
+    "again: jecxz done" \
     "skip: lodsd" \
     "sub eax,scan_code_start" \
     "test eax,scan_code_mask" \
     "loopnz skip" \
     "cmp eax,scan_code_size" \
     "jae again" \
-    "mov eax,[esi-4]" \
-    "cmp byte ptr [eax-5],0E8h" \
-    "je store" \
-    "cmp byte ptr [eax-2],0FFh" \
-    "je store" \
-    "cmp byte ptr [eax-3],0FFh" \
-    "je store" \
-    "cmp byte ptr [eax-4],0FFh" \
-    "je store" \
-    "cmp byte ptr [eax-6],0FFh" \
-    "je store" \
-    "cmp byte ptr [eax-7],0FFh" \
-    "je store" \
-    "cmp byte ptr [eax-2],0CDh" \
-    "jne again" \
-    "store: mov [edi+2],eax" \
-    "lea eax,[ecx+edx]" \
-    "mov [edi],ax" \
-    "add edi,8" \
-    "jmp again" \
+    "inc ecx" \
     "done:" \
-    parm [esi] [ecx] [edx] [edi] [ebx] value [edi] modify exact [eax ecx esi edi];
+    parm [esi] [ecx] value [ecx] modify exact [eax ecx esi];
 #pragma aux scan_find_half = "repne scasw" "sub edi,2" \
     parm [edi] [ecx] [eax] value [edi] modify exact [ecx edi];
 #pragma aux scan_copy = "rep movsd" parm [edi] [esi] [ecx] modify exact [esi edi ecx];
@@ -101,6 +75,27 @@ void scan_copy(unsigned *to, const unsigned *from, unsigned count);
 
 #define SCAN_RETURNS (smprec_scanned.returns)
 #define SCAN_FULL (SCAN_RETURNS + SMPREC_MAX_CANDIDATES)
+
+/* Stores in SCAN_RETURNS, as far as there is room, those of the innermost `count` words
+ * that may be return addresses of a call or an INT. Returns the end of what it stored. */
+static struct smprec_candidate *scan_collect(unsigned count)
+{
+    const unsigned *end = smprec_scanned.words + count;
+    unsigned outer_words = smprec_sample.depth - count;
+    struct smprec_candidate *found = SCAN_RETURNS;
+
+    for (; (count = scan_skip_data(end - count, count)) > 0; count--) {
+        const smprec_u8 *code = (const smprec_u8 *)*(end - count);
+
+        if (SMPREC_FOLLOWS_CALL(code) || SMPREC_FOLLOWS_INT(code)) {
+            found->offset = (unsigned)code;
+            found->height = (smprec_u16)(outer_words + count);
+            if (++found == SCAN_FULL)
+                break;
+        }
+    }
+    return found;
+}
 
 /* Takes the innermost words of a stack that is too deep, or for which there is no time.
  */
@@ -111,9 +106,7 @@ static void scan_capped(void)
 
     scan.copied = smprec_sample.unchanged = 0;
     smprec_sample.flags |= SMPREC_CAPPED;
-    smprec_scanned.count = scan_collect(smprec_scanned.words, count, depth - count + 1,
-                                        SCAN_RETURNS, SCAN_FULL) -
-                           SCAN_RETURNS;
+    smprec_scanned.count = scan_collect(count) - SCAN_RETURNS;
     smprec_scanned.fresh_words = count;
     smprec_scanned.has_outer = 0;
     smprec_list_candidates();
@@ -188,9 +181,7 @@ static void scan_stack(const struct smprec_track *track, const unsigned *pointer
         return;
     }
     scan.allowance -= depth - same;
-    if (!scan_join_known(
-            track, scan_collect(pointer, depth - same, same + 1, SCAN_RETURNS, SCAN_FULL),
-            same, stable)) {
+    if (!scan_join_known(track, scan_collect(depth - same), same, stable)) {
         scan_capped();
         return;
     }
@@ -226,7 +217,7 @@ static void scan_prepare(unsigned selector, unsigned code_start, unsigned code_e
 {
     unsigned i;
 
-    scan_code_start = code_start + LONGEST_CALL;
+    scan_code_start = code_start + SMPREC_LONGEST_CALL;
     scan_code_size = code_end - scan_code_start;
     scan_code_mask = ~0U;
     while (scan_code_mask & scan_code_size)

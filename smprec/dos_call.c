@@ -1,14 +1,14 @@
 /* Calls to DOS that bypass the run-time library, which the program may be in the middle
- * of, and the moments at which they are safe. */
+ * of. */
 
 #define DOS_STANDARD_ERROR 2
 
 /* INT 21h. Returns (E)AX, or -1 if DOS reports an error. */
-int dos_call(unsigned ax, unsigned bx, unsigned cx, const void DOS_FAR *dx);
+int dos_call(unsigned ax, unsigned bx, unsigned cx, const void SMPREC_FAR *dx);
 /* Moves to `high` << 16 | `low` in a file. Returns as dos_call() does. */
 int dos_call_seek(unsigned handle, unsigned high, unsigned low);
 /* Returns 0, or -1. */
-int dos_call_rename(const char DOS_FAR *from, const char DOS_FAR *to);
+int dos_call_rename(const char SMPREC_FAR *from, const char SMPREC_FAR *to);
 /* The date << 16 | the time of an open file. */
 unsigned long dos_call_get_time(unsigned handle);
 /* The real-mode segment of the running process's prefix (PSP). */
@@ -39,7 +39,7 @@ unsigned short dos_current_process(void);
 /* clang-format on */
 
 /* Returns a handle, or -1. */
-static int dos_create(const char DOS_FAR *path)
+static int dos_create(const char SMPREC_FAR *path)
 {
     int handle = dos_call(0x3C00, 0, 0, path);
 
@@ -47,7 +47,7 @@ static int dos_create(const char DOS_FAR *path)
 }
 
 /* For reading. Returns a handle, or -1. */
-static int dos_open(const char DOS_FAR *path)
+static int dos_open(const char SMPREC_FAR *path)
 {
     int handle = dos_call(0x3D00, 0, 0, path);
 
@@ -55,7 +55,7 @@ static int dos_open(const char DOS_FAR *path)
 }
 
 /* Whether all was written: to DOS, a full disk is a short count and no error. */
-static int dos_write(int handle, const void DOS_FAR *data, unsigned size)
+static int dos_write(int handle, const void SMPREC_FAR *data, unsigned size)
 {
     return size == 0 || dos_call(0x4000, handle, size, data) == (int)size;
 }
@@ -75,23 +75,4 @@ static void dos_commit(int handle)
 static void dos_close(int handle)
 {
     dos_call(0x3E00, handle, 0, NULL);
-}
-
-/* DOS's critical-error flag, and behind it its count of calls under way. The target
- * sets this to one less than the address that function 34h gives. */
-static const volatile unsigned char DOS_FAR *dos_busy_flags;
-
-/* Whether an interrupt handler, having acknowledged its own interrupt, may call DOS:
- * neither DOS nor another device's handler was interrupted. The BIOS may have been, so
- * the caller must also know that the interrupted code is the program's. */
-static int dos_is_idle(void)
-{
-    unsigned char in_service;
-
-    if (dos_busy_flags[0] || dos_busy_flags[1])
-        return 0;
-    dos_out(PIC_MASTER, PIC_READ_IN_SERVICE);
-    in_service = dos_in(PIC_MASTER);
-    dos_out(PIC_MASTER, PIC_READ_REQUESTS);
-    return in_service == 0;
 }

@@ -1,6 +1,8 @@
 /* Reading the program's own file at start-up, for its checksum. Only what DOS or the
  * extender has just loaded is read: no stub, and no debug information. */
 
+#define EXE_BUFFER_BYTES (sizeof(unsigned) == 2 ? 2048u : 8192u)
+
 #define MZ_SIGNATURE 0x5A4D
 #define MZ_PAGE_BYTES 512
 
@@ -11,24 +13,26 @@ struct mz_header {
 
 static struct {
     int handle, has_failed;
-    void SMPREC_NEAR *buffer; /* of SMPREC_BLOCK_BYTES */
     struct smprec_checksum sum;
 } SMPREC_NEAR exe;
 
+/* Far, to spare a 16-bit program's DGROUP. */
+static smprec_u8 SMPREC_FAR exe_buffer[EXE_BUFFER_BYTES];
+
 /* Gives the buffer, with `size` bytes from `offset` in it. A failure sticks. */
-static void SMPREC_NEAR *exe_read(smprec_u32 offset, unsigned size)
+static void SMPREC_FAR *exe_read(smprec_u32 offset, unsigned size)
 {
     if (exe.has_failed || !dos_seek(exe.handle, offset) ||
-        dos_call(0x3F00, exe.handle, size, exe.buffer) != (int)size)
+        dos_call(0x3F00, exe.handle, size, exe_buffer) != (int)size)
         exe.has_failed = 1;
-    return exe.buffer;
+    return exe_buffer;
 }
 
 static void exe_add_part(smprec_u32 start, smprec_u32 end)
 {
     while (start < end && !exe.has_failed) {
-        unsigned size = end - start < SMPREC_BLOCK_BYTES ? (unsigned)(end - start)
-                                                         : SMPREC_BLOCK_BYTES;
+        unsigned size =
+            end - start < EXE_BUFFER_BYTES ? (unsigned)(end - start) : EXE_BUFFER_BYTES;
 
         smprec_checksum_add(&exe.sum, exe_read(start, size), size);
         start += size;
@@ -127,7 +131,7 @@ static smprec_u32 exe_add_program(void)
 /* Gives the entry point's offset in the code. */
 static smprec_u32 exe_add_program(void)
 {
-    const struct mz_header SMPREC_NEAR *header = exe_read(0, sizeof *header);
+    const struct mz_header SMPREC_FAR *header = exe_read(0, sizeof *header);
     smprec_u32 entry = header->cs * 16UL + header->ip;
 
     exe_add_part(header->header_paragraphs * 16UL, exe_mz_size(*header));
@@ -138,15 +142,14 @@ static smprec_u32 exe_add_program(void)
 /* NULL if the file cannot be read, or does not start where the running program did, at
  * the offset `entry` in its code. A packed file does not: its checksum would speak
  * against the unpacked one, which is the one that readers need. */
-static const struct smprec_checksum *
-exe_checksum(const char DOS_FAR *path, smprec_u32 entry, void SMPREC_NEAR *buffer)
+static const struct smprec_checksum *exe_checksum(const char SMPREC_FAR *path,
+                                                  smprec_u32 entry)
 {
     int is_program;
 
     exe.handle = dos_open(path);
     if (exe.handle == -1)
         return NULL;
-    exe.buffer = buffer;
     exe.sum.low = SMPREC_CHECKSUM_START;
     is_program = exe_add_program() == entry;
     dos_close(exe.handle);

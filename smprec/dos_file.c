@@ -72,7 +72,7 @@ static void smprec_file_close(void)
 
 /* When a file was last changed, in seconds since 1970, or 0. DOS knows no time zone, so
  * this is off by whole hours, which readers allow for. */
-static smprec_u32 dos_time_stamp(const char DOS_FAR *path)
+static smprec_u32 dos_time_stamp(const char SMPREC_FAR *path)
 {
     int handle = dos_open(path);
     smprec_u32 stamp, days;

@@ -1,14 +1,6 @@
 /* The PC as every DOS target sees it: ports, the interrupt flag, the first megabyte and
- * the real-mode vectors. A 32-bit program has the first megabyte at address 0. */
-
-#ifdef __386__
-#define DOS_FAR
-#define DOS_MEMORY(segment, offset) ((void *)((unsigned)(segment)*16 + (offset)))
-#else
-#define DOS_FAR __far
-/* Not by shifts: the compiler would take a constant segment 0 for a near pointer. */
-#define DOS_MEMORY(segment, offset) MK_FP((unsigned)(segment), (unsigned)(offset))
-#endif
+ * the real-mode vectors. The target defines DOS_MEMORY(segment, offset), which makes a
+ * pointer into the first megabyte, and DOS_FAR, the qualifier of such a pointer. */
 
 #define DOS_BYTE(segment, offset)                                                        \
     (*(volatile unsigned char DOS_FAR *)DOS_MEMORY(segment, offset))
@@ -16,6 +8,14 @@
     (*(volatile unsigned long DOS_FAR *)DOS_MEMORY(segment, offset))
 
 #define DOS_INTERRUPT_FLAG 0x200
+#define DOS_VECTOR 0x21
+#define BREAK_VECTOR 0x23
+
+/* The addresses that stand for samples outside the program; see smp(5). */
+#define OUTSIDE_SEGMENT 2
+#define OUTSIDE_DOS 1
+#define OUTSIDE_BIOS 2
+#define OUTSIDE_EXTENDER 3
 
 unsigned char dos_in(unsigned short port);
 void dos_out(unsigned short port, unsigned char value);

@@ -2,6 +2,7 @@
  * take over the timer chip. */
 
 #define CLOCK_VECTOR 0x70
+#define CLOCK_WAS_TAKEN "the program took the real-time clock"
 
 #define CLOCK_INDEX_PORT 0x70
 #define CLOCK_DATA_PORT 0x71
@@ -21,11 +22,6 @@
 #define PIC_READ_IN_SERVICE 0x0B
 #define PIC_CASCADE_BIT 0x04
 #define PIC_CLOCK_BIT 0x01
-
-/* The BIOS times its waits (INT 15h, functions 83h and 86h) with this same interrupt. */
-#define BIOS_WAIT_TARGET DOS_LONG(0x40, 0x98)
-#define BIOS_WAIT_MICROSECONDS DOS_LONG(0x40, 0x9C)
-#define BIOS_WAIT_ACTIVE DOS_BYTE(0x40, 0xA0)
 
 static struct {
     unsigned long period; /* in microseconds */
@@ -101,20 +97,6 @@ static void dos_clock_stop(void)
     dos_restore_interrupts(flags);
 }
 
-/* Does the work of the BIOS's handler, which would stop the clock when a wait ends. */
-static void dos_clock_serve_wait(void)
-{
-    unsigned long target = BIOS_WAIT_TARGET;
-
-    if (BIOS_WAIT_MICROSECONDS > dos_clock.period) {
-        BIOS_WAIT_MICROSECONDS -= dos_clock.period;
-        return;
-    }
-    BIOS_WAIT_MICROSECONDS = 0;
-    BIOS_WAIT_ACTIVE = 0;
-    DOS_BYTE(target >> 16, target & 0xFFFF) |= 0x80;
-}
-
 /* Reads the clock's cause, and ends the interrupt at both controllers. */
 void dos_clock_end_interrupt(void);
 
@@ -127,6 +109,6 @@ void dos_clock_end_interrupt(void);
 static void dos_clock_acknowledge(void)
 {
     dos_clock_end_interrupt();
-    if (BIOS_WAIT_ACTIVE & 1)
-        dos_clock_serve_wait();
+    if (DOS_WAIT_IS_ACTIVE())
+        dos_wait_count_down(dos_clock.period);
 }

@@ -65,10 +65,11 @@ static int smprec_open(void)
         return 0;
     }
     file.size = sizeof file_banner + INFO_BYTES;
-    samples_per_block =
+    /* Blocks are short at low rates, so that a crash loses only the last half second. */
+    smprec_samples_per_block =
         smprec_rate / 2 < SMPREC_BLOCK_SAMPLES ? smprec_rate / 2 : SMPREC_BLOCK_SAMPLES;
     smprec_write_due = 1; /* so that even an early crash leaves the program's name */
-    smprec_sampling = queue.is_open = 1;
+    smprec_sampling = smprec_recording = 1;
     return 1;
 }
 
@@ -86,13 +87,13 @@ static void smprec_write_out(void)
     unsigned state = smprec_lock(), size;
     int is_written;
 
-    if (file.is_busy || !queue.is_open) {
+    if (file.is_busy || !smprec_recording) {
         smprec_unlock(state);
         return;
     }
     file.is_busy = 1;
     queue_losses();
-    size = queue.used;
+    size = smprec_queued_bytes;
     queue.written_tick = smprec_now;
     memcpy(file.batch_totals, queue.totals, sizeof queue.totals);
     smprec_unlock(state);
@@ -104,14 +105,14 @@ static void smprec_write_out(void)
         file.size += size;
         file.info.ticks = queue.written_tick;
         memcpy(file.info.totals, file.batch_totals, sizeof queue.totals);
-        queue.used -= size;
+        smprec_queued_bytes -= size;
         /* Starting afresh saves the second write of a batch that wraps. */
-        queue.start = queue.used ? queue_wrap(queue.start + size) : 0;
+        queue.start = smprec_queued_bytes ? queue_wrap(queue.start + size) : 0;
     } else {
         file.has_failed = 1;
-        smprec_sampling = queue.is_open = 0;
+        smprec_sampling = smprec_recording = 0;
     }
-    smprec_write_due = is_written && queue.used >= SMPREC_BATCH_BYTES;
+    smprec_write_due = is_written && smprec_queued_bytes >= SMPREC_BATCH_BYTES;
     file.is_busy = 0;
     smprec_unlock(state);
 }
@@ -130,7 +131,7 @@ static int file_write_exit(void)
         0, PREFIX_BYTES + sizeof smprec_ending, KIND_EXIT};
 
     prefix.tick = file.info.ticks;
-    if (file.has_failed)
+    if (file.has_failed || smprec_cut_short_reason)
         smprec_ending.flags |= SMPREC_CUT_SHORT;
     return smprec_file_write(&prefix, PREFIX_BYTES) &&
            smprec_file_write(&smprec_ending, sizeof smprec_ending);
@@ -163,13 +164,15 @@ static void smprec_complete(void)
     smprec_write_out();
     if (queue.lost_samples > 0) /* there was no room to tell of them */
         smprec_write_out();
-    smprec_sampling = queue.is_open = 0;
+    smprec_sampling = smprec_recording = 0;
     if (!file_write_end())
         say("cannot complete ", settings_path, " (disk full?); read it with --salvage");
     else if (file.has_failed)
-        say("no room for more (disk full?); ", settings_path, " ends early");
+        say_of_file("no room for more (disk full?)", " ends early");
     else if (marks_were_dropped)
-        say("marks came too fast; ", settings_path, " lacks some");
+        say_of_file("marks came too fast", " lacks some");
+    if (smprec_cut_short_reason)
+        say_of_file(smprec_cut_short_reason, " ends there");
 }
 
 static void smprec_close(void)

@@ -24,14 +24,14 @@ void smprec_mark(const char *text)
     static smprec_u16 SMPREC_NEAR origin[4]; /* no address, and a thread */
     unsigned length = 0, size, state;
 
-    if (!queue.is_open)
+    if (!smprec_recording)
         return;
     if (!text)
         text = "";
     while (length < LONGEST_MARK && text[length])
         length++;
     size = PREFIX_BYTES + (unsigned)sizeof origin + length + 1;
-    if (queue.used > SMPREC_QUEUE_BYTES / 2)
+    if (smprec_queue_is_half_full())
         smprec_make_room();
     state = smprec_lock();
     marks_declare_run(text);
@@ -59,5 +59,5 @@ void smprec_pause(void)
 
 void smprec_resume(void)
 {
-    smprec_sampling = queue.is_open;
+    smprec_sampling = smprec_recording;
 }

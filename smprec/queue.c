@@ -34,8 +34,7 @@ struct queue_total {
 static smprec_u8 SMPREC_FAR queue_ring[SMPREC_QUEUE_BYTES];
 
 static struct {
-    int is_open;
-    unsigned start, used;
+    unsigned start;
     smprec_u32 written_tick;            /* when it was last written out */
     smprec_u32 lost_tick, lost_samples; /* those that no block tells of yet */
     struct queue_total totals[COUNTED_KINDS];
@@ -43,7 +42,7 @@ static struct {
 
 static int queue_has_room(unsigned size)
 {
-    return queue.is_open && SMPREC_QUEUE_BYTES - queue.used >= size;
+    return smprec_recording && SMPREC_QUEUE_BYTES - smprec_queued_bytes >= size;
 }
 
 /* How many of `size` bytes at `offset` lie before the ring's end. */
@@ -59,13 +58,13 @@ static unsigned queue_wrap(unsigned offset)
 
 static void queue_bytes(const void *data, unsigned size)
 {
-    unsigned end = queue_wrap(queue.start + queue.used);
+    unsigned end = queue_wrap(queue.start + smprec_queued_bytes);
     unsigned first = queue_first_part(end, size);
 
     SMPREC_COPY_FAR(queue_ring + end, data, first);
     if (first < size)
         SMPREC_COPY_FAR(queue_ring, (const char *)data + first, size - first);
-    queue.used += size;
+    smprec_queued_bytes += size;
 }
 
 /* The copy is static since a mark may be made on a stack that near pointers miss. */
@@ -93,7 +92,7 @@ static void queue_block(unsigned kind, smprec_u32 tick, unsigned size)
         queue.totals[kind].bytes += size;
     }
     /* Short of a batch, there is still room for the largest block. */
-    if (queue.used + size >= SMPREC_BATCH_BYTES ||
+    if (smprec_queued_bytes + size >= SMPREC_BATCH_BYTES ||
         smprec_now - queue.written_tick >= smprec_rate / 2)
         smprec_write_due = 1;
     prefix.tick = tick;

@@ -15,15 +15,39 @@ static void say(const char *first, const char *second, const char *third)
     smprec_print("\r\n");
 }
 
+static void say_of_file(const char *problem, const char *consequence)
+{
+    smprec_print("smprec: ");
+    smprec_print(problem);
+    smprec_print("; ");
+    smprec_print(settings_path);
+    smprec_print(consequence);
+    smprec_print("\r\n");
+}
+
 static void smprec_refuse(const char *reason)
 {
     say(reason, "; this run is not recorded", "");
 }
 
-/* Whether the text before `end` is `word`, a lower-case one, in any letter case. */
-static int settings_spells(const char *end, const char *word)
+/* A 16-bit target passes SMPREC where it lies in the environment. The C library's string
+ * functions do not reach that far in every memory model. */
+typedef const char SMPREC_FAR *settings_text;
+
+/* The index of the first `wanted` in the text, or else the length of the text. */
+static size_t settings_find(settings_text text, char wanted)
 {
-    const char *text = end - strlen(word);
+    size_t i = 0;
+
+    while (text[i] && text[i] != wanted)
+        i++;
+    return i;
+}
+
+/* Whether the text before `end` is `word`, a lower-case one, in any letter case. */
+static int settings_spells(settings_text end, const char *word)
+{
+    settings_text text = end - strlen(word);
 
     for (; text != end; text++, word++)
         if ((*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text) != *word)
@@ -31,7 +55,7 @@ static int settings_spells(const char *end, const char *word)
     return 1;
 }
 
-static int settings_take_rate(const char *digits, size_t length)
+static int settings_take_rate(settings_text digits, size_t length)
 {
     smprec_u32 rate = 0;
 
@@ -45,23 +69,23 @@ static int settings_take_rate(const char *digits, size_t length)
     return 1;
 }
 
-static int settings_take_path(const char *start, size_t length, const char *extension)
+static int settings_take_path(settings_text start, size_t length, const char *extension)
 {
     if (length + strlen(extension) >= sizeof settings_path) {
         smprec_refuse("the name of the sample file is too long");
         return 0;
     }
-    memcpy(settings_path, start, length);
+    SMPREC_COPY_FAR(settings_path, start, length);
     memcpy(settings_path + length, extension, strlen(extension) + 1);
     return 1;
 }
 
 /* A file must end in .smp, so that a slip neither passes for one nor overwrites one. Nor
  * do "file=a.smp" and "256 a.smp" pass. */
-static int settings_take_item(const char *item, size_t length)
+static int settings_take_item(settings_text item, size_t length)
 {
     static const char padding[] = " \t\"";
-    size_t digits;
+    size_t digits = 0;
 
     for (; length > 0 && strchr(padding, *item); length--)
         item++;
@@ -71,11 +95,13 @@ static int settings_take_item(const char *item, size_t length)
         return 1;
     if (length == 3 && settings_spells(item + length, "off"))
         return 0;
-    digits = strspn(item, "0123456789");
+    while (item[digits] >= '0' && item[digits] <= '9')
+        digits++;
     if (digits == length)
         return settings_take_rate(item, length);
     if (length > 4 && settings_spells(item + length, ".smp") &&
-        !memchr(item, '=', length) && (digits == 0 || !strchr(" ;", item[digits])))
+        settings_find(item, '=') >= length &&
+        (digits == 0 || !strchr(" ;", item[digits])))
         return settings_take_path(item, length, "");
     smprec_refuse("SMPREC must be like RUN.SMP or 256 or RUN.SMP,256 or OFF");
     return 0;
@@ -96,12 +122,12 @@ static int settings_name_after(const char *program)
                               dot && dot[1] >= 'a' ? ".smp" : ".SMP");
 }
 
-static int smprec_configure(const char *setting, const char *program)
+static int smprec_configure(settings_text setting, const char *program)
 {
     smprec_rate = DEFAULT_RATE;
     settings_path[0] = '\0';
     while (setting && *setting) {
-        size_t length = strcspn(setting, ",");
+        size_t length = settings_find(setting, ',');
 
         if (!settings_take_item(setting, length))
             return 0;

@@ -7,20 +7,23 @@
 #pragma off(check_stack)
 #endif
 
-/* -bcl=dos4g and the like define only the extender's name, so DOS is known by exclusion.
- */
+/* Each target comes before the core, so that the compiler lets it use only what core.h
+ * declares. DOS is known by exclusion, as -bcl=dos4g defines only the extender's name. */
 #if defined(_WIN64)
 #include "win64.c"
 #elif defined(_WIN32) || defined(__NT__)
-#include "core.c"
 #include "win32.c"
+
+#include "core.c"
 #elif !defined(__WATCOMC__) || defined(__LINUX__) || defined(__OS2__) ||                 \
     defined(__WINDOWS__) || defined(__QNX__) || defined(__NETWARE__)
 #error smprec records Win32 programs, and DOS programs that Watcom compiles with -bt=dos
 #elif defined(__386__)
-#include "core.c"
 #include "dos32.c"
-#else
+
 #include "core.c"
+#else
 #include "dos16.c"
+
+#include "core.c"
 #endif

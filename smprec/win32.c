@@ -3,7 +3,10 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <windows.h>
+
+#include "core.h"
 
 /* Each of these uses only those above it. */
 #include "win_sys.c"

@@ -1,7 +1,6 @@
 /* Win32: finds the words in a copy of a stack that point just behind a call. Locked. */
 
 #define WIN_PAGE_SHIFT 12
-#define WIN_LONGEST_CALL 7
 
 /* A bit for each page that holds an image's code. */
 static smprec_u8 win_code_pages[1UL << (32 - WIN_PAGE_SHIFT - 3)];
@@ -24,38 +23,14 @@ static void win_set_code(DWORD start, DWORD size, int is_code)
     }
 }
 
-/* Whether `call r/m` starts at `code` and has this length. */
-static int win_is_indirect_call(const smprec_u8 *code, unsigned length)
-{
-    unsigned mode = code[1] >> 6, base = code[1] & 7U, needed = 2;
-
-    if (code[0] != 0xFF || (code[1] & 0x38) != 0x10)
-        return 0;
-    if (mode != 3 && base == 4) {
-        base = code[2] & 7U;
-        needed++;
-    }
-    if (mode == 1)
-        needed += 1;
-    else if (mode == 2 || (mode == 0 && base == 5))
-        needed += 4;
-    return length == needed;
-}
-
 static int win_may_be_return_address(DWORD address)
 {
     const smprec_u8 *code = (const smprec_u8 *)address;
-    unsigned length;
 
     if (!win_is_code(address))
         return 0;
-    /* What cannot be looked at here is left to the reader of the file. */
-    if (!win_is_code(address - WIN_LONGEST_CALL) || code[-5] == 0xE8)
-        return 1;
-    for (length = 2; length <= WIN_LONGEST_CALL; length++)
-        if (win_is_indirect_call(code - length, length))
-            return 1;
-    return 0;
+    /* Where the bytes before the address cannot be read, the file's reader decides. */
+    return !win_is_code(address - SMPREC_LONGEST_CALL) || SMPREC_FOLLOWS_CALL(code);
 }
 
 /* `words` are the innermost `count` of smprec_sample.depth, which end at `top`. */

@@ -198,7 +198,7 @@ static int win_sample_threads(void)
     int goes_on;
 
     EnterCriticalSection(&win_round_lock);
-    while (queue.is_open && *link) {
+    while (smprec_recording && *link) {
         if (win_sample_thread(*link))
             link = &(*link)->next;
         else
@@ -206,9 +206,9 @@ static int win_sample_threads(void)
         if (smprec_write_is_due())
             smprec_write_out();
     }
-    if (queue.is_open)
+    if (smprec_recording)
         win_add_new_threads();
-    goes_on = queue.is_open && win_threads;
+    goes_on = smprec_recording && win_threads;
     LeaveCriticalSection(&win_round_lock);
     return goes_on;
 }

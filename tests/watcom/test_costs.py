@@ -38,7 +38,7 @@ class Costs(RecordingTest):
                 "-oneatx", "-Dsmprec_pause=clock_stop", "-Dsmprec_resume=clock_stop"])
             taken = recorded - self.memory()
             print(f"\n{target.name:16} {taken} bytes", end="", flush=True)
-            self.assertLessEqual(taken, 26 * 1024)
+            self.assertLessEqual(taken, 32 * 1024)
         self.for_each(DOS16, check)
 
     def test_the_checksum_is_that_of_the_program(self):

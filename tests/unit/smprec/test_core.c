@@ -104,8 +104,9 @@ static void reset(void)
     memset(&file, 0, sizeof file);
     memset(&smprec_ending, 0, sizeof smprec_ending);
     track = (struct smprec_track){.thread = 1};
-    smprec_now = 0;
-    smprec_sampling = marks_were_dropped = 0;
+    smprec_now = smprec_queued_bytes = 0;
+    smprec_recording = smprec_sampling = marks_were_dropped = 0;
+    smprec_cut_short_reason = NULL;
     machine.room = DISK_BYTES;
 }
 
@@ -357,6 +358,45 @@ TEST(samples_and_marks_arrive_during_writes)
     assert_int_equal(found.marks, smprec_now / 100 - 1);
 }
 
+TEST(calls_of_every_form_are_known_by_their_end)
+{
+    static const struct {
+        const char *code;
+        size_t size;
+        bool is_call;
+    } cases[] = {
+        {"\xE8\1\2\3\4", 5, true},         /* call rel32 */
+        {"\xFF\xD4", 2, true},             /* call esp */
+        {"\xFF\x14\x24", 3, true},         /* call [esp] */
+        {"\xFF\x55\x08", 3, true},         /* call [ebp+8] */
+        {"\xFF\x5C\x24\x04", 4, true},     /* call far [esp+4] */
+        {"\xFF\x15\1\2\3\4", 6, true},     /* call [address] */
+        {"\xFF\x90\1\2\3\4", 6, true},     /* call [eax+offset] */
+        {"\xFF\x14\x85\1\2\3\4", 7, true}, /* call [address+eax*4] */
+        {"\xFF\xE0", 2, false},            /* jmp eax */
+        {"\xFF\x75\x08", 3, false},        /* push [ebp+8] */
+        {"\xFF\xD0\x90", 3, false},        /* call eax; nop */
+    };
+
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        smprec_u8 code[SMPREC_LONGEST_CALL + 1] = {0}, *next = code + SMPREC_LONGEST_CALL;
+
+        memcpy(next - cases[i].size, cases[i].code, cases[i].size);
+        assert_int_equal(SMPREC_FOLLOWS_CALL(next), cases[i].is_call);
+    }
+}
+
+TEST(a_recording_cut_short_says_why_once)
+{
+    reset();
+    assert_true(smprec_configure("", "GAME.EXE") && smprec_open());
+    smprec_cut_short_reason = "no clock";
+    smprec_complete();
+    smprec_close();
+    assert_int_equal(smprec_ending.flags, SMPREC_CUT_SHORT);
+    assert_string_equal(machine.printed, "smprec: no clock; GAME.SMP ends there\r\n");
+}
+
 TEST(a_pause_leaves_a_gap)
 {
     start(NULL);
@@ -450,7 +490,7 @@ TEST(an_unrecorded_run_ignores_the_program)
     smprec_resume();
     smprec_frame();
     smprec_close();
-    assert_false(smprec_sampling || machine.is_open || queue.used);
+    assert_false(smprec_sampling || machine.is_open || smprec_queued_bytes);
     assert_string_equal(machine.printed,
                         "smprec: cannot write GAME.SMP; this run is not recorded\r\n");
 }
@@ -511,6 +551,8 @@ int main(void)
         cmocka_unit_test(a_long_run_is_written_as_it_goes),
         cmocka_unit_test(a_slow_rate_is_written_within_a_second),
         cmocka_unit_test(samples_and_marks_arrive_during_writes),
+        cmocka_unit_test(calls_of_every_form_are_known_by_their_end),
+        cmocka_unit_test(a_recording_cut_short_says_why_once),
         cmocka_unit_test(a_pause_leaves_a_gap),
         cmocka_unit_test(samples_that_find_no_room_are_counted),
         cmocka_unit_test(a_flood_of_marks_is_written_or_told_of),

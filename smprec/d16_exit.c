@@ -1,0 +1,73 @@
+/* Ends a 16-bit recording: on Ctrl-C, or when the program asks DOS to end it. */
+
+#define DOS_TERMINATE 0x4C
+
+static unsigned long __near dos16_on_clock;
+static void(__interrupt __far *__near dos16_next_break)();
+static void(__interrupt __far *__near dos16_next_dos)();
+
+static int dos16_has_clock(void)
+{
+    unsigned flags = dos_disable_interrupts();
+    int is_periodic = dos_clock_read(CLOCK_CONTROL_REGISTER) & CLOCK_PERIODIC;
+
+    dos_restore_interrupts(flags);
+    return is_periodic && DOS_LONG(0, CLOCK_VECTOR * 4) == dos16_on_clock;
+}
+
+static void dos16_end_recording(void)
+{
+    if (!dos_clock.running)
+        return;
+    if (!dos16_has_clock())
+        smprec_cut_short_reason = CLOCK_WAS_TAKEN;
+    dos_restore_machine();
+    smprec_writing();
+    smprec_end_block(&stack_track);
+    smprec_close();
+}
+
+/* And not a program that this one has started. */
+static int dos16_is_our_turn(void)
+{
+    return dos16_get_ss() == program.stack_segment &&
+           dos_current_process() == program.psp;
+}
+
+static void __interrupt __far dos16_on_break()
+{
+    if (dos16_is_our_turn()) {
+        smprec_ending.flags |= SMPREC_INTERRUPTED;
+        dos16_end_recording();
+    }
+    _chain_intr(dos16_next_break);
+}
+
+/* Hooked only while the library shuts down, so that other calls to DOS cost nothing. */
+static void __interrupt __far dos16_on_dos(union INTPACK registers)
+{
+    if (registers.h.ah == DOS_TERMINATE && dos16_is_our_turn()) {
+        smprec_set_status(registers.h.al);
+        dos16_end_recording();
+    }
+    _chain_intr(dos16_next_dos);
+}
+
+/* DOS ends a program on Ctrl-C without running the library's finalizers. */
+static void dos16_hook_break(void)
+{
+    dos16_next_break = (void(__interrupt __far *)())dos_hook(
+        BREAK_VECTOR, (unsigned long)dos16_on_break);
+}
+
+static void dos_library_ends(void)
+{
+    unsigned flags = dos_disable_interrupts();
+
+    if (dos_clock.running && !dos16_next_dos) {
+        dos16_next_dos = (void(__interrupt __far *)())dos_hook(
+            DOS_VECTOR, (unsigned long)dos16_on_dos);
+        dos_hook_exit(program.psp);
+    }
+    dos_restore_interrupts(flags);
+}

@@ -1,0 +1,77 @@
+/* Writes a 16-bit program's samples, and decides when that is safe. */
+
+#define OPCODE_IRET 0xCF
+
+/* How much stack a handler may have in use, and what is known of interrupted flags. */
+#define HANDLER_WORDS 48
+#define FIXED_FLAGS 0x032A
+#define FIXED_FLAGS_SET 0x0202
+#define TICKS_OF_PATIENCE 8
+
+static struct {
+    volatile int is_writing;
+    /* A long call, such as a wait for a key, would overfill the queue. Its later samples
+     * are only counted, as repeats of the latest, and smprec_now waits for them. */
+    smprec_u32 repeats;
+} __near writer;
+
+/* Not static, so that the time that writing takes has a name in the map. */
+void smprec_writing(void)
+{
+    int has_repeats;
+
+    do {
+        unsigned flags = dos_disable_interrupts();
+
+        has_repeats = writer.repeats > 0;
+        if (has_repeats) {
+            stack_add(STACK_COPY(stack.depth), stack.depth);
+            smprec_now++;
+            writer.repeats--;
+        }
+        dos_restore_interrupts(flags);
+        if (smprec_write_is_due())
+            smprec_write_out();
+    } while (has_repeats);
+}
+
+/* A handler of the program's that has let interrupts in may not survive being held up by
+ * a disk, so a write waits while there is an interrupt's frame near; but not for long, as
+ * that may be a dead one. */
+static int ticks_should_wait(stack_word word)
+{
+    static unsigned __near waited;
+    stack_word end = program.stack_top - word > HANDLER_WORDS ? word + HANDLER_WORDS
+                                                              : program.stack_top;
+
+    for (word += 2; word < end; word++)
+        if ((*word & FIXED_FLAGS) == FIXED_FLAGS_SET && PROGRAM_IS_CODE(word[-1]) &&
+            ++waited < TICKS_OF_PATIENCE)
+            return 1;
+    waited = 0;
+    return 0;
+}
+
+/* Whether the program was running, or a service had nothing left to do but return. */
+static int ticks_may_write(const struct interrupt_frame __far *frame)
+{
+    return PROGRAM_IS_ON_STACK(FP_SEG(frame), FP_OFF(frame)) &&
+           (PROGRAM_IS_CODE(frame->cs) ||
+            (DOS_BYTE(frame->cs, frame->ip) == OPCODE_IRET &&
+             PROGRAM_IS_CODE(frame[1].cs))) &&
+           dos_is_idle();
+}
+
+static void smprec_make_room(void)
+{
+    unsigned flags = dos_disable_interrupts();
+    int is_safe = (flags & DOS_INTERRUPT_FLAG) && !writer.is_writing && dos_is_idle();
+
+    writer.is_writing |= is_safe;
+    dos_restore_interrupts(flags);
+    if (is_safe) {
+        smprec_write_out();
+        smprec_writing();
+        writer.is_writing = 0;
+    }
+}
