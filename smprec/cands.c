@@ -13,7 +13,7 @@ typedef struct smprec_candidate *cands_pointer;
 #ifdef __WATCOMC__
 /* clang-format off */
 #pragma aux cands_add_saved parm [eax] modify [eax ecx edx];
-#pragma aux cands_learn parm [eax] modify [eax ebx ecx edx esi edi];
+#pragma aux cands_update_known parm [eax] modify [eax ebx ecx edx esi edi];
 /* clang-format on */
 #endif
 
@@ -71,7 +71,7 @@ static void smprec_list_candidates(void)
 }
 
 /* Makes the sample's candidates the track's known ones. Returns how many are new. */
-static unsigned cands_learn(struct smprec_track *track)
+static unsigned cands_update_known(struct smprec_track *track)
 {
     cands_pointer end = track->known + SMPREC_MAX_CANDIDATES;
     cands_pointer known = end - smprec_sample.unchanged;
@@ -99,7 +99,7 @@ static unsigned cands_learn(struct smprec_track *track)
 static void smprec_add_sample(struct smprec_track *track)
 {
     struct cands_entry *entry;
-    unsigned fresh = cands_learn(track);
+    unsigned fresh = cands_update_known(track);
     unsigned size = fresh * (unsigned)sizeof track->known[0];
 
     if (!SMPREC_CAN_JOIN(track) ||

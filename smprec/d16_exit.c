@@ -28,15 +28,14 @@ static void dos16_end_recording(void)
 }
 
 /* And not a program that this one has started. */
-static int dos16_is_our_turn(void)
+static int dos16_is_recorded_program(void)
 {
-    return dos16_get_ss() == program.stack_segment &&
-           dos_current_process() == program.psp;
+    return dos16_get_ss() == program.stack_segment && dos_current_psp() == program.psp;
 }
 
 static void __interrupt __far dos16_on_break()
 {
-    if (dos16_is_our_turn()) {
+    if (dos16_is_recorded_program()) {
         smprec_ending.flags |= SMPREC_INTERRUPTED;
         dos16_end_recording();
     }
@@ -46,7 +45,7 @@ static void __interrupt __far dos16_on_break()
 /* Hooked only while the library shuts down, so that other calls to DOS cost nothing. */
 static void __interrupt __far dos16_on_dos(union INTPACK registers)
 {
-    if (registers.h.ah == DOS_TERMINATE && dos16_is_our_turn()) {
+    if (registers.h.ah == DOS_TERMINATE && dos16_is_recorded_program()) {
         smprec_set_status(registers.h.al);
         dos16_end_recording();
     }

@@ -3,9 +3,9 @@
 
 /* The caps on a sample's cost. Of a deeper stack, or of one that changes by more bytes in
  * each period for long, only the innermost words are taken. */
-#define STACK_MOST_WORDS 1536
+#define STACK_MAX_WORDS 1536
 #define STACK_BYTES_PER_PERIOD 256
-#define STACK_MOST_BYTES_SAVED 16384
+#define STACK_MAX_BUDGET 16384
 #define STACK_CAPPED_WORDS 48
 
 #define STACK_FLAGS_SHIFT 12
@@ -17,13 +17,13 @@ struct stack_entry {
 static struct smprec_track __near stack_track;
 
 static struct {
-    int allowance;                       /* in bytes */
-    unsigned depth;                      /* of the latest entry */
-    unsigned deepest;                    /* of the entries in this block */
-    unsigned copy[STACK_MOST_WORDS + 1]; /* what those add up to, and a spare word */
+    int budget;                         /* in bytes */
+    unsigned depth;                     /* of the latest entry */
+    unsigned deepest;                   /* of the entries in this block */
+    unsigned copy[STACK_MAX_WORDS + 1]; /* what those add up to, and a spare word */
 } __near stack;
 
-#define STACK_COPY(depth) (stack.copy + STACK_MOST_WORDS - (depth))
+#define STACK_COPY(depth) (stack.copy + STACK_MAX_WORDS - (depth))
 
 /* Brings `count` words of the copy up to date, of which the last must be so already, and
  * lists the changes as runs. Returns the end of the list, at once if that passes `full`.
@@ -74,7 +74,7 @@ static void stack_add(stack_word words, unsigned depth)
     const void __near *end = STACK_FULL;
     unsigned size;
 
-    if ((depth > STACK_MOST_WORDS || stack.allowance < 0) && depth > STACK_CAPPED_WORDS) {
+    if ((depth > STACK_MAX_WORDS || stack.budget < 0) && depth > STACK_CAPPED_WORDS) {
         depth = STACK_CAPPED_WORDS;
         smprec_sample.flags |= SMPREC_CAPPED;
         smprec_sample.frame_pointer = 0;
@@ -97,7 +97,7 @@ static void stack_add(stack_word words, unsigned depth)
     entry->following_words = (size - sizeof *entry) / 2;
     entry->frame_pointer = smprec_sample.frame_pointer;
     SMPREC_ADD_ENTRY(&stack_track, size);
-    if (stack.allowance < STACK_MOST_BYTES_SAVED)
-        stack.allowance += STACK_BYTES_PER_PERIOD;
-    stack.allowance -= size;
+    if (stack.budget < STACK_MAX_BUDGET)
+        stack.budget += STACK_BYTES_PER_PERIOD;
+    stack.budget -= size;
 }

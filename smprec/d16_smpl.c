@@ -6,17 +6,16 @@
 #define FAR_BIT 8
 
 /* Where DOS keeps the stack pointer of a process's latest call. */
-#define DOS_CALLING_STACK(process) DOS_LONG(process, 0x2E)
+#define DOS_CALLING_STACK(psp) DOS_LONG(psp, 0x2E)
 /* The frame of that call's INT lies above the registers that DOS saved. */
-#define DOS_CALLING_FRAME(process)                                                       \
-    (*(const unsigned __far *)DOS_MEMORY(process, 0x2E) + 18)
+#define DOS_CALLING_FRAME(psp) (*(const unsigned __far *)DOS_MEMORY(psp, 0x2E) + 18)
 /* BP is the seventh of those registers. */
 #define DOS_SAVED_BP 6
 
 /* How far from a call to DOS a late tick may arrive, and the address that it gets. */
 #define LATE_CODE_BYTES 12
 #define LATE_STACK_BYTES 4
-#define TICKS_MAY_BE_LATE(frame)                                                         \
+#define SAMPLE_MAY_BE_LATE(frame)                                                        \
     (FP_OFF(frame) - DOS_CALLING_FRAME(program.psp) <= LATE_STACK_BYTES)
 
 /* How far above a service's stack pointer the frame of its INT is looked for. */
@@ -26,12 +25,12 @@
 static stack_word __near sample_words;
 
 /* The interrupted code's, from the handler's assembly code. */
-static volatile unsigned __near ticks_bp;
+static volatile unsigned __near sample_bp;
 
 /* Whether a service that runs on the program's stack still has the program's BP. To
  * change BP it would have pushed it, so no word below the INT's frame may look like one.
  */
-static int ticks_is_callers_bp(stack_word word, unsigned bp)
+static int sample_is_callers_bp(stack_word word, unsigned bp)
 {
     stack_word end = word + SERVICE_WORDS;
 
@@ -44,10 +43,10 @@ static int ticks_is_callers_bp(stack_word word, unsigned bp)
     return 0;
 }
 
-/* `pointer` is the stack pointer of the interrupted code, and ticks_bp its BP. */
-static void ticks_add(unsigned cs, unsigned ip, unsigned segment, unsigned pointer)
+/* `pointer` is the stack pointer of the interrupted code, and sample_bp its BP. */
+static void sample_add(unsigned cs, unsigned ip, unsigned segment, unsigned pointer)
 {
-    unsigned bp = ticks_bp;
+    unsigned bp = sample_bp;
 
     smprec_sample.address.segment = cs;
     smprec_sample.address.offset = ip;
@@ -61,7 +60,7 @@ static void ticks_add(unsigned cs, unsigned ip, unsigned segment, unsigned point
                      ? ((stack_word)pointer)[DOS_SAVED_BP]
                      : 0;
         } else if (!PROGRAM_IS_ON_STACK(segment, pointer) ||
-                   !ticks_is_callers_bp((stack_word)pointer, bp)) {
+                   !sample_is_callers_bp((stack_word)pointer, bp)) {
             bp = 0;
         }
     }
@@ -80,7 +79,7 @@ static void ticks_add(unsigned cs, unsigned ip, unsigned segment, unsigned point
 }
 
 /* What lies past a RET is another function. The same byte also ends "mov bx,ax". */
-static int ticks_is_return(unsigned cs, unsigned ip)
+static int sample_is_at_ret(unsigned cs, unsigned ip)
 {
     return (DOS_BYTE(cs, ip) & ~FAR_BIT) == OPCODE_RET &&
            (DOS_BYTE(cs, ip - 1) & ~3) != OPCODE_MOV;
@@ -89,7 +88,7 @@ static int ticks_is_return(unsigned cs, unsigned ip)
 /* A tick that falls due at the end of a call to DOS, which under DOSBox is where all of
  * its time goes, arrives a few instructions later. If this is one, it is added as DOS's.
  */
-static int ticks_add_late(const struct interrupt_frame __far *frame)
+static int sample_add_late(const struct interrupt_frame __far *frame)
 {
     unsigned pointer = DOS_CALLING_FRAME(program.psp);
     struct interrupt_frame __near *call = (struct interrupt_frame __near *)pointer;
@@ -98,17 +97,17 @@ static int ticks_add_late(const struct interrupt_frame __far *frame)
     if (!PROGRAM_IS_CODE(cs) || !PROGRAM_IS_ON_STACK(FP_SEG(frame), pointer))
         return 0;
     while (!SMPREC_FOLLOWS_INT(CODE_AT(cs, ip)) || DOS_BYTE(cs, ip - 1) != DOS_VECTOR)
-        if (frame->ip - --ip > LATE_CODE_BYTES || ticks_is_return(cs, ip))
+        if (frame->ip - --ip > LATE_CODE_BYTES || sample_is_at_ret(cs, ip))
             return 0;
     /* What the program has popped since the call may be BP. */
     if (FP_OFF(frame) != pointer)
-        ticks_bp = 0;
+        sample_bp = 0;
     /* The handler's own frame lies where the call's did, which the scan must see. */
     kept_ip = call->ip;
     kept_cs = call->cs;
     call->ip = ip;
     call->cs = cs;
-    ticks_add(OUTSIDE_SEGMENT, OUTSIDE_DOS, program.stack_segment, pointer);
+    sample_add(OUTSIDE_SEGMENT, OUTSIDE_DOS, program.stack_segment, pointer);
     call->ip = kept_ip;
     call->cs = kept_cs;
     return 1;

@@ -2,7 +2,7 @@
  */
 
 /* Whether the word seems to be a return address, if a near one is in `segment`. */
-static int ticks_follows_call(stack_word word, unsigned segment)
+static int ticks_is_return_address(stack_word word, unsigned segment)
 {
     if (!PROGRAM_IS_CODE(word[1]))
         return SMPREC_FOLLOWS_NEAR_CALL(CODE_AT(segment, word[0]));
@@ -24,21 +24,21 @@ static int ticks_is_same_call(void)
         call = STACK_COPY(stack.depth);
     is = sample_words + (call - STACK_COPY(stack.depth));
     for (was = call; was < end; was++, is++)
-        if (*is != *was && (was == call || ticks_follows_call(was, call[1])))
+        if (*is != *was && (was == call || ticks_is_return_address(was, call[1])))
             return 0;
     return 1;
 }
 
 static void ticks_during_writing(void)
 {
-    void(__far * place)(void) = (void(__far *)(void))smprec_writing;
+    void(__far * function)(void) = (void(__far *)(void))smprec_writing;
 
     if (writer.repeats > 0) {
         writer.repeats++;
         return;
     }
     if (smprec_sampling)
-        ticks_add(FP_SEG(place), FP_OFF(place), 0, 0);
+        sample_add(FP_SEG(function), FP_OFF(function), 0, 0);
     smprec_now++;
 }
 
@@ -46,7 +46,7 @@ static void ticks_during_writing(void)
  * been counted as a repeat. */
 static int ticks_repeat(const struct interrupt_frame __far *frame)
 {
-    if (writer.repeats > 0 && ticks_may_write(frame))
+    if (writer.repeats > 0 && writer_may_write(frame))
         writer.is_writing = 1;
     if (writer.is_writing ||
         (smprec_sampling && (writer.repeats > 0 || !PROGRAM_IS_CODE(frame->cs)) &&
@@ -73,11 +73,11 @@ static int ticks_on_clock(const struct interrupt_frame __far *frame)
     /* From this size on, a mark first calls smprec_make_room(), and so is not early. */
     if ((smprec_queue_is_half_full() || writer.repeats > 0) && ticks_repeat(frame))
         return writer.is_writing;
-    if (smprec_sampling && !(TICKS_MAY_BE_LATE(frame) && ticks_add_late(frame)))
-        ticks_add(frame->cs, frame->ip, FP_SEG(frame), FP_OFF(frame + 1));
+    if (smprec_sampling && !(SAMPLE_MAY_BE_LATE(frame) && sample_add_late(frame)))
+        sample_add(frame->cs, frame->ip, FP_SEG(frame), FP_OFF(frame + 1));
     smprec_now++;
     if (!smprec_write_is_due())
         return 0;
-    return writer.is_writing = ticks_may_write(frame) &&
-                               !ticks_should_wait((stack_word)FP_OFF(frame + 1));
+    return writer.is_writing = writer_may_write(frame) &&
+                               !writer_should_wait((stack_word)FP_OFF(frame + 1));
 }

@@ -6,7 +6,7 @@
 #define HANDLER_WORDS 48
 #define FIXED_FLAGS 0x032A
 #define FIXED_FLAGS_SET 0x0202
-#define TICKS_OF_PATIENCE 8
+#define WRITER_MAX_WAIT_TICKS 8
 
 static struct {
     volatile int is_writing;
@@ -38,7 +38,7 @@ void smprec_writing(void)
 /* A handler of the program's that has let interrupts in may not survive being held up by
  * a disk, so a write waits while there is an interrupt's frame near; but not for long, as
  * that may be a dead one. */
-static int ticks_should_wait(stack_word word)
+static int writer_should_wait(stack_word word)
 {
     static unsigned __near waited;
     stack_word end = program.stack_top - word > HANDLER_WORDS ? word + HANDLER_WORDS
@@ -46,14 +46,14 @@ static int ticks_should_wait(stack_word word)
 
     for (word += 2; word < end; word++)
         if ((*word & FIXED_FLAGS) == FIXED_FLAGS_SET && PROGRAM_IS_CODE(word[-1]) &&
-            ++waited < TICKS_OF_PATIENCE)
+            ++waited < WRITER_MAX_WAIT_TICKS)
             return 1;
     waited = 0;
     return 0;
 }
 
 /* Whether the program was running, or a service had nothing left to do but return. */
-static int ticks_may_write(const struct interrupt_frame __far *frame)
+static int writer_may_write(const struct interrupt_frame __far *frame)
 {
     return PROGRAM_IS_ON_STACK(FP_SEG(frame), FP_OFF(frame)) &&
            (PROGRAM_IS_CODE(frame->cs) ||

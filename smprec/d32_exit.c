@@ -1,17 +1,17 @@
 /* Ends a 32-bit recording: on Ctrl-C, when the program asks DOS to end it, or when the
  * program takes the clock for itself. */
 
-static volatile struct gate_far gate_next_break;
+static volatile struct far_address dos32_next_break;
 
-unsigned gate_break_code(void);
-void dpmi_get_handler(unsigned vector, volatile struct gate_far *handler);
+unsigned dos32_break_code(void);
+void dpmi_get_handler(unsigned vector, volatile struct far_address *handler);
 void dpmi_set_handler(unsigned vector, unsigned selector, unsigned offset);
 
 /* clang-format off */
-#pragma aux gate_break_code = \
+#pragma aux dos32_break_code = \
     "call past" \
-    GATE_TELL("mov dword ptr gate_reason,4") \
-    "jmp fword ptr cs:gate_next_break" \
+    ENTRY_CALL("mov dword ptr entry_reason,4") \
+    "jmp fword ptr cs:dos32_next_break" \
     "past: pop eax" \
     value [eax] modify exact [eax];
 
@@ -24,8 +24,8 @@ void dpmi_set_handler(unsigned vector, unsigned selector, unsigned offset);
  * until the extender drops it, as the program may have hooked the vector after smprec. */
 static void dos32_hook_break(void)
 {
-    dpmi_get_handler(BREAK_VECTOR, &gate_next_break);
-    dpmi_set_handler(BREAK_VECTOR, entry_code_selector, gate_break_code());
+    dpmi_get_handler(BREAK_VECTOR, &dos32_next_break);
+    dpmi_set_handler(BREAK_VECTOR, entry_code_selector, dos32_break_code());
 }
 
 /* Gives the machine back. The file stays open. */
@@ -59,18 +59,18 @@ static void dos_library_ends(void)
 /* Whether the call out sets the clock's vector, through DOS or DPMI. */
 static int dos32_call_takes_clock(void)
 {
-    unsigned function = gate_eax & 0xFFFF;
+    unsigned function = entry_eax & 0xFFFF;
 
-    if (gate_call->vector == DOS_VECTOR)
+    if (service_call->vector == DOS_VECTOR)
         return function == (0x2500 | CLOCK_VECTOR);
-    return gate_call->vector == DPMI_VECTOR && (function == 0x201 || function == 0x205) &&
-           (gate_ebx & 0xFF) == CLOCK_VECTOR;
+    return service_call->vector == DPMI_VECTOR &&
+           (function == 0x201 || function == 0x205) && (entry_ebx & 0xFF) == CLOCK_VECTOR;
 }
 
 /* A Ctrl-C may be meant for a program that this one has started. */
 static void dos32_on_break(void)
 {
-    if (real_current_process() == real.process) {
+    if (real_current_psp() == real.psp) {
         smprec_ending.flags |= SMPREC_INTERRUPTED;
         dos32_end_recording();
     }
@@ -80,7 +80,7 @@ static unsigned char dos32_status;
 
 static void dos32_on_ending(void)
 {
-    if (real_current_process() == real.process) {
+    if (real_current_psp() == real.psp) {
         smprec_set_status(dos32_status);
         dos32_end_recording();
     }

@@ -24,7 +24,7 @@ void dpmi_call_dos(struct real_registers *registers);
 
 static struct {
     unsigned selector; /* of the block, for freeing it */
-    unsigned process;  /* the segment of the program's prefix */
+    unsigned psp;      /* the segment of the program's prefix */
 } real;
 
 /* Extenders differ in how they translate the addresses that DOS returns, so ask DOS. */
@@ -38,7 +38,7 @@ static const struct real_registers *real_ask_dos(unsigned function)
     return &registers;
 }
 
-static unsigned real_current_process(void)
+static unsigned real_current_psp(void)
 {
     return real_ask_dos(0x62)->ebx & 0xFFFF;
 }
@@ -53,7 +53,7 @@ static int real_prepare(void)
         return 0;
     real.selector = memory >> 16;
     real_load(memory & 0xFFFF);
-    real.process = real_current_process();
+    real.psp = real_current_psp();
     in_dos = real_ask_dos(0x34);
     dos_busy_flags = DOS_MEMORY(in_dos->es, (in_dos->ebx & 0xFFFF) - 1);
     return 1;
@@ -64,7 +64,7 @@ static void real_hook(void)
 {
     REAL_BLOCK->period = dos_clock.period;
     dos_hook(CLOCK_VECTOR, REAL_ROUTINE(on_tick));
-    dos_hook_exit(real.process);
+    dos_hook_exit(real.psp);
 }
 
 static void real_release(void)

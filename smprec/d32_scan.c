@@ -2,16 +2,16 @@
  * as it was a period ago, and comparing it with a copy costs far less than a search. */
 
 /* Deeper stacks are searched only for SCAN_CAPPED_WORDS. */
-#define SCAN_MOST_WORDS 4096
+#define SCAN_MAX_WORDS 4096
 #define SCAN_CAPPED_WORDS 96
 /* What may be searched in a period, on average. What is not used is saved up. */
 #define SCAN_WORDS_PER_PERIOD 256
 
 static struct {
     const unsigned *bottom, *top;
-    unsigned allowance;
+    unsigned budget;
     unsigned copied; /* the outermost words, which have the track's known candidates */
-    unsigned copy[SCAN_MOST_WORDS];
+    unsigned copy[SCAN_MAX_WORDS];
 } scan;
 
 /* Where return addresses can point, and the bits that no offset into that has. */
@@ -116,7 +116,7 @@ static void scan_capped(void)
  * first `same` are known not to. */
 #define SCAN_SAME(same, count, start, size)                                              \
     ((count)-scan_compare(scan.top - 1 - (same),                                         \
-                          scan.copy + SCAN_MOST_WORDS - 1 - (same), (count) - (same),    \
+                          scan.copy + SCAN_MAX_WORDS - 1 - (same), (count) - (same),     \
                           start, size))
 
 /* Completes the sample, whose new return addresses end at `next`. The track's known ones
@@ -167,8 +167,8 @@ static void scan_stack(const struct smprec_track *track, const unsigned *pointer
     smprec_sample.depth = depth;
     smprec_sample.frame_pointer =
         SCAN_IS_ON_STACK((const unsigned *)ebp) ? (unsigned)scan.top - ebp : 0;
-    if (scan.allowance < SCAN_MOST_WORDS)
-        scan.allowance += SCAN_WORDS_PER_PERIOD;
+    if (scan.budget < SCAN_MAX_WORDS)
+        scan.budget += SCAN_WORDS_PER_PERIOD;
     /* A pointer into the stack that has changed calls for no new search of the words
      * below it, only for a new look at those below the known return addresses. */
     if (comparable > 0)
@@ -176,16 +176,16 @@ static void scan_stack(const struct smprec_track *track, const unsigned *pointer
     same = stable;
     if (same < comparable && !SCAN_IS_CODE((scan.top - same)[-1]))
         same = SCAN_SAME(same, comparable, scan_code_start, scan_code_size);
-    if (depth > SCAN_MOST_WORDS || depth - same > scan.allowance) {
+    if (depth > SCAN_MAX_WORDS || depth - same > scan.budget) {
         scan_capped();
         return;
     }
-    scan.allowance -= depth - same;
+    scan.budget -= depth - same;
     if (!scan_join_known(track, scan_collect(depth - same), same, stable)) {
         scan_capped();
         return;
     }
-    scan_copy(scan.copy + SCAN_MOST_WORDS - depth, pointer, depth - same);
+    scan_copy(scan.copy + SCAN_MAX_WORDS - depth, pointer, depth - same);
     scan.copied = depth;
 }
 
@@ -228,7 +228,7 @@ static void scan_prepare(unsigned selector, unsigned code_start, unsigned code_e
     scan_pointer_start = code_start < _STACKLOW ? code_start : _STACKLOW;
     scan_pointer_size =
         (code_end > _STACKTOP ? code_end : _STACKTOP) - scan_pointer_start;
-    scan.allowance = SCAN_MOST_WORDS;
+    scan.budget = SCAN_MAX_WORDS;
     for (i = 0; i < SMPREC_MAX_CANDIDATES; i++)
         SCAN_RETURNS[i].segment = (smprec_u16)selector;
 }

@@ -1,7 +1,7 @@
 /* The contract between the 32-bit target and a source of ticks. A source makes each
- * protected-mode interrupt of the clock reach gate_entry, with the frame of the code that
- * was interrupted on the stack, and routes the services through d32_wrap.c. dos32.c lists
- * the sources, and starts the clock itself. */
+ * protected-mode interrupt of the clock reach entry_address, with the frame of the code
+ * that was interrupted on the stack, and routes the services through d32_wrap.c. dos32.c
+ * lists the sources, and starts the clock itself. */
 #ifndef SMPREC_D32_TSRC_H
 #define SMPREC_D32_TSRC_H
 
@@ -11,7 +11,7 @@ struct tick_source {
     /* These two are called with interrupts off. */
     void (*install)(void);
     void (*remove)(void);
-    /* Whether a request to DOS to end the program is sure to reach gate_handle(). */
+    /* Whether a request to DOS to end the program is sure to reach entry_handle(). */
     int (*watches_dos)(void);
 };
 

@@ -1,26 +1,26 @@
 /* Wraps a 32-bit program's calls to DOS, the BIOS and DPMI, so that a tick during such a
  * service can be given the stack of its caller. The tick source hooks the vectors. */
 
-#define GATE_PUSH 0x68
-#define GATE_JUMP 0xE9
+#define OPCODE_PUSH 0x68
+#define OPCODE_JUMP 0xE9
 
 #define DPMI_VECTOR 0x31
 
 /* The services whose calls are watched. */
-static const unsigned char gate_services[] = {0x10, 0x13, 0x14, 0x15, 0x16, 0x17,
-                                              0x1A, 0x21, 0x2F, 0x31, 0x33};
-#define GATE_SERVICE_COUNT sizeof gate_services
+static const unsigned char service_vectors[] = {0x10, 0x13, 0x14, 0x15, 0x16, 0x17,
+                                                0x1A, 0x21, 0x2F, 0x31, 0x33};
+#define SERVICE_COUNT sizeof service_vectors
 
 #pragma pack(1)
 /* The program's stack during a call out. */
-struct gate_call {
+struct service_call {
     unsigned service_offset;
     unsigned short service_selector, vector;
     unsigned eip, cs, flags;
 };
 
 /* The code that pushes the first half of that, and goes on to the wrapper. */
-struct gate_stub {
+struct wrap_stub {
     unsigned char push_selector;
     unsigned short selector, vector;
     unsigned char push_offset;
@@ -31,36 +31,36 @@ struct gate_stub {
 #pragma pack()
 
 /* What the assembly code uses. */
-static const struct gate_call *volatile gate_call;    /* the one under way, or NULL */
-static volatile unsigned gate_calling_ebp;            /* the program's EBP at that call */
-static volatile smprec_u32 *volatile gate_real_ticks; /* the count of real-mode ticks */
-static volatile unsigned gate_dos_stub;
+static const struct service_call *volatile service_call; /* the one under way, or NULL */
+static volatile unsigned service_caller_ebp;          /* the program's EBP at that call */
+static volatile smprec_u32 *volatile wrap_real_ticks; /* the count of real-mode ticks */
+static volatile unsigned wrap_dos_stub;
 
-unsigned gate_wrapper_code(void);
-unsigned gate_dos_code(void);
+unsigned wrap_code(void);
+unsigned wrap_dos_code(void);
 
 /* clang-format off */
 /* Notes where the program's stack is while a service runs. Calls that a service makes, or
  * that are made on the extender's stack, go straight on. */
-#pragma aux gate_wrapper_code = \
+#pragma aux wrap_code = \
     "call past" \
     "push eax" \
     "mov ax,ss" \
-    "cmp ax,word ptr cs:gate_data_selector" \
+    "cmp ax,word ptr cs:entry_data_selector" \
     "pop eax" \
     "jne onward" \
-    "cmp dword ptr ss:gate_call,0" \
+    "cmp dword ptr ss:service_call,0" \
     "je watch" \
     "onward: retf" \
     "tell: pushfd" \
     "cli" \
     "push dword ptr [esp+8]" \
-    "pop dword ptr ss:gate_reason" \
+    "pop dword ptr ss:entry_reason" \
     "push cs" \
-    "call dword ptr ss:gate_entry" \
+    "call dword ptr ss:entry_address" \
     "ret 4" \
-    "watch: mov dword ptr ss:gate_calling_ebp,ebp" \
-    "mov dword ptr ss:gate_call,esp" \
+    "watch: mov dword ptr ss:service_caller_ebp,ebp" \
+    "mov dword ptr ss:service_call,esp" \
     "cmp al,70h" \
     "je calling" \
     "cmp bl,70h" \
@@ -71,13 +71,13 @@ unsigned gate_dos_code(void);
     "call fword ptr [esp+4]" \
     "pushfd" \
     "push eax" \
-    "mov eax,dword ptr ss:gate_real_ticks" \
+    "mov eax,dword ptr ss:wrap_real_ticks" \
     "cmp dword ptr ss:[eax],0" \
     "pop eax" \
     "je done" \
     "push 2" \
     "call tell" \
-    "done: and dword ptr ss:gate_call,0" \
+    "done: and dword ptr ss:service_call,0" \
     "popfd" \
     "lea esp,[esp+8]" \
     "retf 4" \
@@ -86,62 +86,62 @@ unsigned gate_dos_code(void);
 
 /* Comes before the stub of INT 21h. An extender that is asked to end the program frees the
  * selectors that the clock's gate needs. */
-#pragma aux gate_dos_code = \
+#pragma aux wrap_dos_code = \
     "call past" \
     "cmp ah,4Ch" \
     "jne onward" \
-    GATE_TELL("mov dword ptr gate_reason,3") \
-    "onward: jmp dword ptr cs:gate_dos_stub" \
+    ENTRY_CALL("mov dword ptr entry_reason,3") \
+    "onward: jmp dword ptr cs:wrap_dos_stub" \
     "past: pop eax" \
     value [eax] modify exact [eax];
 /* clang-format on */
 
 static struct {
     unsigned wrapper, on_dos, code_start, code_size;
-    struct gate_stub stubs[GATE_SERVICE_COUNT];
-} gates;
+    struct wrap_stub stubs[SERVICE_COUNT];
+} wrap;
 
 /* Whether an address in the program's segment is on the way to or from a service. */
-#define GATE_IS_WRAPPER(offset)                                                          \
-    ((offset)-gates.code_start < gates.code_size ||                                      \
-     (offset) - (unsigned)gates.stubs < sizeof gates.stubs)
+#define WRAP_IS_OWN_CODE(offset)                                                         \
+    ((offset)-wrap.code_start < wrap.code_size ||                                        \
+     (offset) - (unsigned)wrap.stubs < sizeof wrap.stubs)
 
 /* Notes the range that holds two pieces of assembly code, and nothing that runs later.
  * The distance of the call before a piece is its size. */
-static void gate_note_code(unsigned one, unsigned other)
+static void wrap_note_code(unsigned one, unsigned other)
 {
     unsigned last = one > other ? one : other;
 
-    gates.code_start = one + other - last;
-    gates.code_size = last + ((const unsigned *)last)[-1] - gates.code_start;
+    wrap.code_start = one + other - last;
+    wrap.code_size = last + ((const unsigned *)last)[-1] - wrap.code_start;
 }
 
-static unsigned gate_way_to_service(unsigned i)
+static unsigned wrap_handler_of(unsigned i)
 {
-    return gate_services[i] == DOS_VECTOR ? gates.on_dos : (unsigned)(gates.stubs + i);
+    return service_vectors[i] == DOS_VECTOR ? wrap.on_dos : (unsigned)(wrap.stubs + i);
 }
 
 /* Makes the stub of service `i` lead on to the handler at `selector`:`offset`. */
 static void wrap_service(unsigned i, unsigned short selector, unsigned offset)
 {
-    struct gate_stub *stub = gates.stubs + i;
+    struct wrap_stub *stub = wrap.stubs + i;
 
-    stub->push_selector = stub->push_offset = GATE_PUSH;
+    stub->push_selector = stub->push_offset = OPCODE_PUSH;
     stub->selector = selector;
-    stub->vector = gate_services[i];
+    stub->vector = service_vectors[i];
     stub->offset = offset;
-    stub->jump = GATE_JUMP;
-    stub->distance = gates.wrapper - (unsigned)(stub + 1);
+    stub->jump = OPCODE_JUMP;
+    stub->distance = wrap.wrapper - (unsigned)(stub + 1);
     if (stub->vector == DOS_VECTOR)
-        gate_dos_stub = (unsigned)stub;
+        wrap_dos_stub = (unsigned)stub;
 }
 
 static void wrap_prepare(void)
 {
-    gate_real_ticks = &REAL_BLOCK->ticks;
-    gates.on_dos = gate_dos_code();
-    gates.wrapper = gate_wrapper_code();
-    gate_note_code(gates.on_dos, gates.wrapper);
+    wrap_real_ticks = &REAL_BLOCK->ticks;
+    wrap.on_dos = wrap_dos_code();
+    wrap.wrapper = wrap_code();
+    wrap_note_code(wrap.on_dos, wrap.wrapper);
 }
 
 /* A stub may stay in use after the recording, and must then find no ticks to report. */
@@ -149,5 +149,5 @@ static void wrap_ignore_ticks(void)
 {
     static smprec_u32 no_ticks;
 
-    gate_real_ticks = &no_ticks;
+    wrap_real_ticks = &no_ticks;
 }

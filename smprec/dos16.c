@@ -13,8 +13,8 @@ extern char *__near _LpPgmName;
 extern void __far dos16_entry(void);
 #pragma aux dos16_entry "_cstart_";
 
-#define PREFIX_PARAGRAPHS 0x10
-#define PREFIX_ENVIRONMENT 0x2C
+#define PSP_PARAGRAPHS 0x10
+#define PSP_ENVIRONMENT 0x2C
 #define OVERLAY_TABLE_VERSION 3
 
 #define DOS_FAR __far
@@ -77,16 +77,16 @@ static const char *dos16_obstacle(void)
 /* All code lies between the prefix and the far data. The stack is at DGROUP's top. */
 static void dos16_find_program(void)
 {
-    program.psp = dos_current_process();
+    program.psp = dos_current_psp();
     program.stack_segment = dos16_get_ss();
     program.stack_bottom = _STACKLOW;
     stack_track.thread = 1;
     program.stack_top = (stack_word)_STACKTOP;
-    program.first_segment = program.psp + PREFIX_PARAGRAPHS;
+    program.first_segment = program.psp + PSP_PARAGRAPHS;
     program.segment_count = FP_SEG(dos16_real_memory) - program.first_segment;
     smprec_block_form.stack_top = _STACKTOP;
     smprec_block_form.code_paragraphs = program.segment_count;
-    stack.allowance = STACK_MOST_BYTES_SAVED;
+    stack.budget = STACK_MAX_BUDGET;
     dos_busy_flags = dos16_get_in_dos_flag() - 1;
 }
 
@@ -112,7 +112,7 @@ static void dos16_start_recording(void)
 static const char __far *dos16_setting(void)
 {
     static const char name[] = "SMPREC=";
-    const unsigned __far *segment = DOS_MEMORY(program.psp, PREFIX_ENVIRONMENT);
+    const unsigned __far *segment = DOS_MEMORY(program.psp, PSP_ENVIRONMENT);
     const char __far *item = DOS_MEMORY(*segment, 0);
 
     while (*item && _fmemcmp(item, name, sizeof name - 1) != 0)

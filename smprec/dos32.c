@@ -16,9 +16,9 @@ extern char dos32_entry;
 
 /* These run every period, and the gate has saved the registers already. */
 /* clang-format off */
-#pragma aux gate_handle modify [eax ebx ecx edx esi edi];
+#pragma aux entry_handle modify [eax ebx ecx edx esi edi];
 #pragma aux ticks_on_clock modify [eax ebx ecx edx esi edi];
-#pragma aux ticks_add_inside parm [eax] modify [eax ebx ecx edx esi edi];
+#pragma aux sample_add_inside parm [eax] modify [eax ebx ecx edx esi edi];
 #pragma aux scan_stack parm [eax] [edx] [ebx] modify [eax ebx ecx edx esi edi];
 #pragma aux scan_collect parm [eax] modify [eax ebx ecx edx esi edi];
 #pragma aux scan_join_known parm [eax] [edx] [ebx] [ecx] modify [eax ebx ecx edx esi edi];
@@ -37,7 +37,7 @@ extern char dos32_entry;
 
 #include "d32_tsrc.h"
 
-#include "d32_gate.c"
+#include "d32_idt.c"
 
 #include "d32_scan.c"
 
@@ -57,7 +57,7 @@ void smprec_end_of_code(void)
 #pragma code_seg()
 
 /* In order of preference. */
-static const struct tick_source *const dos32_sources[] = {&gate_source};
+static const struct tick_source *const dos32_sources[] = {&idt_source};
 
 /* Sets tick_source to the first that works here. Returns NULL, or else the last one's
  * obstacle. */
@@ -93,9 +93,9 @@ static void dos32_start_recording(void)
     unsigned flags = dos_disable_interrupts();
 
     smprec_add_image(_LpPgmName, time_stamp, sum);
-    smprec_add_mapping(1, gate_get_cs(), code_start);
-    scan_prepare(gate_get_cs(), code_start, (unsigned)smprec_end_of_code);
-    ticks_track.thread = 1;
+    smprec_add_mapping(1, entry_get_cs(), code_start);
+    scan_prepare(entry_get_cs(), code_start, (unsigned)smprec_end_of_code);
+    sample_track.thread = 1;
     entry_prepare();
     wrap_prepare();
     dos32_hook_break();
@@ -122,20 +122,20 @@ static void dos_program_starts(void)
         real_release();
 }
 
-static void gate_handle(void)
+static void entry_handle(void)
 {
-    unsigned reason = gate_reason;
+    unsigned reason = entry_reason;
 
-    gate_reason = GATE_TICK;
-    if (reason == GATE_TICK) {
+    entry_reason = ENTRY_TICK;
+    if (reason == ENTRY_TICK) {
         ticks_on_clock();
-    } else if (reason == GATE_RETURNED) {
+    } else if (reason == ENTRY_RETURNED) {
         ticks_collect(1);
-    } else if (reason == GATE_ENDING) {
-        dos32_status = (unsigned char)gate_eax;
-        gate_run_interruptibly(dos32_on_ending);
-    } else if (reason == GATE_BREAK) {
-        gate_run_interruptibly(dos32_on_break);
+    } else if (reason == ENTRY_ENDING) {
+        dos32_status = (unsigned char)entry_eax;
+        entry_run_interruptibly(dos32_on_ending);
+    } else if (reason == ENTRY_BREAK) {
+        entry_run_interruptibly(dos32_on_break);
     } else if (dos32_call_takes_clock()) {
         smprec_cut_short_reason = CLOCK_WAS_TAKEN;
         dos32_stop_recording();

@@ -12,7 +12,7 @@ int dos_call_rename(const char SMPREC_FAR *from, const char SMPREC_FAR *to);
 /* The date << 16 | the time of an open file. */
 unsigned long dos_call_get_time(unsigned handle);
 /* The real-mode segment of the running process's prefix (PSP). */
-unsigned short dos_current_process(void);
+unsigned short dos_current_psp(void);
 
 /* clang-format off */
 #ifdef __386__
@@ -34,7 +34,7 @@ unsigned short dos_current_process(void);
     parm [ax] [bx] [cx] [es dx] value [ax] modify [bx cx dx];
 #pragma aux dos_call_seek = "mov ax,4200h" "int 21h" "sbb ax,ax" \
     parm [bx] [cx] [dx] value [ax] modify [bx cx dx];
-#pragma aux dos_current_process = "mov ah,62h" "int 21h" value [bx] modify [ax];
+#pragma aux dos_current_psp = "mov ah,62h" "int 21h" value [bx] modify [ax];
 #endif
 /* clang-format on */
 

@@ -51,7 +51,7 @@ static smprec_u32 exe_mz_size(struct mz_header header)
 #define LE_SIGNATURE 0x454C
 #define LX_SIGNATURE 0x584C
 #define BW_SIGNATURE 0x5742
-#define MOST_STUBS 16
+#define MAX_STUBS 16
 
 /* Offsets of fields */
 #define BW_NEXT_HEADER 0x1C
@@ -78,7 +78,7 @@ static smprec_u32 exe_find_header(smprec_u32 *stub)
 {
     int count;
 
-    for (*stub = count = 0; count < MOST_STUBS && !exe.has_failed; count++) {
+    for (*stub = count = 0; count < MAX_STUBS && !exe.has_failed; count++) {
         struct mz_header mz = *(struct mz_header *)exe_read(*stub, sizeof mz);
         smprec_u32 header, signature;
 

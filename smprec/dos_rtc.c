@@ -8,7 +8,7 @@
 #define CLOCK_DATA_PORT 0x71
 #define CLOCK_RATE_REGISTER 0x0A
 #define CLOCK_CONTROL_REGISTER 0x0B
-#define CLOCK_CAUSE_REGISTER 0x0C
+#define CLOCK_FLAGS_REGISTER 0x0C
 #define CLOCK_RATE_BITS 0x0F
 #define CLOCK_DIVIDER_BITS 0x70
 #define CLOCK_DIVIDER_RUNNING 0x20
@@ -75,7 +75,7 @@ static void dos_clock_start(unsigned hertz)
     dos_clock.running = 1;
     dos_clock_change(CLOCK_RATE_REGISTER, CLOCK_RATE_BITS, rate);
     dos_clock_change(CLOCK_CONTROL_REGISTER, CLOCK_PERIODIC, CLOCK_PERIODIC);
-    dos_clock_read(CLOCK_CAUSE_REGISTER);
+    dos_clock_read(CLOCK_FLAGS_REGISTER);
     dos_out(PIC_MASTER_MASK, dos_in(PIC_MASTER_MASK) & ~PIC_CASCADE_BIT);
     dos_out(PIC_SLAVE_MASK, dos_in(PIC_SLAVE_MASK) & ~PIC_CLOCK_BIT);
     dos_restore_interrupts(flags);
@@ -90,7 +90,7 @@ static void dos_clock_stop(void)
         dos_clock.running = 0;
         dos_clock_change(CLOCK_CONTROL_REGISTER, CLOCK_PERIODIC, 0);
         dos_clock_change(CLOCK_RATE_REGISTER, CLOCK_RATE_BITS, dos_clock.rate);
-        dos_clock_read(CLOCK_CAUSE_REGISTER);
+        dos_clock_read(CLOCK_FLAGS_REGISTER);
         dos_out(PIC_SLAVE_MASK, dos_in(PIC_SLAVE_MASK) | dos_clock.slave_mask);
         dos_out(PIC_MASTER_MASK, dos_in(PIC_MASTER_MASK) | dos_clock.master_mask);
     }

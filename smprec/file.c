@@ -61,7 +61,7 @@ static int smprec_open(void)
         if (file.is_open)
             smprec_file_close();
         file.is_open = 0;
-        say("cannot write ", settings_path, "; this run is not recorded");
+        print_message("cannot write ", settings_path, "; this run is not recorded");
         return 0;
     }
     file.size = sizeof file_banner + INFO_BYTES;
@@ -166,13 +166,14 @@ static void smprec_complete(void)
         smprec_write_out();
     smprec_sampling = smprec_recording = 0;
     if (!file_write_end())
-        say("cannot complete ", settings_path, " (disk full?); read it with --salvage");
+        print_message("cannot complete ", settings_path,
+                      " (disk full?); read it with --salvage");
     else if (file.has_failed)
-        say_of_file("no room for more (disk full?)", " ends early");
+        print_file_problem("no room for more (disk full?)", " ends early");
     else if (marks_were_dropped)
-        say_of_file("marks came too fast", " lacks some");
+        print_file_problem("marks came too fast", " lacks some");
     if (smprec_cut_short_reason)
-        say_of_file(smprec_cut_short_reason, " ends there");
+        print_file_problem(smprec_cut_short_reason, " ends there");
 }
 
 static void smprec_close(void)

@@ -6,7 +6,7 @@
 
 static char settings_path[SMPREC_MAX_PATH];
 
-static void say(const char *first, const char *second, const char *third)
+static void print_message(const char *first, const char *second, const char *third)
 {
     smprec_print("smprec: ");
     smprec_print(first);
@@ -15,7 +15,7 @@ static void say(const char *first, const char *second, const char *third)
     smprec_print("\r\n");
 }
 
-static void say_of_file(const char *problem, const char *consequence)
+static void print_file_problem(const char *problem, const char *consequence)
 {
     smprec_print("smprec: ");
     smprec_print(problem);
@@ -27,7 +27,7 @@ static void say_of_file(const char *problem, const char *consequence)
 
 static void smprec_refuse(const char *reason)
 {
-    say(reason, "; this run is not recorded", "");
+    print_message(reason, "; this run is not recorded", "");
 }
 
 /* A 16-bit target passes SMPREC where it lies in the environment. The C library's string
@@ -45,7 +45,7 @@ static size_t settings_find(settings_text text, char wanted)
 }
 
 /* Whether the text before `end` is `word`, a lower-case one, in any letter case. */
-static int settings_spells(settings_text end, const char *word)
+static int settings_ends_with(settings_text end, const char *word)
 {
     settings_text text = end - strlen(word);
 
@@ -93,13 +93,13 @@ static int settings_take_item(settings_text item, size_t length)
         length--;
     if (length == 0)
         return 1;
-    if (length == 3 && settings_spells(item + length, "off"))
+    if (length == 3 && settings_ends_with(item + length, "off"))
         return 0;
     while (item[digits] >= '0' && item[digits] <= '9')
         digits++;
     if (digits == length)
         return settings_take_rate(item, length);
-    if (length > 4 && settings_spells(item + length, ".smp") &&
+    if (length > 4 && settings_ends_with(item + length, ".smp") &&
         settings_find(item, '=') >= length &&
         (digits == 0 || !strchr(" ;", item[digits])))
         return settings_take_path(item, length, "");

@@ -3,7 +3,7 @@
 #define WIN_DLL_LOADED 1
 
 /* What LdrRegisterDllNotification() passes on. */
-struct win_dll_news {
+struct win_dll_notification {
     DWORD flags;
     const void *path, *name;
     char *base;
@@ -78,20 +78,20 @@ static int win_add_image(char *base)
 /* Runs in the thread that loads or frees a DLL, while the DLL is mapped. */
 static void WINAPI win_dll_event(DWORD event, const void *data, void *unused)
 {
-    const struct win_dll_news *news = data;
+    const struct win_dll_notification *notification = data;
 
     (void)unused;
     /* A process that is ending may have killed the sampler with a lock in its hands. */
     if (WaitForSingleObject(win_sampler, 0) != WAIT_TIMEOUT)
         return;
     if (event == WIN_DLL_LOADED) {
-        win_add_image(news->base);
+        win_add_image(notification->base);
         return;
     }
     /* Its samples must be in the file before another DLL takes its place. */
     smprec_make_room();
     smprec_lock();
-    win_set_code((DWORD)news->base, news->size, 0);
+    win_set_code((DWORD)notification->base, notification->size, 0);
     win_end_blocks();
     smprec_unlock(0);
 }

@@ -10,7 +10,7 @@ struct win_environment {
 };
 
 /* What NtQueryInformationThread() tells in class 0. */
-struct win_thread_facts {
+struct win_thread_info {
     DWORD exit_code;
     const struct win_environment *environment;
     DWORD process, id, affinity, priority, base_priority;
@@ -50,11 +50,11 @@ static smprec_u16 win_unused_number(DWORD id)
 static void win_add_thread(HANDLE handle)
 {
     HANDLE process = GetCurrentProcess();
-    struct win_thread_facts facts;
+    struct win_thread_info info;
     struct win_thread *thread;
 
-    if (win_api.query_thread(handle, 0, &facts, sizeof facts, NULL) != 0 ||
-        facts.id == win_sampler_id)
+    if (win_api.query_thread(handle, 0, &info, sizeof info, NULL) != 0 ||
+        info.id == win_sampler_id)
         return;
     thread = VirtualAlloc(NULL, sizeof *thread, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
     if (!thread)
@@ -62,7 +62,7 @@ static void win_add_thread(HANDLE handle)
     DuplicateHandle(process, handle, process, &thread->handle, 0, FALSE,
                     DUPLICATE_SAME_ACCESS);
 
-    thread->track.thread = win_unused_number(facts.id);
+    thread->track.thread = win_unused_number(info.id);
     smprec_lock();
     thread->due = smprec_now;
     thread->next = win_threads;
@@ -116,11 +116,11 @@ static unsigned win_copied_words(void)
 /* Asked only of a thread that has registers to show: a newborn one has no block yet. */
 static const struct win_environment *win_environment_of(struct win_thread *thread)
 {
-    struct win_thread_facts facts;
+    struct win_thread_info info;
 
     if (!thread->environment &&
-        win_api.query_thread(thread->handle, 0, &facts, sizeof facts, NULL) == 0)
-        thread->environment = facts.environment;
+        win_api.query_thread(thread->handle, 0, &info, sizeof info, NULL) == 0)
+        thread->environment = info.environment;
     return thread->environment;
 }
 
@@ -144,7 +144,7 @@ static void win_copy_stack(const struct win_environment *environment,
 }
 
 /* Stops the thread for just long enough to copy its address and its stack. */
-static int win_look_at(struct win_thread *thread)
+static int win_capture(struct win_thread *thread)
 {
     static CONTEXT context;
     int is_seen;
@@ -179,7 +179,7 @@ static void win_add_samples(struct win_thread *thread)
 /* Returns 0 if the thread has ended. */
 static int win_sample_thread(struct win_thread *thread)
 {
-    int is_seen = smprec_sampling && win_look_at(thread);
+    int is_seen = smprec_sampling && win_capture(thread);
 
     smprec_lock();
     if (is_seen)

@@ -11,21 +11,21 @@ struct gate {
     unsigned short offset_low, selector, type, offset_high;
 };
 
-struct gate_table {
+struct idt_table {
     unsigned short limit;
     struct gate *gates;
 };
 #pragma pack()
 
-void gate_get_table(struct gate_table *table);
+void idt_get_table(struct idt_table *table);
 
 /* clang-format off */
-#pragma aux gate_get_table = "sidt fword ptr [eax]" parm [eax];
+#pragma aux idt_get_table = "sidt fword ptr [eax]" parm [eax];
 /* clang-format on */
 
 static struct {
-    struct gate_table table;
-    struct gate clock_before, services_before[GATE_SERVICE_COUNT];
+    struct idt_table table;
+    struct gate clock_before, services_before[SERVICE_COUNT];
 } idt;
 
 static unsigned gate_offset(const struct gate *gate)
@@ -40,56 +40,56 @@ static void gate_point(struct gate *gate, unsigned offset)
     gate->offset_high = (unsigned short)(offset >> 16);
 }
 
-static void gate_hook_service(unsigned i)
+static void idt_hook_service(unsigned i)
 {
-    struct gate *gate = idt.table.gates + gate_services[i];
+    struct gate *gate = idt.table.gates + service_vectors[i];
 
     /* Only 32-bit interrupt and trap gates push the frame that the wrapper expects. */
     if ((gate->type & GATE_KIND_BITS) != GATE_INTERRUPT_32)
         return;
     idt.services_before[i] = *gate;
     wrap_service(i, gate->selector, gate_offset(gate));
-    gate_point(gate, gate_way_to_service(i));
+    gate_point(gate, wrap_handler_of(i));
 }
 
-static const char *gate_obstacle(void)
+static const char *idt_obstacle(void)
 {
-    if (gate_get_cs() & 3)
+    if (entry_get_cs() & 3)
         return "the program runs at ring 3, as under Windows or another DPMI host";
     return NULL;
 }
 
-static void gate_install(void)
+static void idt_install(void)
 {
     unsigned i;
 
-    gate_get_table(&idt.table);
+    idt_get_table(&idt.table);
     idt.clock_before = idt.table.gates[CLOCK_VECTOR];
     idt.table.gates[CLOCK_VECTOR].type = GATE_INTERRUPT_32;
-    gate_point(idt.table.gates + CLOCK_VECTOR, gate_entry);
-    for (i = 0; i < GATE_SERVICE_COUNT; i++)
-        gate_hook_service(i);
+    gate_point(idt.table.gates + CLOCK_VECTOR, entry_address);
+    for (i = 0; i < SERVICE_COUNT; i++)
+        idt_hook_service(i);
 }
 
 /* A service that the program has hooked since stays as it is, and its stub goes on
  * working. The extender drops that hook when the program ends. */
-static void gate_remove(void)
+static void idt_remove(void)
 {
     unsigned i;
 
     idt.table.gates[CLOCK_VECTOR] = idt.clock_before;
-    for (i = 0; i < GATE_SERVICE_COUNT; i++) {
-        struct gate *gate = idt.table.gates + gate_services[i];
+    for (i = 0; i < SERVICE_COUNT; i++) {
+        struct gate *gate = idt.table.gates + service_vectors[i];
 
-        if (gate_offset(gate) == gate_way_to_service(i))
+        if (gate_offset(gate) == wrap_handler_of(i))
             *gate = idt.services_before[i];
     }
 }
 
-static int gate_watches_dos(void)
+static int idt_watches_dos(void)
 {
-    return gate_offset(idt.table.gates + DOS_VECTOR) == gates.on_dos;
+    return gate_offset(idt.table.gates + DOS_VECTOR) == wrap.on_dos;
 }
 
-static const struct tick_source gate_source = {gate_obstacle, gate_install, gate_remove,
-                                               gate_watches_dos};
+static const struct tick_source idt_source = {idt_obstacle, idt_install, idt_remove,
+                                              idt_watches_dos};
