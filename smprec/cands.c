@@ -1,4 +1,5 @@
-/* Makes a 32-bit sample's candidates an entry. This runs every period. */
+/* Turns a 32-bit sample's candidates into an entry of a CANDIDATES block. This runs every
+ * period. */
 
 #pragma pack(1)
 struct cands_entry {
@@ -20,11 +21,13 @@ typedef struct smprec_candidate *cands_pointer;
 /* Prologues push EBP within this many words below their return address. */
 #define CANDS_SAVED_WORDS 7
 
-/* Being static, these leave the processor's few registers to the loops. */
+/* The next free candidate, and how many more frame pointers fit. These are static to
+ * leave the processor's few registers to the loops. */
 static cands_pointer cands_found;
 static unsigned cands_room;
 
-/* Adds a word that points into the stack, if it points higher up and there is room. */
+/* Adds a word that points into the stack as a saved frame pointer, if there is room. A
+ * saved frame pointer always points higher up than its own slot. */
 static void cands_add_saved(const unsigned *word)
 {
     unsigned height = smprec_sample.depth - (unsigned)(word - smprec_scanned.words);

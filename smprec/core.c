@@ -1,4 +1,4 @@
-/* The portable core, whole. */
+/* The portable core: everything that core.h offers to a target. */
 
 #include <string.h>
 

@@ -51,7 +51,7 @@ typedef unsigned int smprec_u32;
 #define SMPREC_OUTSIDE 4
 #define SMPREC_OTHER_STACK 8
 
-/* How a run ended; likewise. */
+/* The flags of the EXIT block, which says how a run ended; smp(5) explains them. */
 #define SMPREC_HAS_STATUS 1
 #define SMPREC_ABRUPT 2
 #define SMPREC_INTERRUPTED 4
@@ -102,7 +102,8 @@ struct smprec_track {
     smprec_u8 entries[SMPREC_BLOCK_BYTES];
 };
 
-/* Of a program or library. It starts as SMPREC_CHECKSUM_START and 0. */
+/* The checksum of a program or library. `low` starts as SMPREC_CHECKSUM_START, and `high`
+ * as 0. */
 struct smprec_checksum {
     smprec_u32 low, high;
 };
@@ -172,8 +173,8 @@ static struct {
     const unsigned *words; /* from the stack pointer on */
     unsigned top;          /* the address of the stack's end */
     unsigned fresh_words;  /* how many of them to search for frame pointers */
-    /* Those that are not among the sample's unchanged candidates, innermost first, and
-     * then the innermost that is, if there is one. */
+    /* The return addresses that are not among the sample's unchanged candidates,
+     * innermost first. If `has_outer`, the innermost unchanged one follows. */
     struct smprec_candidate returns[SMPREC_MAX_CANDIDATES + 1];
     unsigned count; /* without that unchanged one */
     int has_outer;
@@ -221,7 +222,8 @@ static void smprec_add_lost(smprec_u32 tick, smprec_u32 samples);
 /* Locked. Queues the samples that the track still holds. */
 static void smprec_end_block(struct smprec_track SMPREC_NEAR *track);
 
-/* Whether enough is queued, or has waited long enough. It only tests a flag. */
+/* Whether a batch is queued, or the queue has waited half a second. Cheap enough for
+ * every tick. */
 #define smprec_write_is_due() (smprec_write_due)
 static volatile int SMPREC_NEAR smprec_write_due;
 
@@ -245,7 +247,7 @@ static const char *SMPREC_NEAR smprec_cut_short_reason;
  * may be running, or go on afterwards. */
 static void smprec_complete(void);
 
-/* The same, for the last time. */
+/* Calls smprec_complete(), and closes the file. */
 static void smprec_close(void);
 
 /* ---- What the target supplies ---- */
@@ -265,7 +267,8 @@ static void smprec_make_room(void);
 /* Writes to the standard error stream. A line ends in "\r\n". */
 static void smprec_print(const char *text);
 
-/* The one file. Those with a result return 0 for failure, which a short write is. */
+/* The sample file. The functions with a result return 0 for failure, and a short write is
+ * a failure. */
 /* Gives the file `path`, if there is one, the name `backup`, in place of any such file.
  */
 static int smprec_file_keep(const char *path, const char *backup);

@@ -27,7 +27,8 @@ static void dos16_end_recording(void)
     smprec_close();
 }
 
-/* And not a program that this one has started. */
+/* Whether the recorded program is running, and not a child process of it, which inherits
+ * the hooks. */
 static int dos16_is_recorded_program(void)
 {
     return dos16_get_ss() == program.stack_segment && dos_current_psp() == program.psp;

@@ -1,8 +1,10 @@
-/* The clock's interrupt handler. It leaves the interrupted stack at once, which may be
- * nearly full, and need not be in DGROUP as compiled code expects. */
+/* The clock's interrupt handler. The handler switches to a stack of its own at once: the
+ * interrupted stack may be nearly full, and need not be in DGROUP as compiled code
+ * expects. */
 
 #define HANDLER_TICK_WORDS 192
-/* Writing lets interrupts in, so the program's own handlers use this one too. */
+/* Writing lets interrupts in, so the program's own handlers run on the write stack too.
+ */
 #define HANDLER_WRITE_WORDS 512
 
 static unsigned __near handler_tick_stack[HANDLER_TICK_WORDS];
@@ -23,8 +25,9 @@ static unsigned __near *volatile __near handler_write_top =
 static handler_function *volatile __near handler_for_tick = handler_tick;
 static handler_function *volatile __near handler_for_write = handler_write;
 
-/* This calls past its own end, and so yields the handler's address instead of running.
- * A tick can come during a write, so that keeps the way back on its own stack. */
+/* handler_code() calls past its own end, and so yields the handler's address instead of
+ * running it. A tick during a write overwrites handler_ss and handler_sp, so the write
+ * saves both on its own stack. */
 unsigned long handler_code(void);
 
 /* clang-format off */

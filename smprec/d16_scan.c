@@ -1,8 +1,10 @@
-/* Records a 16-bit stack. Too many of its words could be return addresses, and in too
- * many ways, to look at each. So none is looked at: an entry has those that changed. */
+/* Records a 16-bit stack. Almost any 16-bit word could be a near or a far return address,
+ * so testing each would cost too much. An entry instead holds all words that changed
+ * since the sample before. */
 
-/* The caps on a sample's cost. Of a deeper stack, or of one that changes by more bytes in
- * each period for long, only the innermost words are taken. */
+/* The caps on a sample's cost. Only the innermost STACK_CAPPED_WORDS are taken of a stack
+ * that is deeper than STACK_MAX_WORDS, or whose changes have used up the budget, which
+ * grows by STACK_BYTES_PER_PERIOD. */
 #define STACK_MAX_WORDS 1536
 #define STACK_BYTES_PER_PERIOD 256
 #define STACK_MAX_BUDGET 16384

@@ -12,7 +12,7 @@
 /* BP is the seventh of those registers. */
 #define DOS_SAVED_BP 6
 
-/* How far from a call to DOS a late tick may arrive, and the address that it gets. */
+/* How far from a call to DOS a late tick may arrive; see sample_add_late(). */
 #define LATE_CODE_BYTES 12
 #define LATE_STACK_BYTES 4
 #define SAMPLE_MAY_BE_LATE(frame)                                                        \
@@ -24,7 +24,7 @@
 /* Where the latest sample's stack started. */
 static stack_word __near sample_words;
 
-/* The interrupted code's, from the handler's assembly code. */
+/* The interrupted code's BP, which the handler's assembly code stores. */
 static volatile unsigned __near sample_bp;
 
 /* Whether a service that runs on the program's stack still has the program's BP. To
@@ -78,16 +78,17 @@ static void sample_add(unsigned cs, unsigned ip, unsigned segment, unsigned poin
     }
 }
 
-/* What lies past a RET is another function. The same byte also ends "mov bx,ax". */
+/* Whether there is a RET at the address, so that the code behind it is another
+ * function's. RET's byte also ends "mov bx,ax", so the byte before is checked too. */
 static int sample_is_at_ret(unsigned cs, unsigned ip)
 {
     return (DOS_BYTE(cs, ip) & ~FAR_BIT) == OPCODE_RET &&
            (DOS_BYTE(cs, ip - 1) & ~3) != OPCODE_MOV;
 }
 
-/* A tick that falls due at the end of a call to DOS, which under DOSBox is where all of
- * its time goes, arrives a few instructions later. If this is one, it is added as DOS's.
- */
+/* A tick that falls due at the end of a call to DOS arrives a few instructions later, in
+ * the program. Under DOSBox, all of a call's time passes at its end. If the tick is such
+ * a late one, this adds a sample in DOS and returns 1. */
 static int sample_add_late(const struct interrupt_frame __far *frame)
 {
     unsigned pointer = DOS_CALLING_FRAME(program.psp);

@@ -10,7 +10,7 @@ static int ticks_is_return_address(stack_word word, unsigned segment)
            SMPREC_FOLLOWS_NEAR_CALL(CODE_AT(word[1], word[0]));
 }
 
-/* Whether the stack is as in the latest sample, from the INT that called out upwards.
+/* Whether the stack is as in the latest sample, from the INT of the service call upwards.
  * Data may differ, as the call may be filling a buffer. */
 static int ticks_is_same_call(void)
 {
@@ -70,7 +70,8 @@ static int ticks_on_clock(const struct interrupt_frame __far *frame)
         ticks_during_writing();
         return 0;
     }
-    /* From this size on, a mark first calls smprec_make_room(), and so is not early. */
+    /* Repeats start only once the queue is half full. From then on a mark first calls
+     * smprec_make_room(), which adds the repeats, so the mark gets the right time. */
     if ((smprec_queue_is_half_full() || writer.repeats > 0) && ticks_repeat(frame))
         return writer.is_writing;
     if (smprec_sampling && !(SAMPLE_MAY_BE_LATE(frame) && sample_add_late(frame)))

@@ -35,9 +35,10 @@ void smprec_writing(void)
     } while (has_repeats);
 }
 
-/* A handler of the program's that has let interrupts in may not survive being held up by
- * a disk, so a write waits while there is an interrupt's frame near; but not for long, as
- * that may be a dead one. */
+/* Whether to put a write off. An interrupt handler of the program's that has let
+ * interrupts in may not survive being held up by a disk, so a write waits while an
+ * interrupt's frame is near the stack pointer. The wait is limited, since the frame may
+ * be a leftover of a handler that has returned. */
 static int writer_should_wait(stack_word word)
 {
     static unsigned __near waited;

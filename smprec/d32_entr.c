@@ -5,12 +5,15 @@
  * and so yields its address instead of running: the compiler can then put no prologue
  * before it, whatever its options. */
 
-/* Why entry_handle() is called. */
+/* Why entry_handle() is called. The assembly code has these as numbers. ENTRY_CALLING is
+ * for service calls that may set the clock's vector, 70h. */
 #define ENTRY_TICK 0
-#define ENTRY_CALLING 1  /* a call out is about to be made with 70h in AL or BL */
-#define ENTRY_RETURNED 2 /* a call out is over, and ticks were counted in real mode */
-#define ENTRY_ENDING 3   /* a request to DOS to end the program */
-#define ENTRY_BREAK 4    /* Ctrl-C */
+#define ENTRY_CALLING 1 /* a service call is about to be made with 70h in AL or BL */
+#define ENTRY_RETURNED                                                                   \
+    2                  /* a service call is over, and ticks were counted in real mode    \
+                        */
+#define ENTRY_ENDING 3 /* a request to DOS to end the program */
+#define ENTRY_BREAK 4  /* Ctrl-C */
 
 /* Runs on smprec's stack, with interrupts off. If it turns them on it may be entered
  * again (by a tick or a Ctrl-C during a write), which changes the variables below.
@@ -47,7 +50,7 @@ unsigned entry_get_cs(void);
 unsigned entry_get_ds(void);
 
 /* clang-format off */
-/* Takes 4 bytes of the interrupted stack. That may be a 16-bit one, hence the pops. */
+/* Takes 4 bytes of the interrupted stack. That stack may be a 16-bit one, which ESP does not address, so the frame is read with pops. */
 #pragma aux entry_code = \
     "call past" \
     "push ds" \

@@ -56,7 +56,7 @@ static void dos_library_ends(void)
         dos32_end_recording();
 }
 
-/* Whether the call out sets the clock's vector, through DOS or DPMI. */
+/* Whether the service call sets the clock's vector, through DOS or DPMI. */
 static int dos32_call_takes_clock(void)
 {
     unsigned function = entry_eax & 0xFFFF;

@@ -24,7 +24,7 @@ void dpmi_call_dos(struct real_registers *registers);
 
 static struct {
     unsigned selector; /* of the block, for freeing it */
-    unsigned psp;      /* the segment of the program's prefix */
+    unsigned psp;      /* the segment of the program's PSP */
 } real;
 
 /* Extenders differ in how they translate the addresses that DOS returns, so ask DOS. */

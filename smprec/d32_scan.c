@@ -4,7 +4,7 @@
 /* Deeper stacks are searched only for SCAN_CAPPED_WORDS. */
 #define SCAN_MAX_WORDS 4096
 #define SCAN_CAPPED_WORDS 96
-/* What may be searched in a period, on average. What is not used is saved up. */
+/* The budget of words to search grows by this much each period, up to SCAN_MAX_WORDS. */
 #define SCAN_WORDS_PER_PERIOD 256
 
 static struct {

@@ -2,7 +2,9 @@
 
 static struct smprec_track sample_track;
 
-/* `stack` is the program's as it called out. It may be NULL, or not the program's. */
+/* Adds a sample outside the program. `owner` is OUTSIDE_DOS or the like. `stack` is the
+ * stack pointer at the call to the service; it may be NULL, or not on the program's
+ * stack. */
 static void sample_add_outside(unsigned owner, const unsigned *stack)
 {
     smprec_sample.address.segment = OUTSIDE_SEGMENT;

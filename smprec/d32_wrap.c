@@ -12,14 +12,15 @@ static const unsigned char service_vectors[] = {0x10, 0x13, 0x14, 0x15, 0x16, 0x
 #define SERVICE_COUNT sizeof service_vectors
 
 #pragma pack(1)
-/* The program's stack during a call out. */
+/* The program's stack during a service call. */
 struct service_call {
     unsigned service_offset;
     unsigned short service_selector, vector;
     unsigned eip, cs, flags;
 };
 
-/* The code that pushes the first half of that, and goes on to the wrapper. */
+/* A service's stub: code that pushes the first three fields of a struct service_call, and
+ * jumps to the wrapper. */
 struct wrap_stub {
     unsigned char push_selector;
     unsigned short selector, vector;
@@ -84,8 +85,7 @@ unsigned wrap_dos_code(void);
     "past: pop eax" \
     value [eax] modify exact [eax];
 
-/* Comes before the stub of INT 21h. An extender that is asked to end the program frees the
- * selectors that the clock's gate needs. */
+/* Comes before the stub of INT 21h, to end the recording on function 4Ch. An extender that is asked to end the program frees the selectors that the clock's handler needs. */
 #pragma aux wrap_dos_code = \
     "call past" \
     "cmp ah,4Ch" \
@@ -106,8 +106,8 @@ static struct {
     ((offset)-wrap.code_start < wrap.code_size ||                                        \
      (offset) - (unsigned)wrap.stubs < sizeof wrap.stubs)
 
-/* Notes the range that holds two pieces of assembly code, and nothing that runs later.
- * The distance of the call before a piece is its size. */
+/* Notes the range of addresses that holds two pieces of assembly code. Only start-up code
+ * lies between them. The operand of the call before a piece is the piece's size. */
 static void wrap_note_code(unsigned one, unsigned other)
 {
     unsigned last = one > other ? one : other;

@@ -2,7 +2,8 @@
 
 #define WRITER_MAX_WAIT_TICKS 16
 
-/* Stands for the call under way while smprec writes: that time is no function's. */
+/* Stands for the service call under way while smprec writes, so that the time of the
+ * write is charged to none of the program's functions. */
 static const struct service_call writer_own_call = {0, 0, DOS_VECTOR};
 
 static void writer_write_if_safe(void)
@@ -16,9 +17,10 @@ static void writer_write_if_safe(void)
     service_call = call;
 }
 
-/* Some extenders run the program's interrupt handlers on its own stack. One that has let
- * interrupts in may not survive being held up by a disk, so a write waits while there is
- * an interrupt's frame near; but not for long, as that may be a dead one. */
+/* Whether to put a write off. Some extenders run the program's interrupt handlers on the
+ * program's stack. A handler that has let interrupts in may not survive being held up by
+ * a disk, so a write waits while an interrupt's frame is near the stack pointer. The wait
+ * is limited, since the frame may be a leftover of a handler that has returned. */
 static int writer_should_wait(const unsigned *stack)
 {
     static unsigned waited;

@@ -74,7 +74,8 @@ static const char *dos16_obstacle(void)
     return dos_clock_obstacle();
 }
 
-/* All code lies between the prefix and the far data. The stack is at DGROUP's top. */
+/* All code lies between the PSP and the far data, of which smprec's own serves as the
+ * bound. The stack is at DGROUP's top. */
 static void dos16_find_program(void)
 {
     program.psp = dos_current_psp();

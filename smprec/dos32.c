@@ -14,7 +14,7 @@ extern char dos32_first_code; /* within the first 16 bytes of the program's code
 extern char dos32_entry;
 #pragma aux dos32_entry "_cstart_";
 
-/* These run every period, and the gate has saved the registers already. */
+/* These run every period, and the entry code has saved the registers already. */
 /* clang-format off */
 #pragma aux entry_handle modify [eax ebx ecx edx esi edi];
 #pragma aux ticks_on_clock modify [eax ebx ecx edx esi edi];

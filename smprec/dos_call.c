@@ -11,7 +11,7 @@ int dos_call_seek(unsigned handle, unsigned high, unsigned low);
 int dos_call_rename(const char SMPREC_FAR *from, const char SMPREC_FAR *to);
 /* The date << 16 | the time of an open file. */
 unsigned long dos_call_get_time(unsigned handle);
-/* The real-mode segment of the running process's prefix (PSP). */
+/* The real-mode segment of the running process's program segment prefix (PSP). */
 unsigned short dos_current_psp(void);
 
 /* clang-format off */

@@ -19,7 +19,8 @@ static struct {
 /* Far, to spare a 16-bit program's DGROUP. */
 static smprec_u8 SMPREC_FAR exe_buffer[EXE_BUFFER_BYTES];
 
-/* Gives the buffer, with `size` bytes from `offset` in it. A failure sticks. */
+/* Returns the buffer, with `size` bytes from `offset` in it. After one failure, all later
+ * reads fail too. */
 static void SMPREC_FAR *exe_read(smprec_u32 offset, unsigned size)
 {
     if (exe.has_failed || !dos_seek(exe.handle, offset) ||
@@ -139,9 +140,10 @@ static smprec_u32 exe_add_program(void)
 }
 #endif
 
-/* NULL if the file cannot be read, or does not start where the running program did, at
- * the offset `entry` in its code. A packed file does not: its checksum would speak
- * against the unpacked one, which is the one that readers need. */
+/* The checksum of the program's file, or NULL if the file cannot be read or is packed.
+ * Readers need the unpacked file, and would take it for another build. A packed file is
+ * known by its entry point, which differs from `entry`, the offset in the code at which
+ * the running program started. */
 static const struct smprec_checksum *exe_checksum(const char SMPREC_FAR *path,
                                                   smprec_u32 entry)
 {

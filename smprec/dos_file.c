@@ -59,7 +59,7 @@ static int smprec_file_seek(smprec_u32 offset)
     return dos_seek(dos_file, offset);
 }
 
-/* To DOS, writing nothing means just that. */
+/* DOS truncates a file on a write of 0 bytes. */
 static void smprec_file_truncate(void)
 {
     dos_call(0x4000, dos_file, 0, &dos_file);

@@ -26,7 +26,8 @@
 static struct {
     unsigned long period; /* in microseconds */
     unsigned char running;
-    /* As they were found. Of the masks, only the bits that the clock needs. */
+    /* The settings before smprec changed them. Of the masks, only the bits that the clock
+     * needs. */
     unsigned char rate, master_mask, slave_mask;
 } dos_clock;
 
@@ -97,7 +98,8 @@ static void dos_clock_stop(void)
     dos_restore_interrupts(flags);
 }
 
-/* Reads the clock's cause, and ends the interrupt at both controllers. */
+/* Reads the clock's flags register, which clears its request, and ends the interrupt at
+ * both controllers. */
 void dos_clock_end_interrupt(void);
 
 /* clang-format off */
@@ -105,7 +107,7 @@ void dos_clock_end_interrupt(void);
     "mov al,20h" "out 0A0h,al" "out 20h,al" modify exact [al];
 /* clang-format on */
 
-/* Every interrupt needs this, with interrupts off, or it is the last. */
+/* Every tick must be acknowledged, with interrupts off, or the clock sends no more. */
 static void dos_clock_acknowledge(void)
 {
     dos_clock_end_interrupt();

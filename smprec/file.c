@@ -23,13 +23,14 @@ static const smprec_u8 file_end[] = {
 
 static struct {
     int is_open, is_complete, is_busy, has_failed;
-    /* These two tell of the batches that were written whole. */
+    /* `size` and `info` cover only the batches that were written whole. */
     smprec_u32 size;
     struct file_info info;
     struct queue_total batch_totals[COUNTED_KINDS];
 } file;
 
-/* INFO's own pair tells readers that a tick is a period, the same for all threads. */
+/* Watcom's samplers leave INFO's total for its own kind at 0. Filling that in tells
+ * readers that a tick is one period, the same for all threads. */
 static int file_write_info(void)
 {
     file.info.size = INFO_BYTES;
@@ -137,7 +138,8 @@ static int file_write_exit(void)
            smprec_file_write(&smprec_ending, sizeof smprec_ending);
 }
 
-/* What there is of a batch that was not written whole makes way for the end. */
+/* Writes EXIT, LAST and the header, over the remains of any batch that was not written
+ * whole. */
 static int file_write_end(void)
 {
     if (!smprec_file_seek(file.size))
@@ -158,7 +160,8 @@ static void smprec_complete(void)
         return;
     }
     file.is_complete = 1;
-    /* The way out may have led through a write that never came back. */
+    /* The program may have ended in the middle of a write, as on Ctrl-C. That batch is
+     * still queued, and is written again. */
     if (file.is_busy && smprec_file_seek(file.size))
         file.is_busy = 0;
     smprec_write_out();

@@ -18,7 +18,8 @@ static void marks_declare_run(const char *text)
     queue_number(0, 4);
 }
 
-/* The samples of this moment are still in their tracks, so the mark comes before them. */
+/* Samples taken just before a mark are still in their tracks, so in the file the mark
+ * comes before them. */
 void smprec_mark(const char *text)
 {
     static smprec_u16 SMPREC_NEAR origin[4]; /* no address, and a thread */

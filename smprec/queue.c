@@ -19,7 +19,8 @@
 #define CHECKSUM_BYTES (PREFIX_BYTES + 8)
 #define RUN_BYTES (PREFIX_BYTES + 9)
 
-/* Samples leave this much free for what cannot be done without: images and marks. */
+/* Samples leave this much of the queue free for images and marks, whose loss would spoil
+ * more than a few samples. */
 #define QUEUE_RESERVE (SMPREC_QUEUE_BYTES / 16)
 
 struct queue_prefix {
@@ -91,7 +92,8 @@ static void queue_block(unsigned kind, smprec_u32 tick, unsigned size)
         queue.totals[kind].blocks++;
         queue.totals[kind].bytes += size;
     }
-    /* Short of a batch, there is still room for the largest block. */
+    /* A batch is small enough that the largest block still fits in the queue while the
+     * write is waiting. */
     if (smprec_queued_bytes + size >= SMPREC_BATCH_BYTES ||
         smprec_now - queue.written_tick >= smprec_rate / 2)
         smprec_write_due = 1;

@@ -80,8 +80,9 @@ static int settings_take_path(settings_text start, size_t length, const char *ex
     return 1;
 }
 
-/* A file must end in .smp, so that a slip neither passes for one nor overwrites one. Nor
- * do "file=a.smp" and "256 a.smp" pass. */
+/* Takes one item of SMPREC. A file's name must end in .smp, so that a mistyped setting is
+ * not taken for a name, and cannot overwrite another file. "file=a.smp" and "256 a.smp"
+ * are refused as mistakes too. */
 static int settings_take_item(settings_text item, size_t length)
 {
     static const char padding[] = " \t\"";
@@ -107,7 +108,8 @@ static int settings_take_item(settings_text item, size_t length)
     return 0;
 }
 
-/* The name has no folder: the file is created before the program can leave its first. */
+/* Names the sample file after the program. The name needs no folder, since the file is
+ * created before the program can change the current one. */
 static int settings_name_after(const char *program)
 {
     const char *name = program, *dot;

@@ -29,7 +29,8 @@ static DWORD WINAPI win_sampler_main(void *unused)
     (void)unused;
     while (win_sample_threads())
         win_wait_a_period();
-    /* If the last thread has ended by itself, so must this one, in its place. */
+    /* If the program's last thread has ended without ExitProcess(), the process ends with
+     * this thread, which must therefore return the same exit code. */
     win_finish(smprec_complete, win_threads ? NULL : &win_last_exit_code, 0);
     return win_last_exit_code;
 }
@@ -46,7 +47,8 @@ static const char *win_obstacle(void)
     return NULL;
 }
 
-/* Suspended. Its registers tell which selectors this system uses. */
+/* Creates the sampling thread, suspended. Its registers tell which selectors this system
+ * uses. */
 static int win_create_sampler(void)
 {
     static CONTEXT context;

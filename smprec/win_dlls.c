@@ -81,14 +81,15 @@ static void WINAPI win_dll_event(DWORD event, const void *data, void *unused)
     const struct win_dll_notification *notification = data;
 
     (void)unused;
-    /* A process that is ending may have killed the sampler with a lock in its hands. */
+    /* A process that is ending may have killed the sampling thread while that held a
+     * lock, which would then never be released. */
     if (WaitForSingleObject(win_sampler, 0) != WAIT_TIMEOUT)
         return;
     if (event == WIN_DLL_LOADED) {
         win_add_image(notification->base);
         return;
     }
-    /* Its samples must be in the file before another DLL takes its place. */
+    /* A DLL's samples must be queued before another DLL is loaded at its address. */
     smprec_make_room();
     smprec_lock();
     win_set_code((DWORD)notification->base, notification->size, 0);

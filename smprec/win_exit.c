@@ -17,8 +17,8 @@ static void win_finish(void (*finish)(void), const DWORD *status, unsigned flags
     LeaveCriticalSection(&win_round_lock);
 }
 
-/* The status is not known yet, but the call that brings it may never pass through here.
- */
+/* Completes the file without an exit status, because the call of ExitProcess() that has
+ * the status may bypass win_finish_and_exit(). */
 static void win_at_exit(void)
 {
     smprec_exits_in_order = 1;
@@ -56,8 +56,9 @@ static void win_divert_exit(char *base, const IMAGE_NT_HEADERS *headers)
     }
 }
 
-/* The program's own handlers come later, and so are asked before this one. But that of
- * msvcrt.dll, which serves signal(), may have come earlier. */
+/* Windows asks the latest console handler first, so the program's own handlers come
+ * before this one. But msvcrt.dll's, which serves signal(), may be older, so Ctrl-C is
+ * left to it if the program has set a signal handler. */
 static BOOL WINAPI win_console_event(DWORD event)
 {
 #ifndef __WATCOMC__

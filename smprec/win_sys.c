@@ -10,7 +10,8 @@ static struct {
     BOOL(WINAPI *set_timer)(HANDLE, const void *, LONG, void *, void *, BOOL);
 } win_api;
 
-/* The first is held for a round of samples and for writing, and is taken first. */
+/* win_round_lock is held for a round of samples and for writing. A thread that needs both
+ * takes it before win_core_lock. */
 static CRITICAL_SECTION win_round_lock, win_core_lock;
 static HANDLE win_file, win_sampler, win_timer;
 static DWORD win_sampler_id;
@@ -84,7 +85,8 @@ static void win_wait_a_period(void)
         Sleep(1 + 1000 / smprec_rate);
 }
 
-/* It reads the clock too, so that marks have their time however late the sampler is. */
+/* Taking the lock also brings smprec_now up to date, so that a mark has the right time
+ * however late the sampling thread is. */
 static unsigned smprec_lock(void)
 {
     DWORD periods;

@@ -113,7 +113,8 @@ static unsigned win_copied_words(void)
                                                    : WIN_SCANNED_WORDS;
 }
 
-/* Asked only of a thread that has registers to show: a newborn one has no block yet. */
+/* The thread's environment block, or NULL. Call this only after GetThreadContext() has
+ * succeeded: a thread that is still starting has no block yet. */
 static const struct win_environment *win_environment_of(struct win_thread *thread)
 {
     struct win_thread_info info;
@@ -161,8 +162,8 @@ static int win_capture(struct win_thread *thread)
     return is_seen;
 }
 
-/* Locked. The sampler wakes when the system lets it, so what it saw stands for every
- * period since it last looked, up to a quarter of a second. */
+/* Locked. The sampling thread wakes when the system lets it, so one capture stands for
+ * every period since the one before, up to a quarter of a second. */
 static void win_add_samples(struct win_thread *thread)
 {
     smprec_u32 now = smprec_now, longest = smprec_rate / 4 + 2;
