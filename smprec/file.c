@@ -62,7 +62,7 @@ static int smprec_open(void)
         if (file.is_open)
             smprec_file_close();
         file.is_open = 0;
-        print_message("cannot write ", settings_path, "; this run is not recorded");
+        print_line("cannot write ", settings_path, "; this run is not recorded");
         return 0;
     }
     file.size = sizeof file_banner + INFO_BYTES;
@@ -169,8 +169,8 @@ static void smprec_complete(void)
         smprec_write_out();
     smprec_sampling = smprec_recording = 0;
     if (!file_write_end())
-        print_message("cannot complete ", settings_path,
-                      " (disk full?); read it with --salvage");
+        print_line("cannot complete ", settings_path,
+                   " (disk full?); read it with --salvage");
     else if (file.has_failed)
         print_file_problem("no room for more (disk full?)", " ends early");
     else if (marks_were_dropped)

@@ -6,7 +6,7 @@
 
 static char settings_path[SMPREC_MAX_PATH];
 
-static void print_message(const char *first, const char *second, const char *third)
+static void print_line(const char *first, const char *second, const char *third)
 {
     smprec_print("smprec: ");
     smprec_print(first);
@@ -27,7 +27,7 @@ static void print_file_problem(const char *problem, const char *consequence)
 
 static void smprec_refuse(const char *reason)
 {
-    print_message(reason, "; this run is not recorded", "");
+    print_line(reason, "; this run is not recorded", "");
 }
 
 /* A 16-bit target passes SMPREC where it lies in the environment. The C library's string
