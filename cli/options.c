@@ -1,6 +1,7 @@
 /* Reading the command line. */
 #include "cli/options.h"
 
+#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -131,13 +132,12 @@ static void take_option(const struct cli_tool *tool, void *context,
 
 int cli_parse(const struct cli_tool *tool, void *context, int argc, char **argv)
 {
-    struct option longs[CLI_MOST_SPELLINGS] = {{0}};
+    struct option longs[CLI_MOST_OPTIONS] = {{0}};
     char letters[2 * CLI_MOST_OPTIONS] = ":";
 
     start();
     gather_rows(tool);
     describe_rows(longs, letters + 1);
-    cli_keep_abbreviations(longs);
     for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
         size_t index = row_for(code, argv[optind - 1]);
         const struct cli_option *row = rows[index];

@@ -4,11 +4,8 @@
 
 #include "cli/cli.h"
 
-#include <getopt.h>
-
 enum {
-    CLI_MOST_OPTIONS = 96,
-    CLI_MOST_SPELLINGS = 2 * CLI_MOST_OPTIONS
+    CLI_MOST_OPTIONS = 96
 };
 
 static inline bool cli_has_letter(const struct cli_option *row)
@@ -18,8 +15,5 @@ static inline bool cli_has_letter(const struct cli_option *row)
 
 /* `rows` ends with NULL. */
 void cli_print_help(const struct cli_tool *tool, const struct cli_option *const *rows);
-
-/* Adds to `longs` each abbreviation that a later option has made ambiguous. */
-void cli_keep_abbreviations(struct option longs[CLI_MOST_SPELLINGS]);
 
 #endif

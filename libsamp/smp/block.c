@@ -118,7 +118,7 @@ static void decode_architecture(struct samp_cursor *c, samp_block *block)
     bool is_wide = c->big_endian && bytes && bytes % 256 == 0;
 
     block->as.info.architecture = is_wide ? bytes / 256 : bytes;
-    SAMP_HAS_WIDE_ARCHITECTURE(block) = is_wide;
+    block->as.info.has_wide_architecture = is_wide;
 }
 
 static void decode_info(struct samp_cursor *c, unsigned minor, samp_tally *tallies,

@@ -82,10 +82,6 @@ const char *samp_block_fault(const struct samp_raw_block *raw);
 void samp_block_decode(const struct samp_raw_block *raw, unsigned minor,
                        struct samp_block_space *space, samp_block *block);
 
-/* Whether a big-endian INFO has the architecture as a u16, as old headers had it. Only a
- * lossless copy cares, so this is kept where the public struct has spare room. */
-#define SAMP_HAS_WIDE_ARCHITECTURE(block) ((block)->as.reserved[7])
-
 /* The bytes of INFO's body before its tallies. */
 static inline size_t samp_info_fixed_size(unsigned minor)
 {

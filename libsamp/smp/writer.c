@@ -70,7 +70,7 @@ static void put_info(samp_writer *w, const samp_block *block)
     uint8_t architecture[2];
 
     samp_store_uint(architecture, info->architecture, 2,
-                    w->header.big_endian && SAMP_HAS_WIDE_ARCHITECTURE(block) == 1);
+                    w->header.big_endian && info->has_wide_architecture);
     put_uint(w, info->microseconds, 4);
     if (w->header.minor >= 2) {
         put_bytes(w, machine, sizeof machine);

@@ -126,7 +126,8 @@ typedef struct samp_info_body {
     uint16_t architecture;
     const samp_tally *tallies; /* by kind */
     size_t count;
-
+    /* A big-endian file has the architecture as a u16, not as a byte and a spare one. */
+    bool has_wide_architecture;
 } samp_info_body;
 
 typedef struct samp_samples_body {
