@@ -69,8 +69,6 @@ int cli_parse(const struct cli_tool *tool, void *context, int argc, char **argv)
 samp_options *cli_options(void);
 void cli_set_option(const char *name, const char *value);
 bool cli_was_given(const char *name);
-/* The name of one of cli_filter_options that was given, or NULL. */
-const char *cli_given_filter(void);
 
 _Noreturn void cli_usage_error(const char *format, ...) CLI_PRINTF(1, 2);
 
@@ -106,22 +104,16 @@ samp_status cli_write(const char *path, const samp_format *format,
                                          samp_error *err),
                       void *context, samp_error *err);
 
-/* What a tool is about to do. */
-struct cli_job {
-    enum {
-        CLI_DUMP,
-        CLI_CHECK,
-        CLI_REPORT,
-        CLI_MERGE,
-        CLI_CONVERT
-    } kind;
-    samp_input *const *inputs;
-    size_t count;
-    const samp_format *format; /* of the output; NULL for smpmerge's default */
-    bool has_bare_top;         /* --top neither chose the report nor gave a number */
-};
-
-/* Tells the user of each option that was given, and that this job has no use for. */
-void cli_warn_of_idle_options(const struct cli_job *job);
+/* An option that the user gave is unused if neither the library nor the tool has read it.
+ * A tool reads a switch of its own with this, at the place where it takes effect. */
+bool cli_read_switch(const char *name);
+/* Makes an option that the tool's handler is given count as unused until it is read. */
+void cli_defer_option(const char *name);
+/* Exits with wrong usage if an option in `list` is unused. `job` is what the user asked
+ * for, such as "--summary". Call it before the result is printed. */
+void cli_refuse_unused(const struct cli_option *list, const char *job);
+/* Warns of every unused option. Call it only after success, since a job that fails may
+ * stop before it comes to an option. */
+void cli_warn_of_unused(const char *job);
 
 #endif

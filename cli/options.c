@@ -20,6 +20,8 @@ static const struct cli_option general_options[] = {
 static samp_options *options;
 static const struct cli_option *rows[CLI_MOST_OPTIONS]; /* headings too; ends with NULL */
 static bool given[CLI_MOST_OPTIONS];
+/* Given, and not yet read by the tool. The library may have read it. */
+static bool is_pending[CLI_MOST_OPTIONS];
 
 samp_options *cli_options(void)
 {
@@ -42,12 +44,51 @@ void cli_set_option(const char *name, const char *value)
         exit(cli_outcome(status, &err));
 }
 
+/* The index of the option's row or, if the tool has none, of the NULL after the last. */
+static size_t index_of(const char *name)
+{
+    size_t i = 0;
+
+    while (rows[i] && !(rows[i]->name && strcmp(rows[i]->name, name) == 0))
+        i++;
+    return i;
+}
+
 bool cli_was_given(const char *name)
 {
+    return given[index_of(name)];
+}
+
+void cli_defer_option(const char *name)
+{
+    is_pending[index_of(name)] = true;
+}
+
+bool cli_read_switch(const char *name)
+{
+    is_pending[index_of(name)] = false;
+    return cli_was_given(name);
+}
+
+static bool is_unused(const char *name)
+{
+    return name && is_pending[index_of(name)] && !samp_options_was_read(options, name);
+}
+
+void cli_refuse_unused(const struct cli_option *list, const char *job)
+{
+    for (const struct cli_option *row = list; row->help; row++)
+        if (is_unused(row->name))
+            cli_usage_error("--%s does not go with %s; it is for %s", row->name, job,
+                            cli_purpose_of(row->name));
+}
+
+void cli_warn_of_unused(const char *job)
+{
     for (size_t i = 0; rows[i]; i++)
-        if (given[i] && strcmp(rows[i]->name, name) == 0)
-            return true;
-    return false;
+        if (is_unused(rows[i]->name))
+            cli_warn("--%s has no effect on %s; it is for %s", rows[i]->name, job,
+                     cli_purpose_of(rows[i]->name));
 }
 
 static void gather_rows(const struct cli_tool *tool)
@@ -124,6 +165,7 @@ static void take_option(const struct cli_tool *tool, void *context,
         exit(cli_finish(CLI_OK));
     case CLI_LIBRARY:
         cli_set_option(row->name, value);
+        cli_defer_option(row->name);
         break;
     default:
         tool->handle(context, row->id, row->name, value);

@@ -16,4 +16,7 @@ static inline bool cli_has_letter(const struct cli_option *row)
 /* `rows` ends with NULL. */
 void cli_print_help(const struct cli_tool *tool, const struct cli_option *const *rows);
 
+/* What to say after "it is for" of an option that had no effect. */
+const char *cli_purpose_of(const char *option);
+
 #endif

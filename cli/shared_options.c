@@ -32,14 +32,6 @@ const struct cli_option cli_filter_options[] = {
     {0},
 };
 
-const char *cli_given_filter(void)
-{
-    for (const struct cli_option *row = cli_filter_options; row->help; row++)
-        if (row->name && cli_was_given(row->name))
-            return row->name;
-    return NULL;
-}
-
 const struct cli_option cli_writing_options[] = {
     {NULL, NULL, 0, "Written where, and how?"},
     {"output", "FILE", 'o', "- is standard output; a .gz is compressed"},

@@ -110,13 +110,11 @@ static void check_usage(const struct conversion *job, char **operands)
         cli_usage_error("say what to convert to, such as --to-kprf or --to-smp");
     if (!operands[0] || operands[1])
         cli_usage_error("give one input file");
-    if (job->base_path && strcmp(job->format->name, "html") != 0)
+    if (job->base_path && !job->format->can_compare)
         cli_usage_error("--diff is for --to-html; for a table, run smpdump --diff");
     if (job->base_path && strcmp(job->base_path, "-") == 0 &&
         strcmp(operands[0], "-") == 0)
         cli_usage_error("standard input can be read only once");
-    if (!job->base_path && cli_was_given("base-symbols"))
-        cli_usage_error("--base-symbols is for --diff");
 }
 
 static samp_status run(struct conversion *job, const char *path, samp_error *err)
@@ -127,8 +125,6 @@ static samp_status run(struct conversion *job, const char *path, samp_error *err
         status = cli_open_input(job->base_path, &job->inputs[1], err);
     if (status != SAMP_OK)
         return status;
-    cli_warn_of_idle_options(&(struct cli_job){
-        CLI_CONVERT, job->inputs, job->base_path ? 2 : 1, job->format, false});
     if (!job->output_path && strcmp(path, "-") == 0)
         job->output_path = "-";
     return job->output_path ? cli_write(job->output_path, job->format, convert, job, err)
@@ -161,8 +157,13 @@ int main(int argc, char **argv)
     int first = cli_parse(&tool, &job, argc, argv);
 
     check_usage(&job, argv + first);
+    /* Only a comparison could read these, and it is too late once a file is written. */
+    if (!job.base_path)
+        cli_refuse_unused(comparing, "a plain conversion");
     samp_status status = run(&job, argv[first], &err);
     samp_input_close(job.inputs[0]);
     samp_input_close(job.inputs[1]);
+    if (status == SAMP_OK)
+        cli_warn_of_unused("this conversion");
     return cli_finish(cli_outcome(status, &err));
 }

@@ -36,26 +36,11 @@ struct job {
     int exit_status; /* if nothing fails */
 };
 
-static void warn_of_idle_options(const struct job *job, struct cli_job plan)
-{
-    samp_input *const inputs[] = {job->input, job->base_input};
-
-    plan.inputs = inputs;
-    plan.count = job->base_input ? 2 : 1;
-    cli_warn_of_idle_options(&plan);
-}
-
 static samp_status make_comparison(struct job *job, samp_error *err)
 {
-    /* A function that is gone from one side is just what a comparison is for. */
-    cli_set_option("allow-empty", NULL);
-    cli_set_option("keep-order", NULL);
-    samp_status status =
-        samp_report_read_base(job->base_input, cli_options(), &job->base, err);
+    samp_status status = samp_report_read_pair(job->base_input, job->input, cli_options(),
+                                               &job->base, &job->profile, err);
 
-    if (status == SAMP_OK)
-        status = samp_report_read(job->input, SAMP_REPORT_TOP, cli_options(),
-                                  &job->profile, err);
     if (status == SAMP_OK)
         status =
             samp_report_diff(job->base, job->profile, cli_options(), &job->report, err);
@@ -69,9 +54,6 @@ static samp_status make_report(struct job *job, const struct report_type *type,
 
     if (!request->has_row_limit && request->style == STYLE_TEXT)
         cli_set_option("top", type->text_rows);
-    warn_of_idle_options(job, (struct cli_job){.kind = CLI_REPORT,
-                                               .has_bare_top = !request->has_row_limit &&
-                                                               type->print != print_top});
     if (job->base_input)
         return make_comparison(job, err);
     if (request->argument)
@@ -107,6 +89,12 @@ static samp_status report(struct job *job, const char *name, samp_error *err)
     samp_status status = make_report(job, type, err);
     if (status != SAMP_OK)
         return status;
+    bool fold = type->print_listing && !cli_read_switch("unfold");
+
+    refuse_options_of_other_reports(request);
+    if (cli_was_given("top") && !request->has_row_limit && type->print != print_top)
+        cli_warn("--top has no effect on %s; give a number of rows, as in --top=10",
+                 request->title);
     const samp_profile_facts *facts = samp_profile_get_facts(job->profile);
     const samp_table *table = samp_report_table(job->report, request->table);
     if (!table)
@@ -119,7 +107,7 @@ static samp_status report(struct job *job, const char *name, samp_error *err)
     else if (request->table)
         print_table_plainly(table);
     else if (type->print_listing)
-        type->print_listing(job->report, facts, !request->unfold);
+        type->print_listing(job->report, facts, fold);
     else
         type->print(job->report, facts);
     if (report_regressions(job->report))
@@ -137,7 +125,8 @@ static samp_status dump_sample_file(const struct job *job, samp_error *err)
         samp_options_on_progress(cli_options(), NULL, NULL);
     if (request->style == STYLE_JSON)
         return dump_blocks_json(job->input, err);
-    samp_status status = dump_blocks(job->input, request->brief, request->symbolize, err);
+    samp_status status = dump_blocks(job->input, cli_read_switch("brief"),
+                                     cli_read_switch("symbolize"), err);
     if (status == SAMP_OK && to_terminal && fflush(stdout) == 0)
         cli_warn("to see where the time went, try --summary or --top");
     return status;
@@ -151,14 +140,11 @@ static samp_status dump(struct job *job, samp_error *err)
 
     if (status != SAMP_OK)
         return status;
-    bool is_sample_file = strcmp(format->name, "smp") == 0;
-    if (strcmp(format->name, "prf") == 0)
+    if (format->content == SAMP_CONTENT_FUNCTIONS)
         return report(job, "top", err);
-    /* The other formats are little more than their call tree. */
-    if (!is_sample_file && strcmp(format->name, "kprf") != 0)
+    if (format->content == SAMP_CONTENT_STACKS)
         return report(job, "tree", err);
-    warn_of_idle_options(job, (struct cli_job){.kind = CLI_DUMP});
-    if (is_sample_file)
+    if (format->content == SAMP_CONTENT_BLOCKS)
         return dump_sample_file(job, err);
     if ((status = samp_kprf_read(job->input, cli_options(), &set, err)) == SAMP_OK)
         dump_kprf(set, job->request->style == STYLE_JSON);
@@ -175,11 +161,15 @@ static samp_status run(struct job *job, samp_error *err)
         status = cli_open_input(job->request->argument, &job->base_input, err);
     if (status != SAMP_OK)
         return status;
-    if (strcmp(job->request->mode, "dump") == 0)
-        return dump(job, err);
-    if (strcmp(job->request->mode, "check") != 0)
+    bool is_dump = strcmp(job->request->mode, "dump") == 0;
+
+    if (!is_dump && strcmp(job->request->mode, "check") != 0)
         return report(job, job->request->mode, err);
-    warn_of_idle_options(job, (struct cli_job){.kind = CLI_CHECK});
+    /* A dump and a check print as they go, so wrong usage is refused before they start.
+     */
+    refuse_options_of_other_reports(job->request);
+    if (is_dump)
+        return dump(job, err);
     status = samp_check(job->input, cli_options(), &faults, err);
     job->exit_status = faults ? CLI_FAILED : CLI_OK;
     return status;
@@ -198,5 +188,7 @@ int main(int argc, char **argv)
     samp_profile_free(job.base);
     samp_input_close(job.input);
     samp_input_close(job.base_input);
+    if (status == SAMP_OK)
+        cli_warn_of_unused(request.title);
     return cli_finish(status == SAMP_OK ? job.exit_status : cli_outcome(status, &err));
 }

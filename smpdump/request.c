@@ -6,13 +6,12 @@
 enum option_id {
     MODE = CLI_FIRST_ID,
     STYLE,
-    SYMBOLIZE,
-    UNFOLD,
+    SWITCH, /* for cli_read_switch() */
     TOP,
     TABLE
 };
 
-static const struct cli_option own_options[] = {
+static const struct cli_option report_options[] = {
     {NULL, NULL, 0, "Where did the time go?"},
     {"summary", NULL, MODE, "one screen: the run, its hot spots, and advice"},
     {"top", "[=N]", TOP, CLI_WITH_NEXT},
@@ -26,38 +25,31 @@ static const struct cli_option own_options[] = {
     {"annotate", "FUNC", MODE, CLI_WITH_NEXT},
     {"source", "DIR", CLI_LIBRARY, "its source lines; where to look for them"},
     {"disassemble", "FUNC", MODE, CLI_WITH_NEXT},
-    {"unfold", NULL, UNFOLD, "its instructions; also long unsampled stretches"},
+    {"unfold", NULL, SWITCH, "its instructions; also long unsampled stretches"},
     {NULL, NULL, 0, "When?"},
     {"timeline", NULL, MODE, CLI_WITH_NEXT},
     {"slices", "N", CLI_LIBRARY, "what was hot between marks, or in N slices"},
     {"frames", "[=MARK]", MODE, "frame times, and what makes the slow ones slow"},
+    {0},
+};
+
+static const struct cli_option comparison_options[] = {
     {NULL, NULL, 0, "Did it help?"},
     {"diff", "BASE", MODE, "what changed from BASE to FILE"},
     {"base-symbols", "PATH", CLI_LIBRARY, "as --symbols, but for BASE alone"},
     {"fail-above", "SHARE", CLI_LIBRARY, "exit 3 if anything grew by over SHARE of BASE"},
+    {0},
+};
+
+static const struct cli_option output_options[] = {
     {NULL, NULL, 0, "What is in the file, and how do I get it out?"},
     {"brief", NULL, 'q', CLI_WITH_NEXT},
-    {"symbolize", NULL, SYMBOLIZE, "the dump without its samples, or with names"},
+    {"symbolize", NULL, SWITCH, "the dump without its samples, or with names"},
     {"check", NULL, MODE, "list the file's faults; exit 1 if it has any"},
     {"csv", NULL, STYLE, CLI_WITH_NEXT},
     {"json", NULL, STYLE, CLI_WITH_NEXT},
     {"table", "NAME", TABLE, "any report as CSV or JSON; one of its tables"},
     {0},
-};
-
-/* Options that only some modes take. The error points to the first mode. */
-static const struct {
-    const char *option, *modes;
-} restrictions[] = {
-    {"invert", "tree "},
-    {"slices", "timeline "},
-    {"by", "top diff "},
-    {"sort", "top diff "},
-    {"top", "top diff tree timeline frames "},
-    {"source", "annotate disassemble "},
-    {"unfold", "annotate disassemble "},
-    {"fail-above", "diff "},
-    {"base-symbols", "diff "},
 };
 
 static void handle(void *context, int id, const char *name, const char *value)
@@ -77,9 +69,8 @@ static void handle(void *context, int id, const char *name, const char *value)
         cli_set_option("top", value);
         request->has_row_limit = true;
     }
-    request->brief |= id == 'q';
-    request->unfold |= id == UNFOLD;
-    request->symbolize |= id == SYMBOLIZE;
+    if (id == TOP || id == SWITCH || id == 'q')
+        cli_defer_option(name);
 }
 
 static void imply_mode(struct request *request)
@@ -95,31 +86,32 @@ static void imply_mode(struct request *request)
         request->mode = "dump";
 }
 
+/* Options that contradict one another, whatever the file holds. */
 static void check_combination(const struct request *request)
 {
     bool is_dump = strcmp(request->mode, "dump") == 0;
     bool is_check = strcmp(request->mode, "check") == 0;
 
-    for (size_t i = 0; i < CLI_COUNT(restrictions); i++) {
-        const char *modes = restrictions[i].modes;
-
-        if (cli_was_given(restrictions[i].option) && !strstr(modes, request->mode))
-            cli_usage_error("--%s does not go with %s%s; it is for --%.*s",
-                            restrictions[i].option, is_dump ? "the " : "--",
-                            request->mode, (int)strcspn(modes, " "), modes);
-    }
-    if ((is_dump || is_check) && cli_given_filter())
-        cli_usage_error("--%s needs a report, such as --top", cli_given_filter());
     if ((is_dump || is_check) && request->table)
         cli_usage_error("--table needs a report, such as --summary");
     if (cli_was_given("csv") && cli_was_given("json"))
         cli_usage_error("choose either --csv or --json");
     if (is_check && request->style != STYLE_TEXT)
         cli_usage_error("--check only has messages and an exit status");
-    if (request->symbolize && (!is_dump || request->style != STYLE_TEXT))
-        cli_usage_error("--symbolize is for the text dump");
-    if (request->brief && is_dump && request->style != STYLE_TEXT)
-        cli_usage_error("--brief is for the text dump; the JSON has the whole file");
+    if (is_dump && request->style != STYLE_TEXT &&
+        (cli_was_given("brief") || cli_was_given("symbolize")))
+        cli_usage_error("--%s is for the text dump; the JSON has the file as it is",
+                        cli_was_given("brief") ? "brief" : "symbolize");
+}
+
+void refuse_options_of_other_reports(const struct request *request)
+{
+    cli_refuse_unused(report_options, request->title);
+    cli_refuse_unused(cli_filter_options, request->title);
+    /* A comparison leaves --base-symbols unread if the base has its own names. That is
+     * the input's doing, and only worth a warning. */
+    if (strcmp(request->mode, "diff") != 0)
+        cli_refuse_unused(comparison_options, request->title);
 }
 
 /* An optional argument that stands alone is taken for a file. */
@@ -132,7 +124,8 @@ static const char *hint_at_argument(void)
 
 void read_request(struct request *request, int argc, char **argv)
 {
-    const struct cli_option *const lists[] = {own_options, cli_filter_options,
+    const struct cli_option *const lists[] = {report_options,      comparison_options,
+                                              output_options,      cli_filter_options,
                                               cli_reading_options, NULL};
     const struct cli_tool tool = {
         "Usage: smpdump [OPTION]... FILE\n"
@@ -150,4 +143,6 @@ void read_request(struct request *request, int argc, char **argv)
     if (!request->mode)
         imply_mode(request);
     check_combination(request);
+    snprintf(request->title, sizeof request->title, "%s%s",
+             strcmp(request->mode, "dump") == 0 ? "the " : "--", request->mode);
 }

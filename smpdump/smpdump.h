@@ -17,11 +17,14 @@ struct request {
     const char *argument; /* of that option */
     const char *table;
     enum style style;
-    bool brief, symbolize, unfold, has_row_limit;
+    bool has_row_limit;
+    char title[16]; /* the mode in a message: "the dump", "--top" */
 };
 
 /* Exits on wrong usage. */
 void read_request(struct request *request, int argc, char **argv);
+/* Likewise, once the report that was asked for, if any, has read its own options. */
+void refuse_options_of_other_reports(const struct request *request);
 
 /* The block dump. `brief` leaves out the samples, and `symbolize` names addresses. */
 samp_status dump_blocks(samp_input *input, bool brief, bool symbolize, samp_error *err);

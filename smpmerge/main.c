@@ -142,8 +142,6 @@ static samp_status run(struct merge_job *job, char **paths, samp_error *err)
         return cli_fail(err, SAMP_E_NO_DATA, job->list_path, "the list names no files");
     if (job->list_path)
         cli_set_option("spare", job->list_path);
-    cli_warn_of_idle_options(
-        &(struct cli_job){CLI_MERGE, job->inputs, job->count, job->format, false});
     return cli_write(job->output_path, job->format, merge, job, err);
 }
 
@@ -184,5 +182,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < job.count; i++)
         samp_input_close(job.inputs[i]);
     free(job.inputs);
+    if (status == SAMP_OK)
+        cli_warn_of_unused("this merge");
     return cli_finish(cli_outcome(status, &err));
 }

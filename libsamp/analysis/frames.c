@@ -118,7 +118,7 @@ samp_status samp_frames_find(const samp_profile *p, const samp_options *options,
                              struct samp_frames *f, samp_error *err)
 {
     const samp_options *o = samp_options_or_default(options);
-    const char *text = o->frame_mark;
+    const char *text = SAMP_OPTION(o, frame_mark);
 
     if (!text && p->marks.count)
         SAMP_TRY(samp_allocated(choose_mark(p, &text), err));

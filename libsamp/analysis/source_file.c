@@ -15,6 +15,7 @@ enum {
 
 samp_status samp_source_check_folders(const samp_options *options, samp_error *err)
 {
+    SAMP_MARK_READ(options, sources);
     for (size_t i = 0; i < options->sources.count; i++)
         if (samp_sys_kind(options->sources.at[i]) != SAMP_FILE_FOLDER)
             return samp_fail_system(err, options->sources.at[i], "look for sources",

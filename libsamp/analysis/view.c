@@ -290,6 +290,7 @@ static struct novelty find_new(const samp_profile *p, const samp_options *option
                            &n.options.ignore};
     const char **times[] = {&n.options.from, &n.options.to, &n.options.slower_than};
 
+    samp_mark_filters_read(options);
     for (size_t i = 0; i < SAMP_COUNT(lists); i++)
         if (!is_new(p, (char)('a' + i), lists[i]->at, lists[i]->count, &n))
             lists[i]->count = 0;

@@ -6,7 +6,7 @@
 
 enum option_type {
     SWITCH,
-    DEFAULT, /* a switch for what is now always done */
+    DEFAULT, /* a switch for what is always done */
     TEXT,
     TEXT_OR_EMPTY,
     TIME, /* kept as text, like the next */
@@ -75,10 +75,18 @@ static const samp_options defaults = {.fail_above = -1};
 
 samp_status samp_options_new(samp_options **out, samp_error *err)
 {
-    *out = malloc(sizeof **out);
-    if (!*out)
+    /* The flags lie outside the options, so that one thread can copy the options while
+     * another sets a flag. */
+    struct {
+        samp_options options;
+        atomic_bool was_read[sizeof(samp_options)];
+    } *both = calloc(1, sizeof *both);
+
+    *out = (samp_options *)both;
+    if (!both)
         return samp_no_memory(err);
-    **out = defaults;
+    both->options = defaults;
+    both->options.was_read = both->was_read;
     return SAMP_OK;
 }
 
@@ -115,7 +123,10 @@ samp_status samp_options_copy(const samp_options *options, samp_options **out,
                               samp_error *err)
 {
     SAMP_TRY(samp_options_new(out, err));
+    atomic_bool *was_read = (*out)->was_read;
+
     **out = *samp_options_or_default(options);
+    (*out)->was_read = was_read;
     (*out)->strings = defaults.strings;
     for (size_t i = 0; i < SAMP_COUNT(rules); i++)
         own_texts(*out, &rules[i]);
@@ -290,6 +301,25 @@ samp_status samp_options_unset(samp_options *options, const char *name, samp_err
     return SAMP_OK;
 }
 
+bool samp_options_was_read(const samp_options *options, const char *name)
+{
+    const struct option_rule *rule;
+
+    return options && find_rule(name, &rule, NULL) == SAMP_OK &&
+           atomic_load_explicit(&options->was_read[rule->field], memory_order_relaxed);
+}
+
+void samp_mark_symbols_read(const samp_options *options)
+{
+    if (SAMP_OPTION(options, no_symbols))
+        return;
+    SAMP_MARK_READ(options, names);
+    if (options->symbols_are_base)
+        SAMP_MARK_READ(options, base_symbols);
+    else
+        SAMP_MARK_READ(options, symbols);
+}
+
 void samp_options_on_note(samp_options *options, samp_note_fn *callback, void *context)
 {
     options->on_note = callback;
@@ -307,10 +337,31 @@ const samp_options *samp_options_or_default(const samp_options *options)
     return options ? options : &defaults;
 }
 
+samp_options samp_options_for_comparison(const samp_options *options)
+{
+    samp_options comparing = *samp_options_or_default(options);
+
+    /* A filter may match on one side only: a function that is gone is a change. */
+    comparing.allow_empty = true;
+    return comparing;
+}
+
 bool samp_options_filter(const samp_options *options)
 {
     return options->threads.count || options->images.count || options->focus.count ||
            options->ignore.count || options->from || options->to || options->slower_than;
+}
+
+void samp_mark_filters_read(const samp_options *options)
+{
+    SAMP_MARK_READ(options, threads);
+    SAMP_MARK_READ(options, images);
+    SAMP_MARK_READ(options, focus);
+    SAMP_MARK_READ(options, ignore);
+    SAMP_MARK_READ(options, from);
+    SAMP_MARK_READ(options, to);
+    SAMP_MARK_READ(options, slower_than);
+    SAMP_MARK_READ(options, allow_empty);
 }
 
 void samp_pass_note(const samp_options *options, const samp_error *note)

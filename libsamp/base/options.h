@@ -7,6 +7,8 @@
 #include <samp/io.h>
 #include <samp/options.h>
 
+#include <stdatomic.h>
+
 typedef SAMP_ARRAY(const char *) samp_texts;
 
 /* Choices count from 1, in the order of their words in options.c; 0 is "not given". */
@@ -60,6 +62,9 @@ struct samp_options {
     void *note_context;
     struct samp_progress progress;
     struct samp_pool strings;
+    /* Which options have been read, indexed by the offsets of their fields. Copies made
+     * by assignment share it, and so do threads. NULL in the built-in defaults. */
+    atomic_bool *was_read;
     /* Only in a job's own copy: what must not replace the files read with these. */
     samp_output *output;
     /* Likewise: the folders that were listed for its earlier inputs. */
@@ -70,6 +75,7 @@ struct samp_options {
     bool no_symbols;
     bool keep_order, totals_only;
     samp_texts symbols, base_symbols;
+    bool symbols_are_base; /* `symbols` holds the values of "base-symbols"; no option */
     const char *load_address;
     unsigned names;
     double tick_rate; /* per second */
@@ -104,10 +110,30 @@ struct samp_options {
     double fail_above; /* a share, or negative if not given */
 };
 
+/* Reads an option where it takes effect, and notes that for samp_options_was_read(). Code
+ * that only passes an option on, or plans ahead by it, uses the plain field. */
+#define SAMP_OPTION(options, field) (SAMP_MARK_READ(options, field), (options)->field)
+/* Only notes it: for a step that an option governs, though it may not come to matter. */
+#define SAMP_MARK_READ(options, field)                                                   \
+    samp_mark_read(options, offsetof(samp_options, field))
+
+static inline void samp_mark_read(const samp_options *options, size_t field)
+{
+    if (options->was_read)
+        atomic_store_explicit(&options->was_read[field], true, memory_order_relaxed);
+}
+
+/* Notes the options that govern a search for symbols. */
+void samp_mark_symbols_read(const samp_options *options);
+
 /* `options`, or the defaults if it is NULL. */
 const samp_options *samp_options_or_default(const samp_options *options);
 
+/* A copy by assignment, to read and compare two profiles with. `options` may be NULL. */
+samp_options samp_options_for_comparison(const samp_options *options);
+
 bool samp_options_filter(const samp_options *options);
+void samp_mark_filters_read(const samp_options *options);
 
 /* 1.5s, 200ms, 50us, 2min; a bare number is seconds. */
 bool samp_parse_time(struct samp_span text, double *nanoseconds);

@@ -9,41 +9,65 @@
 /* In the order in which they are tried on an input. */
 /* clang-format off */
 static const struct samp_format_row rows[] = {
-    {{"kprf", ".kPrf2", "kProfiler Mark 2 data set", true, true},
-     samp_kprf_recognise, samp_import_kprf, samp_export_kprf, samp_kprf_is_own,
-     SAMP_NEED_STACKS | SAMP_NEED_CALLS,
-     SAMP_KEEPS_THREADS | SAMP_KEEPS_CALLS},
-    {{"smp", ".smp", "Watcom sample file", true, true},
-     samp_smp_recognise, samp_import_smp, samp_export_smp, NULL,
-     SAMP_NEED_EVERYTHING | SAMP_NEED_ORDER,
-     SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS | SAMP_KEEPS_MARKS},
-    {{"prf", ".prf", "Watcom instrumented profile (-et, -etp)", true, false},
-     samp_prf_recognise, samp_import_prf, NULL, NULL, 0, 0},
-    {{"igprof", ".igprof", "IgProf dump", true, false},
-     samp_igprof_recognise, samp_import_igprof, samp_export_igprof, samp_igprof_is_own,
-     SAMP_NEED_EVERYTHING, SAMP_KEEPS_STACKS},
-    {{"pprof", ".pb.gz", "pprof profile", true, true},
-     samp_pprof_recognise, samp_import_pprof, samp_export_pprof, samp_pprof_is_own,
-     SAMP_NEED_EVERYTHING, SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS},
-    {{"counts", ".txt", "counts per address, or a list of addresses", true, false},
-     samp_counts_recognise, samp_import_counts, NULL, NULL, 0, 0},
-    {{"folded", ".folded", "folded stacks, for flamegraph.pl", true, false},
-     samp_folded_recognise, samp_import_folded, samp_export_folded, samp_folded_is_own,
-     SAMP_NEED_STACKS, SAMP_KEEPS_STACKS},
-    {{"callgrind", ".callgrind", "callgrind, for KCachegrind", false, false},
-     NULL, NULL, samp_export_callgrind, samp_callgrind_is_own,
-     SAMP_NEED_EVERYTHING, SAMP_KEEPS_STACKS},
-    {{"speedscope", ".speedscope.json", "speedscope, in time order", false, false},
-     NULL, NULL, samp_export_speedscope, samp_speedscope_is_own,
-     SAMP_NEED_EVERYTHING | SAMP_NEED_ORDER,
-     SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS},
-    {{"firefox", ".firefox.json", "Firefox Profiler, with markers", false, false},
-     NULL, NULL, samp_export_firefox, samp_firefox_is_own,
-     SAMP_NEED_EVERYTHING | SAMP_NEED_ORDER,
-     SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS | SAMP_KEEPS_MARKS},
-    {{"html", ".html", "one page with a flame graph", false, false},
-     NULL, NULL, samp_export_html, samp_html_is_own,
-     SAMP_NEED_EVERYTHING | SAMP_NEED_ORDER, ~(unsigned)SAMP_KEEPS_CALL_PAIRS},
+    {{"kprf", ".kPrf2", "kProfiler Mark 2 data set",
+      .can_read = true, .is_binary = true, .content = SAMP_CONTENT_DATA_SET},
+     .recognise = samp_kprf_recognise, .read = samp_import_kprf,
+     .write = samp_export_kprf, .is_own = samp_kprf_is_own,
+     .needs = SAMP_NEED_STACKS | SAMP_NEED_CALLS,
+     .keeps = SAMP_KEEPS_THREADS | SAMP_KEEPS_CALLS,
+     .native = &samp_kprf_native_jobs, .has_calls = true},
+    {{"smp", ".smp", "Watcom sample file",
+      .can_read = true, .is_binary = true, .content = SAMP_CONTENT_BLOCKS},
+     .recognise = samp_smp_recognise, .read = samp_import_smp,
+     .write = samp_export_smp,
+     .needs = SAMP_NEED_EVERYTHING | SAMP_NEED_ORDER,
+     .keeps = SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS | SAMP_KEEPS_MARKS,
+     .native = &samp_smp_native_jobs, .parts_runs_by_order = true},
+    {{"prf", ".prf", "Watcom instrumented profile (-et, -etp)",
+      .can_read = true, .content = SAMP_CONTENT_FUNCTIONS},
+     .recognise = samp_prf_recognise, .read = samp_import_prf,
+     .has_calls = true},
+    {{"igprof", ".igprof", "IgProf dump",
+      .can_read = true},
+     .recognise = samp_igprof_recognise, .read = samp_import_igprof,
+     .write = samp_export_igprof, .is_own = samp_igprof_is_own,
+     .needs = SAMP_NEED_EVERYTHING,
+     .keeps = SAMP_KEEPS_STACKS},
+    {{"pprof", ".pb.gz", "pprof profile",
+      .can_read = true, .is_binary = true},
+     .recognise = samp_pprof_recognise, .read = samp_import_pprof,
+     .write = samp_export_pprof, .is_own = samp_pprof_is_own,
+     .needs = SAMP_NEED_EVERYTHING,
+     .keeps = SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS},
+    {{"counts", ".txt", "counts per address, or a list of addresses",
+      .can_read = true},
+     .recognise = samp_counts_recognise, .read = samp_import_counts},
+    {{"folded", ".folded", "folded stacks, for flamegraph.pl",
+      .can_read = true},
+     .recognise = samp_folded_recognise, .read = samp_import_folded,
+     .write = samp_export_folded, .is_own = samp_folded_is_own,
+     .needs = SAMP_NEED_STACKS,
+     .keeps = SAMP_KEEPS_STACKS},
+    {{"callgrind", ".callgrind", "callgrind, for KCachegrind",
+      .can_read = false},
+     .write = samp_export_callgrind, .is_own = samp_callgrind_is_own,
+     .needs = SAMP_NEED_EVERYTHING,
+     .keeps = SAMP_KEEPS_STACKS},
+    {{"speedscope", ".speedscope.json", "speedscope, in time order",
+      .can_read = false},
+     .write = samp_export_speedscope, .is_own = samp_speedscope_is_own,
+     .needs = SAMP_NEED_EVERYTHING | SAMP_NEED_ORDER,
+     .keeps = SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS},
+    {{"firefox", ".firefox.json", "Firefox Profiler, with markers",
+      .can_read = false},
+     .write = samp_export_firefox, .is_own = samp_firefox_is_own,
+     .needs = SAMP_NEED_EVERYTHING | SAMP_NEED_ORDER,
+     .keeps = SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS | SAMP_KEEPS_MARKS},
+    {{"html", ".html", "one page with a flame graph",
+      .can_read = false, .can_compare = true},
+     .write = samp_export_html, .is_own = samp_html_is_own,
+     .needs = SAMP_NEED_EVERYTHING | SAMP_NEED_ORDER,
+     .keeps = ~(unsigned)SAMP_KEEPS_CALL_PAIRS},
 };
 /* clang-format on */
 
@@ -67,7 +91,7 @@ samp_status samp_format_named(const char *name, const struct samp_format_row **r
                               samp_error *err)
 {
     for (*row = rows; *row < rows + SAMP_COUNT(rows); ++*row)
-        if (samp_format_is(*row, name))
+        if (strcmp((*row)->format.name, name) == 0)
             return (*row)->write
                        ? SAMP_OK
                        : samp_fail(err, SAMP_E_USAGE,
@@ -155,7 +179,7 @@ samp_status samp_export(const samp_profile *p, const struct samp_format_row *row
         if (present[i] && !(row->keeps >> i & 1))
             snprintf(dropped + strlen(dropped), sizeof dropped - strlen(dropped), "%s%s",
                      *dropped ? ", " : "", names[i]);
-    if (!samp_format_is(row, "kprf"))
+    if (!row->has_calls)
         SAMP_TRY(samp_profile_require_self(p, err));
     SAMP_TRY(row->write(p, output, options, err));
     if (*dropped)

@@ -5,7 +5,9 @@
 
 #include "base/input.h"
 #include "base/output.h"
+#include "formats/common/sidecar_map.h"
 #include "profile/profile.h"
+#include "smp/builds.h"
 
 #include <samp/convert.h>
 
@@ -40,6 +42,25 @@ static inline bool samp_has_more_runs(const struct samp_old_file *file,
 /* Whether it has what only our writer puts there; in doubt, no. */
 typedef bool samp_is_own_fn(struct samp_old_file *file);
 
+/* What a format can do in its own terms, which loses nothing on the way through a
+ * profile. A format with these has a map of names beside its converted files. */
+struct samp_native_jobs {
+    enum samp_map_owner map_owner;
+    samp_status (*copy)(samp_input *input, samp_output *output,
+                        const samp_options *options, samp_error *err);
+    /* Clears *is_done, and writes nothing, if it takes the inputs' profiles after all. */
+    samp_status (*merge)(samp_input *const *inputs, const uint64_t *ids, size_t count,
+                         samp_find_program_fn *find_program, samp_output *output,
+                         const samp_options *options, bool *is_done, samp_error *err);
+    /* Whether the samples stand for weights, which `merge` cannot add up. May be NULL. */
+    samp_status (*has_weights)(samp_input *input, bool *found, samp_error *err);
+    /* As samp_check(). If NULL, reading the file is the check. */
+    samp_status (*check)(samp_input *input, const samp_options *options, uint64_t *faults,
+                         samp_error *err);
+};
+
+extern const struct samp_native_jobs samp_smp_native_jobs, samp_kprf_native_jobs;
+
 struct samp_format_row {
     samp_format format;
     samp_recognise_fn *recognise;
@@ -48,6 +69,9 @@ struct samp_format_row {
     samp_is_own_fn *is_own; /* NULL if ours can be the very bytes of a recording */
     unsigned needs;         /* what the writer makes use of */
     unsigned keeps;         /* SAMP_KEEPS_ flags; the user is told of the rest */
+    const struct samp_native_jobs *native; /* or NULL */
+    bool has_calls; /* its files count calls, so only a data set can hold their sum */
+    bool parts_runs_by_order; /* its writer keeps runs apart only in a time order */
 };
 
 enum {
@@ -68,11 +92,6 @@ samp_export_fn samp_export_smp, samp_export_kprf, samp_export_pprof, samp_export
 samp_is_own_fn samp_kprf_is_own, samp_igprof_is_own, samp_pprof_is_own,
     samp_folded_is_own, samp_callgrind_is_own, samp_speedscope_is_own,
     samp_firefox_is_own, samp_html_is_own;
-
-static inline bool samp_format_is(const struct samp_format_row *row, const char *name)
-{
-    return strcmp(row->format.name, name) == 0;
-}
 
 /* A name does not choose the format, but one that promises another is worth a word. */
 void samp_warn_of_name(const samp_output *output, const struct samp_format_row *format,

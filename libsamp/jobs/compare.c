@@ -19,15 +19,13 @@ static samp_status compare(samp_input *base_input, samp_input *input, samp_outpu
     SAMP_TRY(samp_format_named("html", &html, err));
     SAMP_TRY(samp_output_status(output, err));
     samp_warn_of_name(output, html, options);
-    SAMP_TRY(samp_read_base(base_input, SAMP_NEED_STACKS, options, &base, err));
+    SAMP_TRY(samp_read_pair(base_input, SAMP_NEED_STACKS, input, html->needs, options,
+                            &base, &profile, err));
 
-    samp_status status = samp_read_for(input, html->needs, options, &profile, err);
-
-    if (status == SAMP_OK)
-        status = write_page(
-            (struct samp_page){
-                .profile = profile, .base = base, .options = options, .out = output},
-            html, err);
+    samp_status status = write_page(
+        (struct samp_page){
+            .profile = profile, .base = base, .options = options, .out = output},
+        html, err);
     samp_profile_free(profile);
     samp_profile_free(base);
     return status;
@@ -36,11 +34,10 @@ static samp_status compare(samp_input *base_input, samp_input *input, samp_outpu
 samp_status samp_convert_diff(samp_input *base, samp_input *input, samp_output *output,
                               const samp_options *options, samp_error *err)
 {
+    const samp_options comparing = samp_options_for_comparison(options);
     struct samp_job job;
 
-    samp_job_start(&job, output, options);
-    /* A function that is gone from one side is just what a comparison is for. */
-    job.options.allow_empty = true;
+    samp_job_start(&job, output, &comparing);
 
     samp_status status = compare(base, input, output, &job.options, &job.failure);
 

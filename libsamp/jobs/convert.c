@@ -2,9 +2,7 @@
  * understood, and through the profile otherwise. */
 #include "formats/common/sidecar_map.h"
 #include "formats/format.h"
-#include "formats/smp/graphs.h"
 #include "jobs/job.h"
-#include "kprf/set.h"
 
 static samp_status through_profile(samp_input *input, const struct samp_format_row *to,
                                    samp_output *output, const samp_options *options,
@@ -29,17 +27,11 @@ static samp_status convert(samp_input *input, const struct samp_format_row *to,
     SAMP_TRY(samp_format_of(input, options, &from, err));
     SAMP_TRY(samp_output_status(output, err));
     samp_warn_of_name(output, to, options);
-    bool is_smp = samp_format_is(to, "smp");
-    if (from != to || samp_options_filter(options) ||
-        !(is_smp || samp_format_is(to, "kprf")))
+    if (from != to || !to->native || samp_options_filter(options))
         return through_profile(input, to, output, options, err);
     SAMP_TRY(samp_spare_foreign(output, to, NULL, options, err));
-    SAMP_TRY(is_smp ? samp_copy_with_graphs(input, output, options, err)
-                    : samp_kprf_merge(&input, &(uint64_t){0}, 1, output, options,
-                                      &(bool){true}, err));
-    return samp_sidecar_map_copy(input,
-                                 is_smp ? SAMP_MAP_OF_SAMPLE_FILE : SAMP_MAP_OF_DATA_SET,
-                                 output, options, err);
+    SAMP_TRY(to->native->copy(input, output, options, err));
+    return samp_sidecar_map_copy(input, to->native->map_owner, output, options, err);
 }
 
 samp_status samp_convert(samp_input *input, const char *format, samp_output *output,

@@ -27,7 +27,8 @@ samp_status samp_spare_foreign(const samp_output *output,
     const char *path = samp_output_path(output);
     struct samp_old_file old = {.profile = profile};
 
-    if (!options->replace_own || !path || samp_sys_kind(path) == SAMP_FILE_NONE)
+    if (!SAMP_OPTION(options, replace_own) || !path ||
+        samp_sys_kind(path) == SAMP_FILE_NONE)
         return SAMP_OK;
     SAMP_TRY(samp_input_open(path, &old.input, err));
     samp_status status = examine(&old, format, err);

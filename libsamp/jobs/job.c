@@ -39,7 +39,7 @@ static void spare_symbols(samp_output *output, const samp_texts *symbols)
 /* A file that was given to be read is spared even if the job has no use for it. */
 static void spare_given(samp_output *output, const samp_options *options)
 {
-    for (size_t i = 0; i < options->spared.count; i++)
+    for (size_t i = 0; i < SAMP_OPTION(options, spared).count; i++)
         samp_spare_path(output, options->spared.at[i]);
     spare_symbols(output, &options->symbols);
     spare_symbols(output, &options->base_symbols);

@@ -32,9 +32,10 @@ void samp_spare_path(samp_output *output, const char *path);
 samp_status samp_read_for(samp_input *input, unsigned needs, const samp_options *options,
                           samp_profile **out, samp_error *err);
 
-/* The same for the base of a comparison, which may have symbols of its own. */
-samp_status samp_read_base(samp_input *input, unsigned needs, const samp_options *options,
-                           samp_profile **out, samp_error *err);
+/* The same for both sides of a comparison. Stores both profiles, or neither. */
+samp_status samp_read_pair(samp_input *base_input, unsigned base_needs, samp_input *input,
+                           unsigned needs, const samp_options *options,
+                           samp_profile **base, samp_profile **profile, samp_error *err);
 
 /* With the "replace-own" option, fails if the output would replace anything but an empty
  * file or an earlier conversion to this format. `profile` is what is about to be written,

@@ -4,11 +4,8 @@
 #include "analysis/sum.h"
 #include "formats/common/sidecar_map.h"
 #include "formats/format.h"
-#include "formats/smp/weights.h"
 #include "jobs/held_runs.h"
 #include "jobs/job.h"
-#include "kprf/set.h"
-#include "smp/jobs.h"
 
 /* What the inputs have in common. */
 struct survey {
@@ -30,17 +27,14 @@ static samp_status survey_inputs(samp_input *const *inputs, size_t count,
         SAMP_TRY(samp_format_of(inputs[i], options, &row, err));
         SAMP_TRY(samp_input_keep(inputs[i], err));
         samp_input_rest(inputs[i]);
-        if (samp_format_is(row, "smp"))
-            SAMP_TRY(samp_sidecar_map_exists(inputs[i], SAMP_MAP_OF_SAMPLE_FILE, options,
+        if (row->native)
+            SAMP_TRY(samp_sidecar_map_exists(inputs[i], row->native->map_owner, options,
                                              &was_converted, err));
-        if (samp_format_is(row, "smp") && !survey->any_weights)
-            SAMP_TRY(samp_weights_exist(inputs[i], &survey->any_weights, err));
+        if (row->native && row->native->has_weights && !survey->any_weights)
+            SAMP_TRY(row->native->has_weights(inputs[i], &survey->any_weights, err));
         samp_input_rest(inputs[i]);
-        if (samp_format_is(row, "kprf"))
-            SAMP_TRY(samp_sidecar_map_exists(inputs[i], SAMP_MAP_OF_DATA_SET, options,
-                                             &was_converted, err));
         survey->format = i == 0 || survey->format == row ? row : NULL;
-        survey->are_measured &= samp_format_is(row, "kprf") || samp_format_is(row, "prf");
+        survey->are_measured &= row->has_calls;
         survey->any_converted |= was_converted;
     }
     return SAMP_OK;
@@ -94,8 +88,7 @@ static samp_status add_up(struct samp_sum *sum, struct samp_merge_inputs inputs,
             to->needs & SAMP_NEED_CALLS ? SAMP_NEED_STACKS | SAMP_NEED_ORDER : to->needs,
             sum->options, &profile, err));
         samp_runs_identify(&profile->runs, inputs.ids[i]);
-        /* Only an order keeps the runs apart. */
-        samp_status status = samp_format_is(to, "smp")
+        samp_status status = to->parts_runs_by_order
                                  ? samp_order_ensure(profile, sum->options, err)
                                  : SAMP_OK;
         if (status == SAMP_OK)
@@ -134,35 +127,6 @@ static samp_status merge_profiles(struct samp_merge_inputs inputs,
     return status;
 }
 
-/* Sample files are merged without a look at names, unless one of them was converted. */
-static void warn_of_idle_names(const samp_options *options)
-{
-    const char *idle[] = {options->symbols.count ? "symbols" : NULL,
-                          options->names != samp_options_or_default(NULL)->names ? "names"
-                                                                                 : NULL};
-
-    for (size_t i = 0; i < SAMP_COUNT(idle) && !options->no_symbols; i++)
-        if (idle[i])
-            samp_note(options, NULL,
-                      "--%s has no effect on the smp format; give it to smpdump when you "
-                      "read the result",
-                      idle[i]);
-}
-
-/* Clears *is_native, and writes nothing, if it takes their profiles after all. */
-static samp_status merge_natively(struct samp_merge_inputs inputs,
-                                  const struct samp_format_row *format,
-                                  samp_output *output, const samp_options *options,
-                                  bool *is_native, samp_error *err)
-{
-    if (samp_format_is(format, "kprf"))
-        return samp_kprf_merge(inputs.at, inputs.ids, inputs.count, output, options,
-                               is_native, err);
-    warn_of_idle_names(options);
-    return samp_smp_merge(inputs.at, inputs.ids, inputs.count, find_program, output,
-                          options, err);
-}
-
 static const char *default_format(const struct survey *survey)
 {
     return survey->are_measured ? "kprf" : "smp";
@@ -179,16 +143,17 @@ static samp_status merge(struct samp_merge_inputs inputs, const char *format,
     SAMP_TRY(samp_format_named(format ? format : default_format(&survey), &to, err));
     SAMP_TRY(samp_output_status(output, err));
     SAMP_TRY(samp_identify_inputs(inputs, output, options, err));
-    if (!options->force)
+    SAMP_MARK_READ(options, strict); /* also if the rates agree */
+    if (!SAMP_OPTION(options, force))
         SAMP_TRY(samp_refuse_held_runs(inputs, output, options, err));
     if (!format)
         samp_warn_of_name(output, to, options);
 
     bool is_native = survey.format == to && !survey.any_converted &&
-                     !survey.any_weights && !samp_options_filter(options) &&
-                     (samp_format_is(to, "smp") || samp_format_is(to, "kprf"));
+                     !survey.any_weights && !samp_options_filter(options) && to->native;
     if (is_native)
-        SAMP_TRY(merge_natively(inputs, to, output, options, &is_native, err));
+        SAMP_TRY(to->native->merge(inputs.at, inputs.ids, inputs.count, find_program,
+                                   output, options, &is_native, err));
     if (is_native)
         return SAMP_OK;
 

@@ -5,18 +5,13 @@
 #include "formats/format.h"
 #include "jobs/job.h"
 #include "report/sheet.h"
-#include "smp/jobs.h"
 
-/* Only a profile that has been read shows whether these two formats need the rate. */
-static void apply_tick_rate(samp_profile *p, const struct samp_format_row *row,
-                            const samp_options *options)
+/* A rate is for a profile that counts time, and does not say how long its unit is. */
+static void apply_tick_rate(samp_profile *p, const samp_options *options)
 {
-    if (p->unit_nanoseconds == 0 && samp_unit_is_time(p->unit))
+    if (p->unit_nanoseconds == 0 && samp_unit_is_time(p->unit) &&
+        SAMP_OPTION(options, tick_rate) > 0)
         p->unit_nanoseconds = 1e9 / options->tick_rate;
-    else if (samp_format_is(row, "kprf") || samp_format_is(row, "pprof"))
-        samp_note(options, p->source,
-                  "--tick-rate has no effect on this input; %s, so leave it out",
-                  p->unit_nanoseconds > 0 ? "it has its own rate" : "it counts no time");
 }
 
 /* Whether there are samples that could be the image's, and none of them got a name. */
@@ -82,8 +77,7 @@ static samp_status fill(samp_profile *p, samp_input *input, unsigned needs,
     p->source_folder =
         samp_intern(&p->shared.strings, samp_folder(samp_span_of(path ? path : "")));
     SAMP_TRY(row->read(p, input, needs, options, err));
-    if (options->tick_rate > 0)
-        apply_tick_rate(p, row, options);
+    apply_tick_rate(p, options);
     SAMP_TRY(settle_runs(p, err));
     warn_of_wrong_base(p, options);
     SAMP_TRY(samp_find_idle_threads(p, err));
@@ -118,9 +112,9 @@ samp_status samp_profile_read(samp_input *input, const samp_options *options,
     unsigned needs = SAMP_NEED_EVERYTHING;
 
     options = samp_options_or_default(options);
-    if (options->keep_order)
+    if (SAMP_OPTION(options, keep_order))
         needs |= SAMP_NEED_ORDER;
-    else if (options->totals_only && !samp_options_filter(options))
+    else if (SAMP_OPTION(options, totals_only) && !samp_options_filter(options))
         needs = 0;
     return samp_read_for(input, needs | SAMP_NEED_RUNS, options, out, err);
 }
@@ -139,28 +133,62 @@ samp_status samp_report_read(samp_input *input, samp_report_kind kind,
     const samp_options filters = samp_report_filters(kind, options);
     unsigned needs = samp_report_needs(kind, &filters) | SAMP_ONLY_REPORTS;
 
-    if (kind == SAMP_REPORT_TOP && filters.keep_order)
+    if (kind == SAMP_REPORT_TOP && SAMP_OPTION(&filters, keep_order))
         needs |= needs_of_comparison(&filters);
     return samp_read_for(input, needs, &filters, out, err);
 }
 
-samp_status samp_read_base(samp_input *input, unsigned needs, const samp_options *options,
-                           samp_profile **out, samp_error *err)
+/* The base of a comparison may have symbols of its own. */
+static samp_status read_base(samp_input *input, unsigned needs,
+                             const samp_options *options, samp_profile **out,
+                             samp_error *err)
 {
     samp_options own = *options;
 
-    if (own.base_symbols.count)
+    own.symbols_are_base = own.base_symbols.count > 0;
+    if (own.symbols_are_base)
         own.symbols = own.base_symbols;
     return samp_read_for(input, needs | needs_of_comparison(options), &own, out, err);
+}
+
+samp_status samp_read_pair(samp_input *base_input, unsigned base_needs, samp_input *input,
+                           unsigned needs, const samp_options *options,
+                           samp_profile **base, samp_profile **profile, samp_error *err)
+{
+    const samp_options comparing = samp_options_for_comparison(options);
+
+    *base = *profile = NULL;
+    SAMP_TRY(read_base(base_input, base_needs, &comparing, base, err));
+
+    samp_status status = samp_read_for(input, needs | needs_of_comparison(options),
+                                       &comparing, profile, err);
+
+    if (status != SAMP_OK) {
+        samp_profile_free(*base);
+        *base = NULL;
+    }
+    return status;
+}
+
+static unsigned needs_of_rows(const samp_options *options)
+{
+    return samp_report_needs(SAMP_REPORT_TOP, options) | SAMP_ONLY_REPORTS;
+}
+
+samp_status samp_report_read_pair(samp_input *base_input, samp_input *input,
+                                  const samp_options *options, samp_profile **base,
+                                  samp_profile **profile, samp_error *err)
+{
+    options = samp_options_or_default(options);
+    return samp_read_pair(base_input, needs_of_rows(options), input,
+                          needs_of_rows(options), options, base, profile, err);
 }
 
 samp_status samp_report_read_base(samp_input *input, const samp_options *options,
                                   samp_profile **out, samp_error *err)
 {
     options = samp_options_or_default(options);
-    return samp_read_base(input,
-                          samp_report_needs(SAMP_REPORT_TOP, options) | SAMP_ONLY_REPORTS,
-                          options, out, err);
+    return read_base(input, needs_of_rows(options), options, out, err);
 }
 
 samp_status samp_check(samp_input *input, const samp_options *options, uint64_t *faults,
@@ -172,8 +200,8 @@ samp_status samp_check(samp_input *input, const samp_options *options, uint64_t 
     options = samp_options_or_default(options);
     *faults = 0;
     SAMP_TRY(samp_format_of(input, options, &row, err));
-    if (samp_format_is(row, "smp"))
-        return samp_smp_check(input, options, faults, err);
+    if (row->native && row->native->check)
+        return row->native->check(input, options, faults, err);
     /* The other readers check all there is to check, but stop at the first fault. */
     samp_options bare = *samp_options_or_default(NULL);
 
@@ -181,6 +209,8 @@ samp_status samp_check(samp_input *input, const samp_options *options, uint64_t 
     bare.counter = options->counter;
     bare.progress = options->progress;
     SAMP_TRY(samp_read_for(input, 0, &bare, &profile, err));
+    if (profile->counter && *profile->counter)
+        SAMP_MARK_READ(options, counter);
     samp_profile_free(profile);
     return SAMP_OK;
 }

@@ -199,7 +199,7 @@ static samp_status fill(const struct kprf_merger *m, samp_kprf *set, samp_error 
 static samp_status merge_all(struct kprf_merger *m, samp_input *const *inputs,
                              size_t count, samp_output *output, samp_error *err)
 {
-    unsigned choice = m->options->kprf_bits;
+    unsigned choice = SAMP_OPTION(m->options, kprf_bits);
     samp_status status;
     samp_kprf *set;
 

@@ -120,7 +120,8 @@ samp_status samp_report_diff(const samp_profile *base, const samp_profile *profi
 {
     SAMP_TRY(samp_allocated((*out = calloc(1, sizeof **out)), err));
 
-    samp_status status = start(*out, profile, SAMP_REPORT_TOP, options, err);
+    const samp_options comparing = samp_options_for_comparison(options);
+    samp_status status = start(*out, profile, SAMP_REPORT_TOP, &comparing, err);
 
     return finish(out, status == SAMP_OK ? compare(*out, base, err) : status, err);
 }

@@ -97,7 +97,11 @@ samp_status samp_smp_check(samp_input *input, const samp_options *options,
 
     if (!c)
         return samp_no_memory(err);
-    samp_status status = samp_reader_open(input, options, &c->reader, err);
+    /* A check always goes past damage, so it has no use for "salvage". */
+    samp_options own = *options;
+
+    own.was_read = NULL;
+    samp_status status = samp_reader_open(input, &own, &c->reader, err);
     if (status == SAMP_OK)
         status = check_all(c, faults, err);
     samp_reader_close(c->reader);

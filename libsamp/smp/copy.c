@@ -30,11 +30,11 @@ struct copier {
 static void choose_header(struct copier *c, const samp_options *options)
 {
     c->header = c->reader->header;
-    if (options->byte_order)
+    if (SAMP_OPTION(options, byte_order))
         c->header.big_endian = options->byte_order == SAMP_ORDER_BIG;
     samp_buffer_add(&c->banner, c->header.banner, c->header.banner_size);
     c->header.banner = c->banner.at;
-    if (!options->smp_minor || options->smp_minor == c->header.minor)
+    if (!SAMP_OPTION(options, smp_minor) || options->smp_minor == c->header.minor)
         return;
     c->header.minor = (uint8_t)options->smp_minor;
     size_t version = samp_span_find(samp_buffer_contents(&c->banner), "V2.") + 3;

@@ -36,7 +36,7 @@ samp_status samp_reader_open(samp_input *input, const samp_options *options,
     if (!r)
         return samp_no_memory(err);
     r->input = samp_input_hold(input);
-    r->salvage = samp_options_or_default(options)->salvage;
+    r->salvage = SAMP_OPTION(samp_options_or_default(options), salvage);
     r->history.thread = 1;
     samp_status status = samp_options_copy(options, &r->options, err);
     if (status == SAMP_OK)

@@ -45,8 +45,9 @@ static samp_status start_file(samp_recorder *r, samp_output *output,
 {
     const samp_tally zeros[SAMP_KINDS] = {{0}};
     samp_header header = {.major = 2,
-                          .minor = options->smp_minor == 1 ? 1 : 2,
-                          .big_endian = options->byte_order == SAMP_ORDER_BIG};
+                          .minor = SAMP_OPTION(options, smp_minor) == 1 ? 1 : 2,
+                          .big_endian =
+                              SAMP_OPTION(options, byte_order) == SAMP_ORDER_BIG};
     samp_block info = {.kind = SAMP_INFO,
                        .as.info = {.microseconds = microseconds,
                                    .huge_shift = 12,

@@ -315,6 +315,7 @@ samp_status samp_search_load(struct samp_search *search, const struct samp_targe
     struct samp_quest q = {search,          &completed, symbols, name,
                            samp_stem(name), {0},        {0},     {0}};
 
+    samp_mark_symbols_read(search->options);
     symbols->style = search->options->names;
     symbols->addressing = target->addressing;
     symbols->overlay_table = target->overlay_table;

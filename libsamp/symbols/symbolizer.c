@@ -57,6 +57,8 @@ static samp_status start(samp_symbolizer *s, const char *path,
 {
     path = path ? samp_intern_text(&s->strings, path) : NULL;
     SAMP_TRY(samp_allocated(!s->strings.failed, err));
+    /* What is read from the copy is not noted in the caller's options. */
+    samp_mark_symbols_read(samp_options_or_default(options));
     SAMP_TRY(samp_options_copy(options, &s->options, err));
     SAMP_TRY(
         samp_locator_start(&s->locator, &s->space, path, s->options, &s->strings, err));

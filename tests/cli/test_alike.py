@@ -19,7 +19,7 @@ class Alike(ToolTest):
                                        ("--kprf-bits", "64", "kprf")]:
                 for name in "smp", "kprf", "folded":
                     errors = tool(f"--to-{name}", option, value, DOS16, "-o", "x").errors
-                    self.assertEqual(f"{option} has no effect on the {name}" in errors,
+                    self.assertEqual(f"{option} has no effect" in errors,
                                      name != own, errors)
 
     def test_a_name_in_another_letter_case_is_pointed_out(self):

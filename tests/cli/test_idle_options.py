@@ -81,6 +81,37 @@ class IdleOptions(ToolTest):
         self.assertIn("--tick-rate has no effect", outcome.errors)
         self.assertEqual(outcome.data, DOS16.read_bytes())
 
+    def test_an_option_of_another_report_is_wrong_usage(self):
+        reports = {"--summary": "", "--check": "",
+                   "--tree": "--top=3 --invert", "--timeline": "--top=3 --slices=2",
+                   "--callers=mix": "", "--annotate=mix": "--source=. --unfold",
+                   "--diff SMP": "--top=3 --by=line --sort=total --fail-above=5% "
+                                 "--base-symbols=."}
+        for report, own in reports.items():
+            for option in ("--top=3 --by=line --sort=total --invert --slices=2 --source=. "
+                           "--unfold --fail-above=5% --base-symbols=.").split():
+                with self.subTest(report=report, option=option):
+                    words = [INPUTS.get(word, word) for word in report.split()]
+                    fits = option in own.split()
+                    outcome = self.smpdump(*words, option, DOS16, status=0 if fits else 2)
+                    name = option.split("=")[0]
+                    self.assertNotIn(f"{name} has no effect", outcome.errors)
+                    if not fits:
+                        self.assertEqual(outcome.data, b"")
+                        self.assertIn(f"{name} does not go with", outcome.errors)
+
+    def test_each_side_of_a_comparison_reads_its_own_symbols(self):
+        for tool in "smpdump", "smpconv --to-html -o -":
+            line = f"{tool} --base-symbols MAP --symbols MAP --diff"
+            self.assertEqual(self.run_line(f"{line} SMP SMP")[1], [])
+            self.assertEqual(self.run_line(f"{line} IGPROF SMP")[1], ["--base-symbols"])
+            self.assertEqual(self.run_line(f"{line} SMP IGPROF")[1], ["--symbols"])
+
+    def test_a_job_that_fails_calls_no_option_idle(self):
+        self.write("empty", "")
+        self.assertNotIn("no effect",
+                         self.smpdump("--top", "--names=raw", "empty", status=1).errors)
+
 
 class Repeats(ToolTest):
     def test_a_forced_merge_says_each_thing_once(self):

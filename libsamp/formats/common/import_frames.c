@@ -8,7 +8,7 @@
 samp_status samp_import_frames_seek_program(struct samp_import_frames *f,
                                             const samp_input *input, samp_error *err)
 {
-    if (f->options->no_symbols)
+    if (SAMP_OPTION(f->options, no_symbols))
         return SAMP_OK;
     if (f->options->load_address)
         samp_parse_address(samp_span_of(f->options->load_address), &f->load);
@@ -73,7 +73,7 @@ static samp_status locate_address(struct samp_import_frames *f,
         SAMP_TRY(load_symbols(f, err));
 
     struct samp_place place = samp_lone_program_place(
-        &f->program, f->options->load_address ? &f->load : NULL, address);
+        &f->program, SAMP_OPTION(f->options, load_address) ? &f->load : NULL, address);
     uint64_t key = samp_symbols_key(&f->symbols, 0, place.link);
 
     place.image = f->image;

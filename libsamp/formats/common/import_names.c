@@ -82,7 +82,7 @@ samp_status samp_import_names_finish(struct samp_import_names *n,
             p->shared.functions.at[i].name =
                 samp_label(&labels, n->names.at[i].identity,
                            samp_choose_spelling(&n->overloads, &n->names.at[i].spellings,
-                                                options->names));
+                                                SAMP_OPTION(options, names)));
     samp_labels_free(&labels);
     p->embeds_names = true;
     return samp_allocated(!p->shared.strings.failed, err);
@@ -98,7 +98,7 @@ void samp_import_names_free(struct samp_import_names *n)
 samp_status samp_settle_counter(const samp_profile *p, const samp_options *options,
                                 size_t count, const char *list, samp_error *err)
 {
-    if (options->counter && !*p->counter)
+    if (SAMP_OPTION(options, counter) && !*p->counter)
         return samp_fail(err, SAMP_E_NO_DATA,
                          "there is no counter '%.100s'; there are: %s", options->counter,
                          list);

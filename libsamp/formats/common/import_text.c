@@ -84,6 +84,7 @@ samp_status samp_text_read(struct samp_text *t, samp_line_fn *read, void *contex
     samp_error fault;
     samp_status status;
 
+    SAMP_MARK_READ(t->options, salvage);
     while ((status = samp_lines_next(&t->lines, &fault)) == SAMP_OK && !t->lines.at_end)
         SAMP_TRY(read_line(t, read, context, err));
     if (status == SAMP_E_DAMAGED && t->options->salvage)

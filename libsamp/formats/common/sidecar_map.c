@@ -56,7 +56,8 @@ static samp_status open_beside(samp_output *output, enum samp_map_owner owner,
                                const char *original, const samp_options *options,
                                samp_output **map, samp_error *err)
 {
-    const char *beside = options->no_symbols ? NULL : samp_output_path(output);
+    const char *beside =
+        SAMP_OPTION(options, no_symbols) ? NULL : samp_output_path(output);
     struct samp_folders folders = {0};
     const char *path = NULL;
     samp_status status =

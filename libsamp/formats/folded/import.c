@@ -191,7 +191,7 @@ static samp_status add_fractions(struct folded_reader *r, const samp_options *op
     else if (!makes_whole(r, 1))
         samp_note(options, p->source, "fractional counts are rounded, keeping their sum");
     p->decimals = decimals;
-    if (options->tick_rate > 0)
+    if (SAMP_OPTION(options, tick_rate) > 0)
         p->unit_nanoseconds = 1e9 / options->tick_rate / factor;
     p->total = 0;
     for (uint32_t i = 0; i < p->stacks.nodes.count; i++) {
@@ -272,12 +272,6 @@ static samp_status import(struct folded_reader *r, samp_input *input,
                   "its lines have two counts, before and after; reading the second");
     if (r->fractions.count)
         SAMP_TRY(add_fractions(r, options, err));
-    if (wants_names && !r->frames.addresses)
-        samp_note(options, p->source, "--%s has no effect on this input; %s",
-                  options->symbols.count ? "symbols" : "load-address",
-                  r->frames.program.name
-                      ? "it has its own names, so leave it out"
-                      : "to name addresses, give a file with --symbols");
     SAMP_TRY(samp_import_frames_finish(&r->frames, err));
     return samp_allocated(split_namesakes(p), err);
 }

@@ -112,7 +112,7 @@ static samp_status put_all(struct samp_detail *d, samp_error *err)
     SAMP_TRY(rank_functions(d, err));
     put_lacks(d);
     SAMP_TRY(samp_detail_source(d, err));
-    if (!d->quiet.no_code)
+    if (!SAMP_OPTION(&d->quiet, no_code))
         SAMP_TRY(samp_detail_code(d, err));
     if (d->page->selects_stacks && (d->profile->facts.has_lines || d->listed_functions))
         put_stacks(d);
@@ -131,7 +131,7 @@ samp_status samp_page_detail(struct samp_page *page, samp_error *err)
 
     d.quiet.on_note = NULL;
     d.quiet.only_given_sources = true;
-    if (d.quiet.no_source)
+    if (SAMP_OPTION(&d.quiet, no_source))
         d.quiet.sources.count = 0;
     samp_status status = put_all(&d, err);
 

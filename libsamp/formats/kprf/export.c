@@ -234,7 +234,8 @@ static samp_status export(struct kprf_exporter *e, samp_output *output,
     e->microseconds = samp_profile_microseconds(p);
     explain(p, options);
     SAMP_TRY(samp_calls_estimate(p, err));
-    unsigned narrow = options->kprf_bits == SAMP_KPRF_32 ? SAMP_LAYOUT_NARROW : 0;
+    unsigned narrow =
+        SAMP_OPTION(options, kprf_bits) == SAMP_KPRF_32 ? SAMP_LAYOUT_NARROW : 0;
     SAMP_TRY(samp_layout_make(p, narrow | SAMP_LAYOUT_ONLY_ENTRIES, &e->layout, err));
     SAMP_TRY(choose_paths(e, err));
     SAMP_TRY(keep_names(e, output, options, err));

@@ -10,6 +10,14 @@
 extern "C" {
 #endif
 
+/* What a format's files are made of, which says how best to show one whole. */
+typedef enum samp_format_content {
+    SAMP_CONTENT_STACKS,    /* little more than a call tree */
+    SAMP_CONTENT_FUNCTIONS, /* figures for each function */
+    SAMP_CONTENT_BLOCKS,    /* for samp_reader_open() */
+    SAMP_CONTENT_DATA_SET   /* for samp_kprf_read() */
+} samp_format_content;
+
 /* May grow. */
 typedef struct samp_format {
     const char *name;      /* "smp", "kprf", ... */
@@ -17,6 +25,8 @@ typedef struct samp_format {
     const char *description;
     bool can_read;
     bool is_binary;
+    bool can_compare; /* it is what samp_convert_diff() writes */
+    samp_format_content content;
 } samp_format;
 
 /* The formats that can be written, for `index` from 0; NULL past the last. They live for

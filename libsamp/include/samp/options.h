@@ -36,6 +36,11 @@ SAMP_API samp_status samp_options_set(samp_options *options, const char *name,
 SAMP_API samp_status samp_options_unset(samp_options *options, const char *name,
                                         samp_error *err);
 
+/* Whether any job with these options has had a use for the option `name`, be it set or
+ * not. After a job has succeeded, one that was set and not read had no effect. A copy
+ * starts with none read. False for an unknown name. */
+SAMP_API bool samp_options_was_read(const samp_options *options, const char *name);
+
 SAMP_API void samp_options_on_note(samp_options *options, samp_note_fn *callback,
                                    void *context);
 SAMP_API void samp_options_on_progress(samp_options *options, samp_progress_fn *callback,

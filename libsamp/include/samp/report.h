@@ -67,6 +67,13 @@ SAMP_API samp_status samp_report_read(samp_input *input, samp_report_kind kind,
 SAMP_API samp_status samp_report_read_base(samp_input *input, const samp_options *options,
                                            samp_profile **out, samp_error *err);
 
+/* Reads both sides for samp_report_diff(), with all that a comparison needs. A filter may
+ * match nothing on a side. Stores both profiles, or after a failure neither. */
+SAMP_API samp_status samp_report_read_pair(samp_input *base_input, samp_input *input,
+                                           const samp_options *options,
+                                           samp_profile **base, samp_profile **profile,
+                                           samp_error *err);
+
 /* Reports on the part of the profile that the filters among the options keep.
  * SAMP_E_NO_DATA if the profile lacks what the report needs. Where it can make do with
  * less, a note says so. The report must not outlive the profile. */
@@ -77,8 +84,8 @@ SAMP_API samp_status samp_report_make(const samp_profile *profile, samp_report_k
 /* What changed from `base` to `profile`, per run if either is merged. Options: "by",
  * "top", "fail-above". SAMP_E_NO_DATA if both are empty or, with "fail-above", if either
  * cannot be trusted; see smpdump(1). "from" and "to" cut each run by itself. "sort" may
- * be "total". Read both with "keep-order", so that a time per frame can leave out what is
- * in no frame. */
+ * be "total". Read both with samp_report_read_pair(), or with "keep-order", so that a
+ * time per frame can leave out what is in no frame. */
 SAMP_API samp_status samp_report_diff(const samp_profile *base,
                                       const samp_profile *profile,
                                       const samp_options *options, samp_report **out,

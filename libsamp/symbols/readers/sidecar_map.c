@@ -39,7 +39,7 @@ samp_status samp_sidecar_map_examine(struct samp_folders *folders, const char *p
     samp_input *input;
 
     *map = (struct samp_sidecar_map){0};
-    if (!path || options->no_symbols)
+    if (SAMP_OPTION(options, no_symbols) || !path)
         return SAMP_OK;
     struct samp_span folder = samp_folder(samp_span_of(path));
     struct samp_span plain = samp_without_gz(samp_span_of(path));
