@@ -86,12 +86,12 @@ static samp_status report(struct job *job, const char *name, samp_error *err)
 
     while (strcmp(type->name, name) != 0)
         type++;
-    samp_status status = make_report(job, type, err);
-    if (status != SAMP_OK)
-        return status;
     bool fold = type->print_listing && !cli_read_switch("unfold");
+    samp_status status = make_report(job, type, err);
 
     refuse_options_of_other_reports(request);
+    if (status != SAMP_OK)
+        return status;
     if (cli_was_given("top") && !request->has_row_limit && type->print != print_top)
         cli_warn("--top has no effect on %s; give a number of rows, as in --top=10",
                  request->title);

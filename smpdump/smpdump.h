@@ -23,7 +23,7 @@ struct request {
 
 /* Exits on wrong usage. */
 void read_request(struct request *request, int argc, char **argv);
-/* Likewise, once the report that was asked for, if any, has read its own options. */
+/* Likewise, once the report that was asked for, if any, has taken its own options. */
 void refuse_options_of_other_reports(const struct request *request);
 
 /* The block dump. `brief` leaves out the samples, and `symbolize` names addresses. */

@@ -57,7 +57,7 @@ static bool list_runs(struct inspection *in, int side, const struct samp_frames 
     const samp_profile *p = in->diff->profiles[side];
     double unit = in->diff->scales[side] * (double)in->diff->runs[side].count;
     double mean = ((double)p->total + (double)p->filtered_out) * in->diff->scales[side];
-    bool has_times = strcmp(p->format, "smp") == 0 && !samp_runs_have_pool(&p->runs);
+    bool has_times = p->is_sample_file && !samp_runs_have_pool(&p->runs);
     size_t next_frame = 0;
 
     for (size_t i = 0; i < p->runs.count; i++) {

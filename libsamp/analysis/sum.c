@@ -42,6 +42,7 @@ static void adopt_properties(struct samp_sum *s, const samp_profile *p)
         sum->program = own(sum, p->program);
         sum->counter = own(sum, p->counter);
         sum->format = p->format;
+        sum->is_sample_file = p->is_sample_file;
         sum->unit = p->unit;
         sum->unit_nanoseconds = p->unit_nanoseconds;
         sum->kind = p->kind;

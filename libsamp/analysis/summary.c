@@ -48,7 +48,7 @@ static const char *why_no_samples(const samp_profile *p)
 {
     if (p->filtered_out || p->start)
         return "No samples match the filters.";
-    if (strcmp(p->format, "smp") != 0)
+    if (!p->is_sample_file)
         return "The profile is empty.";
     if (p->lost)
         return "There are no samples, as all had to be dropped.";
@@ -69,7 +69,7 @@ static const char *why_no_samples(const samp_profile *p)
 
 static const char *how_to_get_more(const samp_profile *p)
 {
-    if (strcmp(p->format, "smp") != 0 || p->unit_nanoseconds <= 1.1e6)
+    if (!p->is_sample_file || p->unit_nanoseconds <= 1.1e6)
         return "Run longer, or add up several runs with smpmerge.";
     if (p->sampler == SAMP_OWN_SAMPLER)
         return "Sample faster (for smprec, SMPREC=1024), or run longer.";

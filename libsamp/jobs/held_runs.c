@@ -206,7 +206,7 @@ static bool is_sum_so_far(const struct holdings *h)
     double total = total_of(h->profile);
     double gap = total - h->others_total;
 
-    return !h->ids.count && strcmp(h->profile->format, "smp") != 0 && total > 0 &&
+    return !h->ids.count && !h->profile->is_sample_file && total > 0 &&
            SAMP_MAX(gap, -gap) <= total * 1e-9;
 }
 

@@ -73,6 +73,7 @@ static samp_status fill(samp_profile *p, samp_input *input, unsigned needs,
 
     SAMP_TRY(samp_format_of(input, options, &row, err));
     p->format = row->format.name;
+    p->is_sample_file = row->format.content == SAMP_CONTENT_BLOCKS;
     samp_input_identify(input, &p->source_id);
     p->source_folder =
         samp_intern(&p->shared.strings, samp_folder(samp_span_of(path ? path : "")));
@@ -133,6 +134,7 @@ samp_status samp_report_read(samp_input *input, samp_report_kind kind,
     const samp_options filters = samp_report_filters(kind, options);
     unsigned needs = samp_report_needs(kind, &filters) | SAMP_ONLY_REPORTS;
 
+    samp_report_mark_read(kind, &filters);
     if (kind == SAMP_REPORT_TOP && SAMP_OPTION(&filters, keep_order))
         needs |= needs_of_comparison(&filters);
     return samp_read_for(input, needs, &filters, out, err);
@@ -180,6 +182,7 @@ samp_status samp_report_read_pair(samp_input *base_input, samp_input *input,
                                   samp_profile **profile, samp_error *err)
 {
     options = samp_options_or_default(options);
+    samp_report_mark_read(SAMP_REPORT_TOP, options);
     return samp_read_pair(base_input, needs_of_rows(options), input,
                           needs_of_rows(options), options, base, profile, err);
 }

@@ -190,6 +190,7 @@ struct samp_profile {
     const char *source_folder;
     struct samp_file_id source_id; /* zero unless it is a file */
     const char *program, *format;
+    bool is_sample_file; /* for a sum, whether its first input was one */
     enum samp_sampler sampler;
     enum samp_profile_kind kind;
 

@@ -39,6 +39,39 @@ unsigned samp_report_needs(samp_report_kind kind, const samp_options *options)
                                                              : needs_of(kind, options);
 }
 
+void samp_report_mark_read(samp_report_kind kind, const samp_options *options)
+{
+    samp_mark_filters_read(options);
+    switch (kind) {
+    case SAMP_REPORT_TOP:
+        SAMP_MARK_READ(options, by);
+        SAMP_MARK_READ(options, sort);
+        SAMP_MARK_READ(options, top);
+        break;
+    case SAMP_REPORT_TREE:
+        SAMP_MARK_READ(options, invert);
+        SAMP_MARK_READ(options, top);
+        break;
+    case SAMP_REPORT_TIMELINE:
+        SAMP_MARK_READ(options, slices);
+        SAMP_MARK_READ(options, top);
+        break;
+    case SAMP_REPORT_FRAMES:
+        SAMP_MARK_READ(options, top);
+        break;
+    case SAMP_REPORT_CALLERS:
+        SAMP_MARK_READ(options, function);
+        break;
+    case SAMP_REPORT_ANNOTATE:
+    case SAMP_REPORT_DISASSEMBLE:
+        SAMP_MARK_READ(options, function);
+        SAMP_MARK_READ(options, sources);
+        break;
+    case SAMP_REPORT_SUMMARY:
+        break;
+    }
+}
+
 samp_options samp_report_filters(samp_report_kind kind, const samp_options *options)
 {
     samp_options filters = *samp_options_or_default(options);
@@ -68,6 +101,7 @@ static samp_status start(samp_report *r, const samp_profile *profile,
 
     r->profile = profile;
     r->options = samp_options_or_default(options);
+    samp_report_mark_read(kind, r->options);
     if (kind != SAMP_REPORT_TOP && kind != SAMP_REPORT_SUMMARY)
         SAMP_TRY(samp_profile_require_self(profile, err));
 
@@ -97,6 +131,7 @@ static samp_status compare(samp_report *r, const samp_profile *base, samp_error 
 {
     samp_profile *view;
 
+    SAMP_MARK_READ(r->options, fail_above);
     if (r->options->sort && r->options->sort != SAMP_SORT_SELF &&
         r->options->sort != SAMP_SORT_TOTAL)
         return samp_fail(err, SAMP_E_USAGE, "--diff takes --sort self or --sort total");

@@ -76,6 +76,10 @@ unsigned samp_report_needs(samp_report_kind kind, const samp_options *options);
 /* The options to read and filter with for a report: a shallow copy. */
 samp_options samp_report_filters(samp_report_kind kind, const samp_options *options);
 
+/* Notes a report's own options as read. That is done before anything can fail, so that
+ * an option of another report shows as wrong usage whatever the input holds. */
+void samp_report_mark_read(samp_report_kind kind, const samp_options *options);
+
 /* The makers of the reports. */
 typedef samp_status samp_report_fn(samp_report *report, samp_error *err);
 samp_report_fn samp_report_top, samp_report_summary, samp_report_tree,

@@ -112,6 +112,24 @@ TEST(unsetting_restores_the_default_of_that_option_alone)
     samp_options_free(options);
 }
 
+static void a_read_is_noted_in_the_original_but_not_in_a_copy(void **state)
+{
+    samp_options *options = options_with("salvage", NULL);
+    const samp_options assigned = *options;
+    samp_options *copy;
+
+    (void)state;
+    assert_false(samp_options_was_read(options, "salvage"));
+    assert_true(SAMP_OPTION(&assigned, salvage));
+    assert_true(samp_options_was_read(options, "salvage"));
+    assert_false(samp_options_was_read(options, "no-symbols"));
+    assert_false(samp_options_was_read(options, "nonsense"));
+    assert_ok(samp_options_copy(options, &copy, NULL));
+    samp_options_free(options);
+    assert_false(samp_options_was_read(copy, "salvage"));
+    samp_options_free(copy);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -119,6 +137,7 @@ int main(void)
         cmocka_unit_test(the_last_choice_holds),
         cmocka_unit_test(lists_collect_copies),
         cmocka_unit_test(a_mistake_names_the_option_and_changes_nothing),
+        cmocka_unit_test(a_read_is_noted_in_the_original_but_not_in_a_copy),
         cmocka_unit_test(a_copy_has_a_life_of_its_own),
         cmocka_unit_test(unsetting_restores_the_default_of_that_option_alone),
     };
