@@ -170,7 +170,7 @@ static void settle(const struct copier *c)
 
 static samp_status engage_editor(struct copier *c,
                                  const struct samp_candidate_editor *editor,
-                                 samp_error *err)
+                                 const samp_options *options, samp_error *err)
 {
     struct samp_glimpse block = {.kind = SAMP_INFO};
     bool is_after_samples = false;
@@ -186,14 +186,15 @@ static samp_status engage_editor(struct copier *c,
     if (block.kind != SAMP_CANDIDATES)
         return SAMP_OK;
     c->editor = editor;
-    return editor->start(editor->context, c->reader->input, c->reader->options, err);
+    return editor->start(editor->context, c->reader->input, options, err);
 }
 
-static samp_status copy_all(struct copier *c, samp_output *output, samp_error *err)
+static samp_status copy_all(struct copier *c, samp_output *output,
+                            const samp_options *options, samp_error *err)
 {
     const samp_block *block;
 
-    choose_header(c, c->reader->options);
+    choose_header(c, options);
     SAMP_TRY(samp_allocated(!c->banner.failed, err));
     if (c->reader->salvage || c->editor)
         samp_output_allow_patches(output);
@@ -219,11 +220,12 @@ samp_status samp_smp_copy(samp_input *input, samp_output *output,
 
     if (!c)
         return samp_no_memory(err);
+    options = samp_options_or_default(options);
     samp_status status = samp_reader_open(input, options, &c->reader, err);
     if (status == SAMP_OK)
-        status = engage_editor(c, editor, err);
+        status = engage_editor(c, editor, options, err);
     if (status == SAMP_OK)
-        status = copy_all(c, output, err);
+        status = copy_all(c, output, options, err);
     samp_writer_close(c->writer);
     samp_reader_close(c->reader);
     free(c->banner.at);
