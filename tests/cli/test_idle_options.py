@@ -88,8 +88,9 @@ class IdleOptions(ToolTest):
                    "--diff SMP": "--top=3 --by=line --sort=total --fail-above=5% "
                                  "--base-symbols=."}
         for report, own in reports.items():
-            for option in ("--top=3 --by=line --sort=total --invert --slices=2 --source=. "
-                           "--unfold --fail-above=5% --base-symbols=.").split():
+            for option in ("--top=3 --by=line --sort=total --invert --slices=2 "
+                           "--source=. --unfold --fail-above=5% "
+                           "--base-symbols=.").split():
                 with self.subTest(report=report, option=option):
                     words = [INPUTS.get(word, word) for word in report.split()]
                     fits = option in own.split()
