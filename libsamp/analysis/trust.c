@@ -3,6 +3,7 @@
 #include "analysis/trust.h"
 
 #include "analysis/failed_runs.h"
+#include "analysis/lost_detail.h"
 #include "base/path.h"
 #include "symbols/build_check.h"
 
@@ -153,5 +154,6 @@ samp_status samp_doubt_find(const struct samp_diff *d, const samp_options *optio
         check_losses(&sides[i]);
         check_symbols(&sides[i]);
     }
-    return check_shared_symbols(&sides[1], err);
+    SAMP_TRY(check_shared_symbols(&sides[1], err));
+    return samp_check_lost_detail(d, options, doubt, err);
 }

@@ -24,6 +24,10 @@ struct samp_run {
     uint64_t lost;    /* samples that the recorder had to drop */
     /* The same as a share of the samples in its file, which needs no unit. */
     uint32_t lost_per_mille;
+    /* What a conversion could not keep of it, or 0: how many frames it had, and the share
+     * of its samples that waited. Runs that were converted together each have the mean.
+     */
+    uint32_t former_frames, former_waiting_per_mille;
     samp_exit_body ending; /* zero if unknown; never SAMP_EXIT_SALVAGED */
     enum samp_run_state state;
     bool has_other_symbols; /* those that named its samples seem to be another build's */

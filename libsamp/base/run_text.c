@@ -54,17 +54,25 @@ static bool is_in_doubt(const struct samp_run *run)
            flags_of(run) & ~(uint32_t)(SAMP_EXIT_HAS_STATUS | SAMP_EXIT_ABRUPT);
 }
 
+static bool has_lost_detail(const struct samp_run *run)
+{
+    return run->former_frames || run->former_waiting_per_mille;
+}
+
 static void write_entry(struct samp_buffer *text, const struct samp_run *run)
 {
     samp_buffer_printf(text, "%016" PRIx64, run->id);
-    if (is_in_doubt(run))
+    if (is_in_doubt(run) || has_lost_detail(run))
         samp_buffer_printf(text, "/%" PRIu32 "/%" PRIu32 "/%" PRIu32, run->ending.status,
                            flags_of(run), run->lost_per_mille);
+    if (has_lost_detail(run))
+        samp_buffer_printf(text, "/%" PRIu32 "/%" PRIu32, run->former_frames,
+                           run->former_waiting_per_mille);
 }
 
 static bool read_entry(struct samp_span text, struct samp_run *run)
 {
-    uint64_t numbers[3] = {0};
+    uint64_t numbers[5] = {0};
 
     if (!samp_span_is_number(samp_span_until(&text, '/'), 16, &run->id))
         return false;
@@ -81,12 +89,15 @@ static bool read_entry(struct samp_span text, struct samp_run *run)
     run->is_salvaged = flags & SAMP_EXIT_SALVAGED;
     run->has_other_symbols = flags & OTHER_SYMBOLS_FLAG;
     run->lost_per_mille = (uint32_t)SAMP_MIN(numbers[2], 1000U);
+    run->former_frames = (uint32_t)numbers[3];
+    run->former_waiting_per_mille = (uint32_t)SAMP_MIN(numbers[4], 1000U);
     return true;
 }
 
 static bool has_id(const struct samp_run *run)
 {
-    return (run->id || is_in_doubt(run)) && run->state != SAMP_RUN_CUT_OFF;
+    return (run->id || is_in_doubt(run) || has_lost_detail(run)) &&
+           run->state != SAMP_RUN_CUT_OFF;
 }
 
 static size_t count_ids(const samp_run_list *runs)
@@ -143,9 +154,12 @@ void samp_run_remark_write(struct samp_buffer *text, const samp_run_list *runs)
 {
     struct samp_run_count count = samp_runs_count(runs);
     bool has_ids = samp_runs_have_ids(runs);
+    const struct samp_run *only = has_ids ? &runs->at[samp_runs_first(runs)] : NULL;
 
-    if (count.all > 1 || has_ids)
-        samp_run_count_write(text, count);
+    /* This remark shows in viewers, so the frames and waits of one run do not earn it. */
+    if (count.all <= 1 && !(has_ids && (only->id || is_in_doubt(only))))
+        return;
+    samp_run_count_write(text, count);
     if (has_ids)
         samp_buffer_char(text, ' ');
     samp_run_ids_write(text, runs);

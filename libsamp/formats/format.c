@@ -1,6 +1,7 @@
 /* The table of formats, and what follows from it. */
 #include "formats/format.h"
 
+#include "analysis/lost_detail.h"
 #include "base/path.h"
 #include "formats/pprof/pprof.h"
 #include "kprf/set.h"
@@ -166,6 +167,23 @@ samp_status samp_identify(samp_input *input, const samp_format **format, samp_er
     return status;
 }
 
+/* What can be read again may be compared, and only a sample file keeps all for that. */
+static samp_status write_with_notes(const samp_profile *p,
+                                    const struct samp_format_row *row,
+                                    samp_output *output, const samp_options *options,
+                                    samp_error *err)
+{
+    samp_profile *view = NULL;
+    samp_status status = row->read && !samp_format_is(row, "smp")
+                             ? samp_note_lost_detail(p, options, &view, err)
+                             : SAMP_OK;
+
+    if (status == SAMP_OK)
+        status = row->write(view ? view : p, output, options, err);
+    samp_profile_free(view);
+    return status;
+}
+
 samp_status samp_export(const samp_profile *p, const struct samp_format_row *row,
                         samp_output *output, const samp_options *options, samp_error *err)
 {
@@ -181,7 +199,7 @@ samp_status samp_export(const samp_profile *p, const struct samp_format_row *row
                      *dropped ? ", " : "", names[i]);
     if (!row->has_calls)
         SAMP_TRY(samp_profile_require_self(p, err));
-    SAMP_TRY(row->write(p, output, options, err));
+    SAMP_TRY(write_with_notes(p, row, output, options, err));
     if (*dropped)
         samp_note(options, p->source, "the %s format has no place for its %s",
                   row->format.name, dropped);

@@ -103,6 +103,31 @@ class Gate(Waiting):
             self.smpdump("--diff", "base.folded",
                          self.game("now.smp", [(30, 20)] * 40)).text.split()))
 
+    def test_a_conversion_is_not_judged_by_what_it_has_lost(self):
+        games = {"base": [(30, 10)] * 40, "faster": [(20, 20)] * 40,
+                 "half": [(60, 20)] * 20}
+        for name, frames in games.items():
+            self.game(f"{name}.smp", frames)
+        for kind, runs in ("pprof", 1), ("kprf", 1), ("folded", 2), ("igprof", 3):
+            for name in games:
+                self.smpmerge(f"--to-{kind}", *[f"{name}.smp"] * runs, "-o", f"{name}.{kind}")
+            for ending in "smp", kind:
+                with self.subTest(kind=kind, ending=ending):
+                    gate = "--fail-above=2", "--diff", f"base.{kind}"
+                    self.smpdump(*gate, f"base.{ending}")
+                    self.assertIn("lost which samples wait", self.smpdump(
+                        *gate, f"faster.{ending}", status=1).errors)
+                    self.assertRegex(self.smpdump(*gate, f"half.{ending}", status=1).errors,
+                                     "lost its frames, which were (20 against 40|40 against 20)")
+
+    def test_a_time_filter_leaves_each_run_its_own_last_mark(self):
+        self.smpmerge(*[self.game("game.smp", [(30, 10)] * 40)] * 3, "-o", "all.smp")
+        for cut in "--from=50ms", "--to=500ms":
+            one, three = (self.table("--frames", "--table=summary", cut, name)[0]
+                          for name in ("game.smp", "all.smp"))
+            self.assertEqual((int(three["frames"]), three["mean_seconds"]),
+                             (3 * int(one["frames"]), one["mean_seconds"]), cut)
+
     def test_what_is_left_of_a_frame(self):
         summary = self.table("--summary", self.game("game.smp", [(30, 10)] * 40))[0]
         self.assertEqual(float(summary["waiting_percent"]), 25)
