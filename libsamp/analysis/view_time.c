@@ -11,8 +11,10 @@ struct window {
     uint64_t origin,
         skipped;    /* the run's `start` and `skipped`, which a time counts by */
     uint64_t shift; /* how much earlier it comes once the gaps before it are closed */
-    size_t next_mark, end_mark; /* the marks to consider */
-    size_t run, end_run;        /* the indexes of its run, or its pool */
+    size_t first_mark, end_mark; /* those of its run */
+    size_t next_mark;            /* the first that is still to be considered */
+    size_t run, end_run;         /* the indexes of its run, or its pool */
+    bool stops_early; /* `to` is where the filter stops, not just where the run ends */
 };
 
 /* In the order of time, without overlaps. */
@@ -89,6 +91,7 @@ static samp_status narrow(const samp_profile *p, const char *from, const char *t
     if (to)
         SAMP_TRY(find_moment(p, to, from != NULL, w, &end, err));
     w->from = SAMP_MIN(SAMP_MAX(w->from, start), w->to);
+    w->stops_early = to && end <= w->to;
     w->to = SAMP_MIN(w->to, end);
     return SAMP_OK;
 }
@@ -101,6 +104,7 @@ static struct window window_of_run(const samp_profile *p, size_t index, size_t f
     struct window w = {.from = runs[index].start,
                        .origin = runs[index].start,
                        .skipped = runs[index].skipped,
+                       .first_mark = first_mark,
                        .next_mark = first_mark,
                        .end_mark = first_mark,
                        .run = index,
@@ -281,15 +285,28 @@ static void move_runs(samp_profile *p, const windows *kept)
     }
 }
 
+/* The last marks of a run can have the time at which the next run starts, so a mark's
+ * place in the list says whose it is. */
+static bool holds_mark(const struct window *w, size_t index, uint64_t time)
+{
+    return index >= w->first_mark && time >= w->from && (time < w->to || !w->stops_early);
+}
+
 /* A run that stays keeps its seam, so that no frame reaches into it from the one before.
  */
 static void keep_events(samp_profile *p, const windows *kept)
 {
     size_t count = 0;
 
-    for (size_t i = 0; i < p->marks.count; i++) {
+    for (size_t i = 0, k = 0; i < p->marks.count; i++) {
         struct samp_mark mark = p->marks.at[i];
-        const struct window *w = window_at(kept, mark.time);
+
+        while (k < kept->count && kept->at[k].end_mark <= i)
+            k++;
+
+        const struct window *w = k < kept->count && holds_mark(&kept->at[k], i, mark.time)
+                                     ? &kept->at[k]
+                                     : NULL;
 
         if (samp_is_seam(&mark) ? p->runs.at[mark.run].state == SAMP_RUN_CUT_OFF : !w)
             continue;
