@@ -71,6 +71,9 @@ static samp_status compare_per_frame(struct samp_frame_diff *fd, struct samp_dif
     for (int side = 0; side < 2 && !fd->includes_rest; side++) {
         SAMP_TRY(samp_profile_copy(profiles[side], &fd->views[side], err));
         SAMP_TRY(samp_filter_to_frames(fd->views[side], &fd->sides[side], err));
+        fd->left_out[side] = (double)(profiles[side]->total - fd->views[side]->total) *
+                             profiles[side]->unit_nanoseconds / 1e9 /
+                             (double)d->runs[side].count;
         profiles[side] = fd->views[side];
     }
     /* The first samp_diff_start() has given its notes already, so this one is
@@ -115,6 +118,19 @@ void samp_frame_diff_put_time(const struct samp_frame_diff *fd, const struct sam
                        period > 0 ? "ms" : d->profiles[1]->facts.unit);
 }
 
+/* Loading that got slower is not gated, but must not go unseen. */
+static void remark_on_left_out(const struct samp_frame_diff *fd, struct samp_buffer *text)
+{
+    const double least = SAMP_MIN(fd->left_out[0], fd->left_out[1]);
+    const double most = SAMP_MAX(fd->left_out[0], fd->left_out[1]);
+
+    if (most - least > SAMP_MAX(0.1 * least, 0.05))
+        samp_buffer_printf(text,
+                           ". The time outside frames is not judged, and went from "
+                           "%.2f s to %.2f s",
+                           fd->left_out[0], fd->left_out[1]);
+}
+
 void samp_frame_diff_remark(const struct samp_frame_diff *fd, struct samp_buffer *text)
 {
     if (fd->figures.count &&
@@ -128,4 +144,5 @@ void samp_frame_diff_remark(const struct samp_frame_diff *fd, struct samp_buffer
     if (fd->includes_rest)
         samp_buffer_text(text, ", including the time outside frames, since the order of "
                                "the samples was not kept");
+    remark_on_left_out(fd, text);
 }

@@ -30,6 +30,7 @@ struct samp_frame_diff {
     /* If time per frame is compared, the frames of one run now; else 0. */
     double per_frame;
     bool includes_rest;     /* time outside the frames, as a side lacks the time order */
+    double left_out[2];     /* or else that time, in seconds per run */
     samp_profile *views[2]; /* the samples in frames */
 };
 

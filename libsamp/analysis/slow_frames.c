@@ -507,10 +507,20 @@ static void find_worst(const struct samp_frames *f, struct samp_slow_frames *out
     }
 }
 
-/* Adds to `heat`, by function. */
-static void weigh_frame(const struct inquiry *q, struct samp_lap frame, uint64_t *heat)
+/* Whether a sample waits, and no filter has taken it out. */
+static bool is_waiting(const struct inquiry *q, size_t sample)
+{
+    uint32_t node = samp_order_node(&q->profile->order, sample);
+
+    return q->nodes[node].weight && samp_node_is_waiting(q->profile, node);
+}
+
+/* Adds to `heat`, by function. Returns the weight that waits. */
+static uint64_t weigh_frame(const struct inquiry *q, struct samp_lap frame,
+                            uint64_t *heat)
 {
     const struct samp_order *order = &q->profile->order;
+    uint64_t waiting = 0;
 
     for (size_t i = 0; i < order->passages.count; i++) {
         struct samp_passage rest = order->passages.at[i];
@@ -523,8 +533,11 @@ static void weigh_frame(const struct inquiry *q, struct samp_lap frame, uint64_t
 
             if (function != SAMP_NONE)
                 heat[function] += piece.weight;
+            else if (is_waiting(q, k))
+                waiting += piece.weight;
         }
     }
+    return waiting;
 }
 
 static void keep_hottest(const uint64_t *heat, size_t count, struct samp_worst_frame *w)
@@ -553,7 +566,8 @@ static bool describe_worst(struct inquiry *q)
 
         if (!heat)
             return false;
-        weigh_frame(q, q->frames->list.at[q->out->worst[i].index], heat);
+        q->out->worst[i].weight =
+            weigh_frame(q, q->frames->list.at[q->out->worst[i].index], heat);
         keep_hottest(heat, count, &q->out->worst[i]);
         free(heat);
     }

@@ -37,7 +37,7 @@ struct samp_suspect {
 
 struct samp_worst_frame {
     uint32_t index;
-    uint64_t weight;
+    uint64_t weight; /* with its waiting, which is never among the hot */
     struct {
         uint64_t weight; /* 0 if there are no more */
         uint32_t function;

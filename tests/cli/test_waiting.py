@@ -78,10 +78,12 @@ class Gate(Waiting):
             for row in self.top(RECORDINGS[0], "--by=address")
             if row["function"] == "work_and_wait" and int(row["self"]) > 3}
 
-    def game(self, name, frames):
+    def game(self, name, frames, loading=0):
         run = smpfile.Builder()
         run.blocks = smpfile.read(RECORDINGS[0]).of_kind(smpfile.MAIN_LOAD,
                                                          smpfile.ADDR_MAP)
+        if loading:
+            run.samples([self.at["0"]] * loading)
         for work, wait in frames:
             run.mark(run.ticks, "frame")
             run.samples([self.at["0"]] * work + [self.at["1"]] * wait)
@@ -133,6 +135,18 @@ class Gate(Waiting):
         self.assertEqual(float(summary["waiting_percent"]), 25)
         self.assertAlmostEqual(float(summary["waiting_frame_seconds"]),
                                10 * float(summary["rate_seconds"]), 5)
+
+    def test_the_shares_of_a_worst_frame_count_its_waiting(self):
+        path = self.game("game.smp", [(10, 10)] * 30 + [(10, 30)])
+        worst = self.table("--frames", "--table=worst", path)[0]
+        self.assertEqual(float(worst["hot_percent"]), 25)
+
+    def test_loading_that_is_left_out_is_mentioned(self):
+        base = self.game("base.smp", [(30, 10)] * 40)
+        text = self.smpdump("--diff", base, self.game("now.smp", [(30, 10)] * 41, 1024)).text
+        self.assertRegex(text, r"outside frames is not judged, and went from 0.00 s to 1.0")
+        text = self.smpdump("--diff", base, self.game("now.smp", [(30, 10)] * 41, 9)).text
+        self.assertNotIn("outside frames", text)
 
     def test_it_is_no_cause_of_slow_frames(self):
         path = self.game("game.smp", ([(10, 10)] * 9 + [(10, 50)]) * 4)
