@@ -112,15 +112,17 @@ class Gate(Waiting):
             self.game(f"{name}.smp", frames)
         for kind, runs in ("pprof", 1), ("kprf", 1), ("folded", 2), ("igprof", 3):
             for name in games:
-                self.smpmerge(f"--to-{kind}", *[f"{name}.smp"] * runs, "-o", f"{name}.{kind}")
+                self.smpmerge(f"--to-{kind}", *[f"{name}.smp"] * runs,
+                              "-o", f"{name}.{kind}")
             for ending in "smp", kind:
                 with self.subTest(kind=kind, ending=ending):
                     gate = "--fail-above=2", "--diff", f"base.{kind}"
                     self.smpdump(*gate, f"base.{ending}")
                     self.assertIn("lost which samples wait", self.smpdump(
                         *gate, f"faster.{ending}", status=1).errors)
-                    self.assertRegex(self.smpdump(*gate, f"half.{ending}", status=1).errors,
-                                     "lost its frames, which were (20 against 40|40 against 20)")
+                    self.assertRegex(
+                        self.smpdump(*gate, f"half.{ending}", status=1).errors,
+                        "lost its frames, which were (20 against 40|40 against 20)")
 
     def test_a_time_filter_leaves_each_run_its_own_last_mark(self):
         self.smpmerge(*[self.game("game.smp", [(30, 10)] * 40)] * 3, "-o", "all.smp")
@@ -143,8 +145,9 @@ class Gate(Waiting):
 
     def test_loading_that_is_left_out_is_mentioned(self):
         base = self.game("base.smp", [(30, 10)] * 40)
-        text = self.smpdump("--diff", base, self.game("now.smp", [(30, 10)] * 41, 1024)).text
-        self.assertRegex(text, r"outside frames is not judged, and went from 0.00 s to 1.0")
+        now = self.game("now.smp", [(30, 10)] * 41, 1024)
+        self.assertIn("outside frames is not judged, and went from 0.00 s to 1.0",
+                      self.smpdump("--diff", base, now).text)
         text = self.smpdump("--diff", base, self.game("now.smp", [(30, 10)] * 41, 9)).text
         self.assertNotIn("outside frames", text)
 
