@@ -197,8 +197,10 @@ static void translate_literal(struct translator *t)
     if (byte >= ASCII) {
         /* In a group, so that a repetition takes the whole character. */
         samp_buffer_printf(t->out, "(%c", byte);
-        for (; (samp_span_char(t->rest, 0) & 0xC0) == 0x80; t->cost.items++)
+        while ((samp_span_char(t->rest, 0) & 0xC0) == 0x80) {
             samp_buffer_char(t->out, (char)take_byte(t));
+            t->cost.items++;
+        }
         samp_buffer_char(t->out, ')');
         t->is_malformed |= t->ignores_case;
     } else if (t->ignores_case && lower >= 'a' && lower <= 'z') {
@@ -233,6 +235,7 @@ static bool translate_anchor(struct translator *t)
     return true;
 }
 
+// NOLINTBEGIN(misc-no-recursion): SAMP_MAX_PATTERN_DEPTH bounds it
 static void translate_alternatives(struct translator *t);
 
 /* What follows a "(". */
@@ -366,6 +369,7 @@ static void translate_alternatives(struct translator *t)
     if (has_several && t->depth)
         count_choice(t);
 }
+// NOLINTEND(misc-no-recursion)
 
 samp_status samp_re2_to_posix(struct samp_span pattern, struct samp_buffer *posix)
 {
