@@ -1,4 +1,5 @@
-/* Where rates differ, the sum is kept in nanoseconds, so that rounding happens once. */
+/* Adding one profile to a sum. Where timer rates differ, the sum is kept in nanoseconds,
+ * so that it is rounded only once. */
 #include "analysis/sum.h"
 
 #include "analysis/resample.h"
@@ -201,7 +202,8 @@ static uint32_t find_namesake(const struct samp_sum *s, const struct samp_functi
                                                                          : SAMP_NONE;
 }
 
-/* Without time stamps, another build shows only in a function that has moved. */
+/* Whether a function is at another address than its namesake in the sum. Without time
+ * stamps, that is the only sign of another build. */
 static bool has_moved(const struct samp_sum *s, uint32_t index, bool has_stamp)
 {
     const samp_profile *sum = s->profile;
@@ -223,7 +225,8 @@ static samp_status add_function(struct samp_sum *s, const samp_profile *p, size_
 {
     samp_profile *sum = s->profile;
     const struct samp_function *f = &p->shared.functions.at[index];
-    /* Overloading depends on the profile, but a mangled name does not. */
+    /* A mangled name is kept to tell overloads apart. The shown name cannot serve, since
+     * it has parameters only in profiles that hold several overloads. */
     bool keeps_raw = s->by_links || samp_span_starts(samp_span_of(f->raw_name), "_Z");
     struct samp_function copy = {
         own(sum, f->name),    own(sum, keeps_raw ? f->raw_name : f->name),
@@ -411,7 +414,8 @@ samp_status samp_sum_add(struct samp_sum *s, samp_profile *p, samp_input *input,
     SAMP_TRY(samp_blame(match_units(s, p, err), source, err));
     adopt_properties(s, p);
     s->by_links &= s->count || p->has_links;
-    /* Such a file's time stamps only tie it to its map. */
+    /* A profile that brings its own names has made-up time stamps, which only tie it to
+     * its sidecar map. They must not be taken for those of a build. */
     for (size_t i = 0; p->embeds_names && i < p->shared.images.count; i++)
         p->shared.images.at[i].time_stamp = 0;
     to.images = samp_zeroed(p->shared.images.count + p->shared.functions.count +

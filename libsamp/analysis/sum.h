@@ -9,8 +9,9 @@
 struct samp_sum {
     samp_profile *profile; /* starts empty */
     const samp_options *options;
-    /* Functions are matched by their place in the image, and keep it. Otherwise they are
-     * matched by image, module and name; so too if the first profile has no links. */
+    /* Functions are matched by their link addresses, and keep them. Otherwise they are
+     * matched by image, module and name; so too if the first profile has no link
+     * addresses. */
     bool by_links;
 
     /* A later profile has no links, or those of another build. The sum is then useless,

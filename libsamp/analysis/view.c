@@ -96,7 +96,8 @@ static samp_status choose_image(struct filter *f, struct samp_span wanted,
     return any ? SAMP_OK : fail_unmatched(f, "image", wanted, err);
 }
 
-/* Ignoring what is not there leaves a true result, so that is always tolerated. */
+/* Flags the functions that match the pattern. A pattern of "ignore" that matches nothing
+ * is never an error, since the result is still right. */
 static samp_status choose_functions(struct filter *f, const char *pattern, bool *chosen,
                                     samp_error *err)
 {
@@ -132,7 +133,8 @@ static unsigned state_of_function(const struct filter *f, uint32_t function)
            (f->ignored[function] ? EXCLUDED : 0U);
 }
 
-/* Samples in the log share nodes whatever their callers, so they go one by one. */
+/* Filters the samples in the log of callers. They share nodes whatever their callers are,
+ * so each has to be judged and dropped by itself. */
 static bool drop_logged_samples(struct filter *f)
 {
     samp_profile *p = f->profile;
@@ -216,7 +218,8 @@ static samp_status apply(struct filter *f, samp_error *err)
     if (f->options->focus.count || f->options->ignore.count)
         SAMP_TRY(samp_allocated(drop_logged_samples(f), err));
     drop_stacks(f);
-    /* First, while the marks of the frames at both ends are still there. */
+    /* Frames are filtered before time, while the marks of the first and last frame are
+     * still there. */
     if (f->options->slower_than)
         SAMP_TRY(samp_filter_frames(p, f->options, err));
     if (f->options->from || f->options->to)
@@ -258,8 +261,9 @@ unsigned samp_filter_needs(const samp_options *options)
     return samp_options_filter(options) ? SAMP_NEED_STACKS : 0;
 }
 
-/* The same options often serve both for reading and for a report. A second time, a filter
- * would miss the marks and functions that it took out itself. */
+/* The filters that a profile has not been through yet. The same options often serve both
+ * for reading and for a report, and a filter that ran twice would fail to find the marks
+ * and functions that it took out itself. */
 struct novelty {
     samp_options options; /* without the filters that the profile has been through */
     uint64_t hashes[7];   /* of the others */
@@ -279,7 +283,8 @@ static bool is_new(const samp_profile *p, char kind, const char *const *values,
         if (p->filters.at[i] == hash)
             return false;
     n->hashes[n->count] = hash;
-    n->count += count > 0;
+    if (count)
+        n->count++;
     return true;
 }
 

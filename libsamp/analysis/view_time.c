@@ -54,7 +54,8 @@ static size_t find_mark(const samp_profile *p, const char *text, const struct wi
     return samp_marks_find(p, text, w->next_mark, w->end_mark, true);
 }
 
-/* Moves the window's `next_mark` to the first after this moment. */
+/* Finds the time that `text` stands for, as a mark or as a duration. Moves the window's
+ * `next_mark` past that time. */
 static samp_status find_moment(const samp_profile *p, const char *text, bool follows_from,
                                struct window *w, uint64_t *time, samp_error *err)
 {
@@ -96,8 +97,8 @@ static samp_status narrow(const samp_profile *p, const char *from, const char *t
     return SAMP_OK;
 }
 
-/* That of the run at `index` and the rest of its pool. Its marks start at `first_mark`,
- * and end with the next seam. */
+/* The window of the run at `index` and the rest of its pool. Its marks start at
+ * `first_mark`, and end with the next seam. */
 static struct window window_of_run(const samp_profile *p, size_t index, size_t first_mark)
 {
     const struct samp_run *runs = p->runs.at;
@@ -115,8 +116,10 @@ static struct window window_of_run(const samp_profile *p, size_t index, size_t f
     w.to = w.end_run < p->runs.count ? runs[w.end_run].start : UINT64_MAX;
     while (w.end_mark < p->marks.count && p->marks.at[w.end_mark].run <= index)
         w.end_mark++;
-    /* The name of a file must not pass for a mark of its run. */
-    w.next_mark += w.next_mark < w.end_mark && samp_is_seam(&p->marks.at[w.next_mark]);
+    /* The run's own seam is skipped: its text is a file's name, which must not be matched
+     * as a mark of the program. */
+    if (w.next_mark < w.end_mark && samp_is_seam(&p->marks.at[w.next_mark]))
+        w.next_mark++;
     return w;
 }
 
@@ -195,7 +198,8 @@ static void close_gaps(const samp_profile *p, windows *kept)
     }
 }
 
-/* As they were read, samples weigh 1 each. */
+/* Takes the samples' weights off their stacks. Each weighs 1, as it did when it was
+ * read. */
 static void drop_samples(samp_profile *p, struct samp_passage piece)
 {
     struct samp_node *nodes = p->stacks.nodes.at;
@@ -203,9 +207,11 @@ static void drop_samples(samp_profile *p, struct samp_passage piece)
     for (size_t i = piece.first; i < piece.first + piece.count; i++) {
         uint64_t *weight = &nodes[samp_order_node(&p->order, i)].weight;
 
-        /* Another filter may have taken the whole stack. */
-        p->total -= *weight > 0;
-        *weight -= *weight > 0;
+        /* The weight is 0 already if another filter has taken out the whole stack. */
+        if (*weight) {
+            p->total--;
+            --*weight;
+        }
         samp_order_drop(&p->order, i);
     }
 }

@@ -32,14 +32,16 @@ struct samp_old_file {
     bool out_of_memory;
 };
 
-/* Then it is a merge, and no conversion of the input, nor of that before it grew. */
+/* Whether the old file holds more runs than what is to be written. It is then the result
+ * of a merge, and not an earlier conversion of this input, so it must not be replaced. */
 static inline bool samp_has_more_runs(const struct samp_old_file *file,
                                       struct samp_run_count runs)
 {
     return runs.all > (file->profile ? samp_profile_runs(file->profile).all : 1);
 }
 
-/* Whether it has what only our writer puts there; in doubt, no. */
+/* Whether the old file has something that only this library's writer puts there. In
+ * doubt the answer is no, so that nobody else's file is replaced. */
 typedef bool samp_is_own_fn(struct samp_old_file *file);
 
 /* What a format can do in its own terms, which loses nothing on the way through a

@@ -1,4 +1,5 @@
-/* Sparing the files that we did not write. */
+/* Deciding whether an output with a default name may replace an existing file. Only an
+ * empty file or an earlier conversion may go. */
 #include "jobs/job.h"
 
 static samp_status examine(struct samp_old_file *old,

@@ -25,8 +25,8 @@ static uint32_t hash_text(uint32_t hash, struct samp_span text)
     return (uint32_t)crc32(hash, (const Bytef *)text.at, (uInt)text.size);
 }
 
-/* Of the way from `folder` to the file, which stays the same when both are moved or
- * copied together, or when the file is compressed. Both paths are absolute. */
+/* A hash of the relative path from `folder` to the file. It stays the same when both are
+ * moved or copied together, or when the file is compressed. Both paths are absolute. */
 static uint32_t hash_way(const char *folder, const char *path)
 {
     size_t shared = 0;
@@ -42,8 +42,8 @@ static uint32_t hash_way(const char *folder, const char *path)
     return hash_text(hash, samp_without_gz(samp_span_of(path + shared)));
 }
 
-/* The start of a profile has its totals or its first samples, which is enough to tell it
- * from the next one under the same name. */
+/* Makes an input's id from its path and its first bytes. Those hold its totals or its
+ * first samples, which is enough to tell it from a later profile of the same name. */
 static samp_status identify(samp_input *input, const char *folder,
                             const samp_options *options, uint64_t *id, samp_error *err)
 {
@@ -199,8 +199,9 @@ static samp_status check_input(struct holdings *h, samp_input *input, uint64_t i
     return is_held ? refuse(h, what, err) : SAMP_OK;
 }
 
-/* In other formats than sample files, a sum without ids shows only by its total that it
- * is that of the other inputs, or of the first of them. */
+/* Whether the output is the sum of the inputs that were seen so far. This is for sums
+ * without ids in formats other than sample files, where equal totals are the only
+ * sign. */
 static bool is_sum_so_far(const struct holdings *h)
 {
     double total = total_of(h->profile);

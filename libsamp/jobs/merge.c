@@ -56,7 +56,8 @@ static struct samp_found_program program_of(const samp_profile *profile, const c
     return found;
 }
 
-/* Reading the input as a report would both finds its program and judges it. */
+/* Finds an input's executable by reading the input as a report would, which also checks
+ * that it is the build that ran. */
 static samp_status find_program(samp_input *input, const char *path,
                                 const samp_options *options,
                                 struct samp_found_program *found, samp_error *err)

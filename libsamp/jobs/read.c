@@ -6,7 +6,8 @@
 #include "jobs/job.h"
 #include "report/sheet.h"
 
-/* A rate is for a profile that counts time, and does not say how long its unit is. */
+/* Applies the option "tick-rate", but only to a profile that counts time and does not say
+ * how long its unit is. */
 static void apply_tick_rate(samp_profile *p, const samp_options *options)
 {
     if (p->unit_nanoseconds == 0 && samp_unit_is_time(p->unit) &&
@@ -44,7 +45,7 @@ static void warn_of_wrong_base(const samp_profile *p, const samp_options *option
                   program->name);
 }
 
-/* A file that says nothing of runs is one. */
+/* Completes the list of runs. A file that says nothing of runs counts as one run. */
 static samp_status settle_runs(samp_profile *p, samp_error *err)
 {
     struct samp_run_count one = {1, !p->total && !p->measured.calls.count};
@@ -120,7 +121,8 @@ samp_status samp_profile_read(samp_input *input, const samp_options *options,
     return samp_read_for(input, needs | SAMP_NEED_RUNS, options, out, err);
 }
 
-/* Beyond those of its rows. Totals need the stacks in order to leave any samples out. */
+/* What a comparison needs beyond what its rows need. If it sorts by total, it needs the
+ * stacks, since otherwise no samples could be taken out of the totals. */
 static unsigned needs_of_comparison(const samp_options *options)
 {
     return SAMP_NEED_RUNS | SAMP_NEED_FRAMES |

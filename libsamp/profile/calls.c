@@ -1,4 +1,4 @@
-/* Following runs on the stack. */
+/* Estimating calls by following each thread's stack from sample to sample. */
 #include "profile/calls.h"
 
 #include "base/number.h"
@@ -242,7 +242,8 @@ samp_status samp_calls_add_flat(struct samp_call_tracker *t, uint32_t first,
     return SAMP_OK;
 }
 
-/* What a function weighs beyond its counted calls is calls of one sample each. */
+/* Counts the calls that follow_flat() has skipped: whatever a function weighs beyond its
+ * counted calls was calls of one sample each. */
 static bool add_single_samples(samp_profile *p)
 {
     uint64_t *weights = samp_zeroed(p->shared.functions.count, sizeof *weights);

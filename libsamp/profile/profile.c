@@ -15,7 +15,7 @@ static const char *or_empty(const samp_profile *p, const char *text)
     return text ? text : p->empty;
 }
 
-static uint64_t link_key(struct samp_link link)
+static uint64_t pack_link(struct samp_link link)
 {
     return samp_pair_key((uint32_t)link.section << 16 | link.segment, link.offset);
 }
@@ -25,20 +25,21 @@ static uint64_t combine(uint64_t key, uint64_t more)
     return (key ^ key >> 31) * 0xD6E8FEB86659FD93U + more;
 }
 
-/* Texts are interned, so these never need to look at them. */
+/* Texts are interned, so the comparisons below need only compare pointers. */
 static bool is_same_function(const void *left, const void *right)
 {
     const struct samp_function *a = left;
     const struct samp_function *b = right;
 
     return a->raw_name == b->raw_name && a->module == b->module && a->image == b->image &&
-           link_key(a->entry) == link_key(b->entry);
+           pack_link(a->entry) == pack_link(b->entry);
 }
 
-/* A place in an image is the same place wherever the image was loaded. */
-static uint64_t whereabouts(const struct samp_location *location)
+/* What identifies a location: its link address, which is the same wherever the image was
+ * loaded, or failing that its run-time address. */
+static uint64_t identifying_address(const struct samp_location *location)
 {
-    return link_key(location->link) ? link_key(location->link) : location->address;
+    return pack_link(location->link) ? pack_link(location->link) : location->address;
 }
 
 static bool is_same_location(const void *left, const void *right)
@@ -47,14 +48,15 @@ static bool is_same_location(const void *left, const void *right)
     const struct samp_location *b = right;
 
     return a->function == b->function && a->line == b->line && a->file == b->file &&
-           whereabouts(a) == whereabouts(b) && a->is_waiting == b->is_waiting;
+           identifying_address(a) == identifying_address(b) &&
+           a->is_waiting == b->is_waiting;
 }
 
 static uint64_t location_key(const struct samp_location *location)
 {
     return combine(combine(samp_pair_key(location->function, location->line),
                            (uintptr_t)location->file),
-                   whereabouts(location));
+                   identifying_address(location));
 }
 
 static uint64_t bytes_of(const samp_profile *p)
@@ -122,7 +124,7 @@ samp_status samp_profile_function(samp_profile *p, struct samp_function function
     uint64_t key =
         combine(combine(combine((uintptr_t)function.raw_name, (uintptr_t)function.module),
                         function.image),
-                link_key(function.entry));
+                pack_link(function.entry));
 
     *index = samp_index_add(&p->shared.function_index, key, p->shared.functions.at,
                             p->shared.functions.count, sizeof function, &function,
@@ -313,7 +315,8 @@ static int by_time(const void *left, const void *right)
                               : SAMP_ORDER(a->number, b->number);
 }
 
-/* They nearly always are in order already, and a game can have millions. */
+/* Sorts the marks by time. A game can have millions, nearly always in order already, so
+ * that is checked first. */
 static void sort_marks(samp_profile *p)
 {
     size_t i = 1;

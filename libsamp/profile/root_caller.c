@@ -1,5 +1,6 @@
-/* A parent has to come before its children in the tree, so each leaf is made anew under
- * the caller, and whatever refers to the old one is pointed at the new. */
+/* Putting a caller above the samples of a flat profile. A parent has to come before its
+ * children in the tree, so each leaf is made anew under the caller, and whatever refers
+ * to the old leaf is pointed at the new one. */
 #include "profile/root_caller.h"
 
 static samp_status move_leaves(samp_profile *p, uint32_t location, uint32_t *moved,

@@ -23,8 +23,8 @@ static bool add(struct samp_portions *p, uint64_t run, uint32_t node)
     return SAMP_PUSH(&p->list, ((struct samp_portion){run, node, 1}));
 }
 
-/* Threads are written block by block, so a sample may come after a seam that it precedes.
- */
+/* Each sample's run is found by its time. Threads are written block by block, so a sample
+ * can be read after the start of a later run. */
 bool samp_portions_add(struct samp_portions *p, const samp_run_list *runs, uint64_t time,
                        const uint32_t *nodes, size_t count)
 {

@@ -44,7 +44,7 @@ static inline bool samp_is_logged(const struct samp_stack_log *log, size_t node)
     return node < log->is_logged.count && log->is_logged.at[node];
 }
 
-/* A place in the log. A zeroed one is at its start. */
+/* A position in the log. A zeroed one is at its start. */
 struct samp_log_entry {
     size_t next_word;
     uint32_t end_sample, node;

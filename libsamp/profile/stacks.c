@@ -1,4 +1,5 @@
-/* Each stack costs only as much as it differs from the one before. */
+/* Going through a profile's stacks. Each takes time only for the frames in which it
+ * differs from the one before. */
 #include "profile/stacks.h"
 
 bool samp_stacks_start(struct samp_stacks *s, const samp_profile *p)

@@ -73,7 +73,8 @@ samp_status samp_tree_descend(struct samp_tree *tree, uint32_t *node, uint32_t i
 samp_status samp_tree_add_apart(struct samp_tree *tree, uint32_t *node, uint32_t item,
                                 samp_error *err)
 {
-    /* An ordinary child comes first, since the node right behind a parent is found. */
+    /* An ordinary child is made first. Otherwise the new node could lie right behind its
+     * parent, where child() would find it. */
     *node = child(tree, *node, item) == SAMP_NONE ? SAMP_NONE : append(tree, *node, item);
     return *node != SAMP_NONE ? SAMP_OK : fail_to_grow(tree, err);
 }
