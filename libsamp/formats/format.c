@@ -23,7 +23,8 @@ static const struct samp_format_row rows[] = {
      .write = samp_export_smp,
      .needs = SAMP_NEED_EVERYTHING | SAMP_NEED_ORDER,
      .keeps = SAMP_KEEPS_STACKS | SAMP_KEEPS_THREADS | SAMP_KEEPS_MARKS,
-     .native = &samp_smp_native_jobs, .parts_runs_by_order = true},
+     .native = &samp_smp_native_jobs, .parts_runs_by_order = true,
+     .keeps_detail = true},
     {{"prf", ".prf", "Watcom instrumented profile (-et, -etp)",
       .can_read = true, .content = SAMP_CONTENT_FUNCTIONS},
      .recognise = samp_prf_recognise, .read = samp_import_prf,
@@ -174,7 +175,7 @@ static samp_status write_with_notes(const samp_profile *p,
                                     samp_error *err)
 {
     samp_profile *view = NULL;
-    samp_status status = row->read && !samp_format_is(row, "smp")
+    samp_status status = row->read && !row->keeps_detail
                              ? samp_note_lost_detail(p, options, &view, err)
                              : SAMP_OK;
 

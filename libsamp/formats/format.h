@@ -74,6 +74,7 @@ struct samp_format_row {
     const struct samp_native_jobs *native; /* or NULL */
     bool has_calls; /* its files count calls, so only a data set can hold their sum */
     bool parts_runs_by_order; /* its writer keeps runs apart only in a time order */
+    bool keeps_detail;        /* its writer keeps all that a later comparison needs */
 };
 
 enum {
