@@ -18,7 +18,7 @@
  * set in every frame. */
 size_t samp_many_marks(const samp_profile *profile);
 
-/* One frame; a `samp_frame` is one of a stack. Times are in units of weight. */
+/* One frame of a game. Times are in units of weight. */
 struct samp_lap {
     uint64_t start, length;
 };

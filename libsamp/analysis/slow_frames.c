@@ -28,7 +28,7 @@ enum frame_kind {
     IN_TYPICAL_FRAME
 };
 
-struct inquiry {
+struct slow_analysis {
     const samp_profile *profile;
     const struct samp_frames *frames;
     struct samp_slow_frames *out;
@@ -76,11 +76,11 @@ static void free_pairs(struct pairs *pairs)
     samp_hash_free(&pairs->index);
 }
 
-static uint32_t function_at(const struct inquiry *q, size_t node)
+static uint32_t function_at(const struct slow_analysis *a, size_t node)
 {
-    return q->nodes[node].parent == SAMP_NONE
+    return a->nodes[node].parent == SAMP_NONE
                ? SAMP_NONE
-               : q->profile->shared.function_of.at[q->nodes[node].item];
+               : a->profile->shared.function_of.at[a->nodes[node].item];
 }
 
 static double per_frame(double weight, size_t frames)
@@ -94,88 +94,88 @@ static struct samp_contrast means(const struct samp_frames *f, struct samp_contr
                                   per_frame(sums.typical, f->list.count - f->slow_count)};
 }
 
-static void weigh_nodes(struct inquiry *q)
+static void weigh_nodes(struct slow_analysis *a)
 {
-    const struct samp_order *order = &q->profile->order;
+    const struct samp_order *order = &a->profile->order;
     uint32_t frame = SAMP_NONE;
 
     for (size_t i = 0; i < order->passages.count; i++) {
         for (struct samp_passage rest = order->passages.at[i]; rest.count;) {
-            struct samp_passage piece = samp_frames_cut(q->frames, &rest, &frame);
+            struct samp_passage piece = samp_frames_cut(a->frames, &rest, &frame);
 
             if (frame == SAMP_NONE)
                 continue;
-            bool is_slow = samp_frame_is_slow(q->frames, frame);
+            bool is_slow = samp_frame_is_slow(a->frames, frame);
             for (size_t k = piece.first; k < piece.first + piece.count; k++) {
-                struct samp_contrast *w = &q->weights[samp_order_node(order, k)];
+                struct samp_contrast *w = &a->weights[samp_order_node(order, k)];
 
                 *(is_slow ? &w->slow : &w->typical) += (double)piece.weight;
-                if (k < q->profile->shared.log.end_sample)
-                    q->frame_kinds[k] = is_slow ? IN_SLOW_FRAME : IN_TYPICAL_FRAME;
+                if (k < a->profile->shared.log.end_sample)
+                    a->frame_kinds[k] = is_slow ? IN_SLOW_FRAME : IN_TYPICAL_FRAME;
             }
         }
     }
     /* A filter takes out a stack by its weight, and leaves its samples in the order.
      * Waiting follows from the length of a frame, and is no cause of it. */
-    for (size_t i = 0; i < q->node_count; i++)
-        q->weights[i] = q->nodes[i].weight && !samp_node_is_waiting(q->profile, i)
-                            ? means(q->frames, q->weights[i])
+    for (size_t i = 0; i < a->node_count; i++)
+        a->weights[i] = a->nodes[i].weight && !samp_node_is_waiting(a->profile, i)
+                            ? means(a->frames, a->weights[i])
                             : (struct samp_contrast){0, 0};
 }
 
 /* Zeroes the weights of idle threads, which samplers record at each tick like any other.
  * The thread that sets the frame marks is never left out; if it has no samples, no thread
  * is. */
-static bool leave_out_idle_threads(struct inquiry *q)
+static bool leave_out_idle_threads(struct slow_analysis *a)
 {
-    const samp_profile *p = q->profile;
-    const struct samp_frames *f = q->frames;
+    const samp_profile *p = a->profile;
+    const struct samp_frames *f = a->frames;
     const struct samp_contrast length =
         means(f, (struct samp_contrast){(double)f->slow_length,
                                         (double)(f->length - f->slow_length)});
     uint32_t marking = samp_hash_get(&p->shared.thread_by_id, f->thread_id);
-    uint32_t *thread_of = q->thread_of;
+    uint32_t *thread_of = a->thread_of;
     bool marking_has_samples = false;
 
-    for (size_t i = 0; i < q->node_count; i++) {
-        thread_of[i] = q->nodes[i].parent == SAMP_NONE ? q->nodes[i].item
-                                                       : thread_of[q->nodes[i].parent];
-        marking_has_samples |= thread_of[i] == marking && !is_empty(q->weights[i]);
+    for (size_t i = 0; i < a->node_count; i++) {
+        thread_of[i] = a->nodes[i].parent == SAMP_NONE ? a->nodes[i].item
+                                                       : thread_of[a->nodes[i].parent];
+        marking_has_samples |= thread_of[i] == marking && !is_empty(a->weights[i]);
         if (thread_of[i] != marking &&
-            !add_pair(&q->by_thread, thread_of[i], function_at(q, i), q->weights[i]))
+            !add_pair(&a->by_thread, thread_of[i], function_at(a, i), a->weights[i]))
             return false;
     }
-    for (size_t i = 0; marking_has_samples && i < q->by_thread.list.count; i++) {
-        const struct pair *use = &q->by_thread.list.at[i];
+    for (size_t i = 0; marking_has_samples && i < a->by_thread.list.count; i++) {
+        const struct pair *use = &a->by_thread.list.at[i];
 
         if (use->weight.slow >= IDLE_SHARE * length.slow &&
             use->weight.typical >= IDLE_SHARE * length.typical) {
-            q->is_idle[use->first] = true;
-            q->out->idle_threads++;
+            a->is_idle[use->first] = true;
+            a->out->idle_threads++;
         }
     }
-    for (size_t i = 0; i < q->node_count; i++)
-        if (q->is_idle[thread_of[i]])
-            q->weights[i] = (struct samp_contrast){0, 0};
+    for (size_t i = 0; i < a->node_count; i++)
+        if (a->is_idle[thread_of[i]])
+            a->weights[i] = (struct samp_contrast){0, 0};
     return true;
 }
 
 /* A logged sample as one of those in slow or typical frames, or as none. */
-static struct samp_contrast count_of(const struct inquiry *q,
+static struct samp_contrast count_of(const struct slow_analysis *a,
                                      const struct samp_stacks *logged)
 {
     const uint8_t kind =
-        is_empty(q->weights[logged->node]) ? IN_NO_FRAME : q->frame_kinds[logged->sample];
+        is_empty(a->weights[logged->node]) ? IN_NO_FRAME : a->frame_kinds[logged->sample];
 
     return (struct samp_contrast){kind == IN_SLOW_FRAME, kind == IN_TYPICAL_FRAME};
 }
 
-static bool add_call(struct inquiry *q, uint32_t caller, uint32_t callee,
+static bool add_call(struct slow_analysis *a, uint32_t caller, uint32_t callee,
                      struct samp_contrast below)
 {
     return caller == SAMP_NONE || caller == callee ||
-           (add_pair(&q->calls, caller, callee, below) &&
-            add_pair(&q->calls, SAMP_NONE, callee, below));
+           (add_pair(&a->calls, caller, callee, below) &&
+            add_pair(&a->calls, SAMP_NONE, callee, below));
 }
 
 /* A level of the current stack from the log. */
@@ -186,12 +186,12 @@ struct level {
 
 /* Does what weigh_calls() does for the samples in the log of callers. A call's weight is
  * the number of samples that were counted between its entering and leaving the stack. */
-static bool weigh_logged_calls(struct inquiry *q)
+static bool weigh_logged_calls(struct slow_analysis *a)
 {
     struct level *levels = calloc(SAMP_WALK_ROOM, sizeof *levels);
     struct samp_contrast count = {0, 0};
     struct samp_stacks stacks;
-    bool good = samp_stacks_start(&stacks, q->profile) && levels;
+    bool good = samp_stacks_start(&stacks, a->profile) && levels;
     size_t depth = 0;
 
     for (bool more = true; good && more;) {
@@ -201,13 +201,13 @@ static bool weigh_logged_calls(struct inquiry *q)
             const struct samp_contrast below = {count.slow - left->before.slow,
                                                 count.typical - left->before.typical};
 
-            good = depth == 1 || add_call(q, left[-1].function, left->function,
-                                          means(q->frames, below));
+            good = depth == 1 || add_call(a, left[-1].function, left->function,
+                                          means(a->frames, below));
         }
         for (; more && depth < stacks.depth; depth++)
             levels[depth] = (struct level){samp_stacks_function(&stacks, depth), count};
         if (more)
-            add(&count, count_of(q, &stacks));
+            add(&count, count_of(a, &stacks));
     }
     samp_stacks_free(&stacks);
     free(levels);
@@ -216,23 +216,23 @@ static bool weigh_logged_calls(struct inquiry *q)
 
 /* The weight below each call from one function to another, and under SAMP_NONE as the
  * caller, below all calls of a function. *extra is that of all samples. */
-static bool weigh_calls(struct inquiry *q, double *extra)
+static bool weigh_calls(struct slow_analysis *a, double *extra)
 {
-    struct samp_contrast *below = samp_zeroed(q->node_count, sizeof *below);
+    struct samp_contrast *below = samp_zeroed(a->node_count, sizeof *below);
     bool good = below != NULL;
 
-    for (size_t i = q->node_count; good && i-- > 0;) {
-        uint32_t parent = q->nodes[i].parent;
+    for (size_t i = a->node_count; good && i-- > 0;) {
+        uint32_t parent = a->nodes[i].parent;
 
         if (parent == SAMP_NONE)
             continue;
-        *extra += samp_extra(q->weights[i]);
-        add(&below[i], q->weights[i]);
+        *extra += samp_extra(a->weights[i]);
+        add(&below[i], a->weights[i]);
         add(&below[parent], below[i]);
-        good = add_call(q, function_at(q, parent), function_at(q, i), below[i]);
+        good = add_call(a, function_at(a, parent), function_at(a, i), below[i]);
     }
     free(below);
-    return good && weigh_logged_calls(q);
+    return good && weigh_logged_calls(a);
 }
 
 /* Less than this much of `extra` may be chance. The median keeps one very long frame from
@@ -243,18 +243,18 @@ static double notable_part(const struct samp_frames *f, double extra)
 }
 
 /* Whether this call is what slow frames add to a function that others call anyway. */
-static bool is_new_use(const struct inquiry *q, uint32_t caller, uint32_t callee,
+static bool is_new_use(const struct slow_analysis *a, uint32_t caller, uint32_t callee,
                        double all_extra)
 {
-    uint32_t call = samp_hash_get(&q->calls.index, samp_pair_key(caller, callee));
-    uint32_t all = samp_hash_get(&q->calls.index, samp_pair_key(SAMP_NONE, callee));
+    uint32_t call = samp_hash_get(&a->calls.index, samp_pair_key(caller, callee));
+    uint32_t all = samp_hash_get(&a->calls.index, samp_pair_key(SAMP_NONE, callee));
 
     if (call == SAMP_NONE)
         return false;
-    struct samp_contrast weight = q->calls.list.at[call].weight;
-    return 2 * weight.typical < q->calls.list.at[all].weight.typical &&
+    struct samp_contrast weight = a->calls.list.at[call].weight;
+    return 2 * weight.typical < a->calls.list.at[all].weight.typical &&
            weight.slow > 2 * weight.typical &&
-           samp_extra(weight) >= notable_part(q->frames, all_extra);
+           samp_extra(weight) >= notable_part(a->frames, all_extra);
 }
 
 enum {
@@ -283,21 +283,21 @@ struct charging {
 };
 
 /* The function to charge for a callee, where `above` is charged for its caller. */
-static uint32_t charge(const struct inquiry *q, const struct charging *c, uint32_t above,
-                       uint32_t caller, uint32_t callee)
+static uint32_t charge(const struct slow_analysis *a, const struct charging *c,
+                       uint32_t above, uint32_t caller, uint32_t callee)
 {
     if (above != SAMP_NONE && !(c->roles[above] & TAKES_NO_CHARGES) &&
         (c->roles[callee] & IS_LIBRARY || callee == caller ||
-         is_new_use(q, caller, callee, c->extra)))
+         is_new_use(a, caller, callee, c->extra)))
         return above;
     return callee;
 }
 
-static bool charge_logged_samples(struct inquiry *q, const struct charging *c)
+static bool charge_logged_samples(struct slow_analysis *a, const struct charging *c)
 {
     uint32_t *charged = calloc(SAMP_WALK_ROOM, sizeof *charged); /* by level */
     struct samp_stacks stacks;
-    bool good = samp_stacks_start(&stacks, q->profile) && charged;
+    bool good = samp_stacks_start(&stacks, a->profile) && charged;
 
     while (good && samp_stacks_next_logged(&stacks)) {
         const size_t last = stacks.depth - 1;
@@ -305,46 +305,46 @@ static bool charge_logged_samples(struct inquiry *q, const struct charging *c)
         charged[0] = samp_stacks_function(&stacks, 0);
         for (size_t i = SAMP_MAX(stacks.kept, 1U); i <= last; i++)
             charged[i] =
-                charge(q, c, charged[i - 1], samp_stacks_function(&stacks, i - 1),
+                charge(a, c, charged[i - 1], samp_stacks_function(&stacks, i - 1),
                        samp_stacks_function(&stacks, i));
-        q->charged_samples[stacks.sample] = charged[last];
-        good = add_pair(&q->by_charge, charged[last], samp_stacks_function(&stacks, last),
-                        means(q->frames, count_of(q, &stacks)));
+        a->charged_samples[stacks.sample] = charged[last];
+        good = add_pair(&a->by_charge, charged[last], samp_stacks_function(&stacks, last),
+                        means(a->frames, count_of(a, &stacks)));
     }
     samp_stacks_free(&stacks);
     free(charged);
     return good;
 }
 
-static bool charge_nodes(struct inquiry *q)
+static bool charge_nodes(struct slow_analysis *a)
 {
-    struct charging c = {find_roles(q->profile), 0};
-    bool good = c.roles && weigh_calls(q, &c.extra);
+    struct charging c = {find_roles(a->profile), 0};
+    bool good = c.roles && weigh_calls(a, &c.extra);
 
-    for (size_t i = 0; good && i < q->node_count; i++) {
-        uint32_t parent = q->nodes[i].parent;
-        uint32_t function = function_at(q, i);
+    for (size_t i = 0; good && i < a->node_count; i++) {
+        uint32_t parent = a->nodes[i].parent;
+        uint32_t function = function_at(a, i);
 
-        q->charged[i] = parent == SAMP_NONE ? SAMP_NONE
-                                            : charge(q, &c, q->charged[parent],
-                                                     function_at(q, parent), function);
-        good = samp_is_logged(&q->profile->shared.log, i) ||
-               add_pair(&q->by_charge, q->charged[i], function, q->weights[i]);
+        a->charged[i] = parent == SAMP_NONE ? SAMP_NONE
+                                            : charge(a, &c, a->charged[parent],
+                                                     function_at(a, parent), function);
+        good = samp_is_logged(&a->profile->shared.log, i) ||
+               add_pair(&a->by_charge, a->charged[i], function, a->weights[i]);
     }
-    good = good && charge_logged_samples(q, &c);
+    good = good && charge_logged_samples(a, &c);
     free(c.roles);
     return good;
 }
 
 /* The function that a sample is charged to, or SAMP_NONE if it is left out. */
-static uint32_t charged_for(const struct inquiry *q, size_t sample)
+static uint32_t charged_for(const struct slow_analysis *a, size_t sample)
 {
-    uint32_t node = samp_order_node(&q->profile->order, sample);
+    uint32_t node = samp_order_node(&a->profile->order, sample);
 
-    if (is_empty(q->weights[node]))
+    if (is_empty(a->weights[node]))
         return SAMP_NONE;
-    return samp_is_logged(&q->profile->shared.log, node) ? q->charged_samples[sample]
-                                                         : q->charged[node];
+    return samp_is_logged(&a->profile->shared.log, node) ? a->charged_samples[sample]
+                                                         : a->charged[node];
 }
 
 static int greatest_blame_first(const void *left, const void *right)
@@ -357,16 +357,16 @@ static int greatest_blame_first(const void *left, const void *right)
 }
 
 /* The samples of slow frames, in the order of time, whichever thread they are of. */
-static bool gather_slow_samples(const struct inquiry *q, samp_passages *pieces)
+static bool gather_slow_samples(const struct slow_analysis *a, samp_passages *pieces)
 {
-    const samp_passages *all = &q->profile->order.passages;
+    const samp_passages *all = &a->profile->order.passages;
     uint32_t frame = SAMP_NONE;
 
     for (size_t i = 0; i < all->count; i++) {
         for (struct samp_passage rest = all->at[i]; rest.count;) {
-            struct samp_passage piece = samp_frames_cut(q->frames, &rest, &frame);
+            struct samp_passage piece = samp_frames_cut(a->frames, &rest, &frame);
 
-            if (samp_frame_is_slow(q->frames, frame) && !SAMP_PUSH(pieces, piece))
+            if (samp_frame_is_slow(a->frames, frame) && !SAMP_PUSH(pieces, piece))
                 return false;
         }
     }
@@ -380,11 +380,11 @@ struct frame_weights {
     samp_indexes functions; /* those where that is not 0 */
 };
 
-static void weigh_piece(const struct inquiry *q, struct samp_passage piece,
+static void weigh_piece(const struct slow_analysis *a, struct samp_passage piece,
                         struct frame_weights *w)
 {
     for (size_t k = piece.first; k < piece.first + piece.count; k++) {
-        uint32_t function = charged_for(q, k);
+        uint32_t function = charged_for(a, k);
 
         if (function == SAMP_NONE)
             continue;
@@ -418,16 +418,17 @@ static void blame_for_frame(const struct samp_frames *f, double frame_extra,
 
 /* Judges each slow frame by itself. A function's typical weight is taken off its blame at
  * the end, so that a frame costs nothing for the functions that it lacks. */
-static bool blame_suspects(const struct inquiry *q, struct samp_suspect *by_function)
+static bool blame_suspects(const struct slow_analysis *a,
+                           struct samp_suspect *by_function)
 {
-    const struct samp_frames *f = q->frames;
-    const size_t count = q->profile->shared.functions.count;
+    const struct samp_frames *f = a->frames;
+    const size_t count = a->profile->shared.functions.count;
     const double typical =
         per_frame((double)(f->length - f->slow_length), f->list.count - f->slow_count);
     struct frame_weights w = {.by_function = samp_zeroed(count, sizeof *w.by_function)};
     samp_passages pieces = {0};
     bool good = w.by_function && SAMP_RESERVE(&w.functions, count + 1) &&
-                gather_slow_samples(q, &pieces);
+                gather_slow_samples(a, &pieces);
     double blame_per_weight = 0; /* of a function that weighs the same in every frame */
 
     for (size_t i = 0, next = 0; good && i < f->list.count; i++) {
@@ -436,7 +437,7 @@ static bool blame_suspects(const struct inquiry *q, struct samp_suspect *by_func
         if (!samp_frame_is_slow(f, i))
             continue;
         while (next < pieces.count && pieces.at[next].time < frame.start + frame.length)
-            weigh_piece(q, pieces.at[next++], &w);
+            weigh_piece(a, pieces.at[next++], &w);
 
         double extra = SAMP_MAX((double)frame.length - typical, 1.0);
 
@@ -459,32 +460,32 @@ static bool blame_suspects(const struct inquiry *q, struct samp_suspect *by_func
     return good;
 }
 
-static bool list_suspects(struct inquiry *q)
+static bool list_suspects(struct slow_analysis *a)
 {
-    const struct pair *pairs = q->by_charge.list.at;
-    size_t count = q->profile->shared.functions.count;
+    const struct pair *pairs = a->by_charge.list.at;
+    size_t count = a->profile->shared.functions.count;
 
-    if (!SAMP_EXTEND(&q->out->suspects, count))
+    if (!SAMP_EXTEND(&a->out->suspects, count))
         return false;
-    struct samp_suspect *all = q->out->suspects.at;
+    struct samp_suspect *all = a->out->suspects.at;
     for (size_t i = 0; i < count; i++)
         all[i] = (struct samp_suspect){.function = (uint32_t)i, .helper = SAMP_NONE};
-    for (size_t i = 0; i < q->by_charge.list.count; i++)
+    for (size_t i = 0; i < a->by_charge.list.count; i++)
         add(&all[pairs[i].first].weight, pairs[i].weight);
-    for (size_t i = 0; i < q->by_charge.list.count; i++) {
+    for (size_t i = 0; i < a->by_charge.list.count; i++) {
         double extra = samp_extra(all[pairs[i].first].weight);
 
         if (pairs[i].second != pairs[i].first && extra > 0 &&
             2 * samp_extra(pairs[i].weight) > extra)
             all[pairs[i].first].helper = pairs[i].second;
     }
-    if (!blame_suspects(q, all))
+    if (!blame_suspects(a, all))
         return false;
-    q->out->suspects.count = 0;
-    for (size_t i = 0; q->frames->slow_count && i < count; i++)
+    a->out->suspects.count = 0;
+    for (size_t i = 0; a->frames->slow_count && i < count; i++)
         if (!is_empty(all[i].weight))
-            all[q->out->suspects.count++] = all[i];
-    SAMP_SORT(&q->out->suspects, greatest_blame_first);
+            all[a->out->suspects.count++] = all[i];
+    SAMP_SORT(&a->out->suspects, greatest_blame_first);
     return true;
 }
 
@@ -508,18 +509,18 @@ static void find_worst(const struct samp_frames *f, struct samp_slow_frames *out
 }
 
 /* Whether a sample waits, and no filter has taken it out. */
-static bool is_waiting(const struct inquiry *q, size_t sample)
+static bool is_waiting(const struct slow_analysis *a, size_t sample)
 {
-    uint32_t node = samp_order_node(&q->profile->order, sample);
+    uint32_t node = samp_order_node(&a->profile->order, sample);
 
-    return q->nodes[node].weight && samp_node_is_waiting(q->profile, node);
+    return a->nodes[node].weight && samp_node_is_waiting(a->profile, node);
 }
 
 /* Adds to `heat`, by function. Returns the weight that waits. */
-static uint64_t weigh_frame(const struct inquiry *q, struct samp_lap frame,
+static uint64_t weigh_frame(const struct slow_analysis *a, struct samp_lap frame,
                             uint64_t *heat)
 {
-    const struct samp_order *order = &q->profile->order;
+    const struct samp_order *order = &a->profile->order;
     uint64_t waiting = 0;
 
     for (size_t i = 0; i < order->passages.count; i++) {
@@ -529,11 +530,11 @@ static uint64_t weigh_frame(const struct inquiry *q, struct samp_lap frame,
         struct samp_passage piece = samp_passage_cut(&rest, frame.start + frame.length);
 
         for (size_t k = piece.first; k < piece.first + piece.count; k++) {
-            uint32_t function = charged_for(q, k);
+            uint32_t function = charged_for(a, k);
 
             if (function != SAMP_NONE)
                 heat[function] += piece.weight;
-            else if (is_waiting(q, k))
+            else if (is_waiting(a, k))
                 waiting += piece.weight;
         }
     }
@@ -556,19 +557,19 @@ static void keep_hottest(const uint64_t *heat, size_t count, struct samp_worst_f
     }
 }
 
-static bool describe_worst(struct inquiry *q)
+static bool describe_worst(struct slow_analysis *a)
 {
-    size_t count = q->profile->shared.functions.count;
+    size_t count = a->profile->shared.functions.count;
 
-    find_worst(q->frames, q->out);
-    for (size_t i = 0; i < q->out->worst_count; i++) {
+    find_worst(a->frames, a->out);
+    for (size_t i = 0; i < a->out->worst_count; i++) {
         uint64_t *heat = samp_zeroed(count, sizeof *heat);
 
         if (!heat)
             return false;
-        q->out->worst[i].weight =
-            weigh_frame(q, q->frames->list.at[q->out->worst[i].index], heat);
-        keep_hottest(heat, count, &q->out->worst[i]);
+        a->out->worst[i].weight =
+            weigh_frame(a, a->frames->list.at[a->out->worst[i].index], heat);
+        keep_hottest(heat, count, &a->out->worst[i]);
         free(heat);
     }
     return true;
@@ -578,34 +579,34 @@ samp_status samp_slow_frames_explain(const samp_profile *p,
                                      const struct samp_frames *frames,
                                      struct samp_slow_frames *slow, samp_error *err)
 {
-    struct inquiry q = {.profile = p,
-                        .frames = frames,
-                        .out = slow,
-                        .nodes = p->stacks.nodes.at,
-                        .node_count = p->stacks.nodes.count};
+    struct slow_analysis a = {.profile = p,
+                              .frames = frames,
+                              .out = slow,
+                              .nodes = p->stacks.nodes.at,
+                              .node_count = p->stacks.nodes.count};
 
-    q.weights = samp_zeroed(q.node_count, sizeof *q.weights);
-    q.charged = samp_zeroed(q.node_count, sizeof *q.charged);
-    q.thread_of = samp_zeroed(q.node_count, sizeof *q.thread_of);
-    q.is_idle = samp_zeroed(p->threads.count, sizeof *q.is_idle);
-    q.frame_kinds = samp_zeroed(p->shared.log.end_sample, sizeof *q.frame_kinds);
-    q.charged_samples = samp_zeroed(p->shared.log.end_sample, sizeof *q.charged_samples);
+    a.weights = samp_zeroed(a.node_count, sizeof *a.weights);
+    a.charged = samp_zeroed(a.node_count, sizeof *a.charged);
+    a.thread_of = samp_zeroed(a.node_count, sizeof *a.thread_of);
+    a.is_idle = samp_zeroed(p->threads.count, sizeof *a.is_idle);
+    a.frame_kinds = samp_zeroed(p->shared.log.end_sample, sizeof *a.frame_kinds);
+    a.charged_samples = samp_zeroed(p->shared.log.end_sample, sizeof *a.charged_samples);
 
-    bool good = q.weights && q.charged && q.thread_of && q.is_idle && q.frame_kinds &&
-                q.charged_samples;
+    bool good = a.weights && a.charged && a.thread_of && a.is_idle && a.frame_kinds &&
+                a.charged_samples;
 
     if (good)
-        weigh_nodes(&q);
-    good = good && leave_out_idle_threads(&q) && charge_nodes(&q) && list_suspects(&q) &&
-           describe_worst(&q);
-    free(q.weights);
-    free(q.charged);
-    free(q.thread_of);
-    free(q.is_idle);
-    free(q.frame_kinds);
-    free(q.charged_samples);
-    free_pairs(&q.by_thread);
-    free_pairs(&q.calls);
-    free_pairs(&q.by_charge);
+        weigh_nodes(&a);
+    good = good && leave_out_idle_threads(&a) && charge_nodes(&a) && list_suspects(&a) &&
+           describe_worst(&a);
+    free(a.weights);
+    free(a.charged);
+    free(a.thread_of);
+    free(a.is_idle);
+    free(a.frame_kinds);
+    free(a.charged_samples);
+    free_pairs(&a.by_thread);
+    free_pairs(&a.calls);
+    free_pairs(&a.by_charge);
     return samp_allocated(good, err);
 }

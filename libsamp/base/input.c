@@ -272,8 +272,8 @@ static samp_status read_more(samp_input *in, size_t wanted, samp_error *err)
     return SAMP_OK;
 }
 
-samp_status samp_input_glance(samp_input *in, size_t count, struct samp_cursor *out,
-                              samp_error *err)
+samp_status samp_input_peek_lenient(samp_input *in, size_t count, struct samp_cursor *out,
+                                    samp_error *err)
 {
     while (in->file && !in->drained && in->window.count - in->used < count)
         SAMP_TRY(samp_blame(read_more(in, count - (in->window.count - in->used), err),
@@ -287,7 +287,7 @@ samp_status samp_input_glance(samp_input *in, size_t count, struct samp_cursor *
 samp_status samp_input_peek(samp_input *in, size_t count, struct samp_cursor *out,
                             samp_error *err)
 {
-    SAMP_TRY(samp_input_glance(in, count, out, err));
+    SAMP_TRY(samp_input_peek_lenient(in, count, out, err));
     if (out->size == count || !in->damage)
         return SAMP_OK;
     return samp_blame(samp_fail_at(err, SAMP_E_DAMAGED, in->offset + out->size,

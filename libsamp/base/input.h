@@ -40,8 +40,8 @@ samp_status samp_input_peek(samp_input *input, size_t count, struct samp_cursor 
                             samp_error *err);
 
 /* The same, but damaged compression just ends the data. */
-samp_status samp_input_glance(samp_input *input, size_t count, struct samp_cursor *out,
-                              samp_error *err);
+samp_status samp_input_peek_lenient(samp_input *input, size_t count,
+                                    struct samp_cursor *out, samp_error *err);
 
 /* All that is left, up to SAMP_MAX_WHOLE_INPUT. */
 samp_status samp_input_whole(samp_input *input, struct samp_cursor *out, samp_error *err);

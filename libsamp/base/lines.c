@@ -43,7 +43,7 @@ static samp_status search_for_end(struct samp_lines *lines, size_t reach, samp_e
 {
     struct samp_cursor ahead;
 
-    SAMP_TRY(samp_input_glance(lines->input, reach + (16 << 10), &ahead, err));
+    SAMP_TRY(samp_input_peek_lenient(lines->input, reach + (16 << 10), &ahead, err));
     lines->known_text = before_ctrl_z(samp_rest(&ahead)).size;
     lines->has_ctrl_z = lines->known_text < ahead.size;
     return SAMP_OK;

@@ -25,7 +25,7 @@ struct search {
     samp_jumps jumps;       /* within bounds */
     size_t followed;        /* how many of those */
     /* The first indirect jump for which no table was found, or SAMP_NO_KEY. */
-    uint64_t riddle;
+    uint64_t unresolved_jump;
     samp_error *err;
 };
 
@@ -118,8 +118,8 @@ static samp_status add_switch(struct search *s, uint32_t index)
             samp_allocated(table.count || measure(s, &table, trail.keys[0]), s->err));
         SAMP_TRY(add_cases(s, index, &table));
     }
-    if (s->flow->tables.count == tables && s->riddle == SAMP_NO_KEY)
-        s->riddle = trail.keys[0];
+    if (s->flow->tables.count == tables && s->unresolved_jump == SAMP_NO_KEY)
+        s->unresolved_jump = trail.keys[0];
     return SAMP_OK;
 }
 
@@ -216,7 +216,7 @@ static samp_status follow_all(struct search *s)
     if (is_inside(s, s->bounds->start))
         SAMP_TRY(follow_from(s, s->bounds->start));
     for (size_t i = 0; i < s->bounds->known_count; i++) {
-        struct samp_jump jump = {s->riddle, s->bounds->known[i], SAMP_NONE};
+        struct samp_jump jump = {s->unresolved_jump, s->bounds->known[i], SAMP_NONE};
 
         if (!is_inside(s, jump.to) || is_taken(s, jump.to))
             continue;
@@ -252,7 +252,7 @@ static void empty(struct samp_flow *flow)
 samp_status samp_flow_make(struct samp_flow *flow, struct samp_code *code,
                            const struct samp_flow_bounds *bounds, samp_error *err)
 {
-    struct search s = {flow, code, bounds, .riddle = SAMP_NO_KEY, .err = err};
+    struct search s = {flow, code, bounds, .unresolved_jump = SAMP_NO_KEY, .err = err};
     samp_status status;
 
     empty(flow);

@@ -133,7 +133,7 @@ static samp_status recognise(samp_input *input, const samp_options *options,
     struct samp_cursor head;
 
     SAMP_TRY(samp_input_start(input, options, err));
-    SAMP_TRY(samp_input_glance(input, SAMP_HEAD_SIZE, &head, err));
+    SAMP_TRY(samp_input_peek_lenient(input, SAMP_HEAD_SIZE, &head, err));
     SAMP_TRY(samp_pprof_refuse_legacy(head, err));
     for (*row = rows; *row < rows + SAMP_COUNT(rows); ++*row)
         if ((*row)->recognise && (*row)->recognise(input, head))

@@ -8,7 +8,7 @@ static samp_status examine(struct samp_old_file *old,
     struct samp_cursor head;
 
     SAMP_TRY(samp_input_start(old->input, NULL, err));
-    SAMP_TRY(samp_input_glance(old->input, SAMP_HEAD_SIZE, &head, err));
+    SAMP_TRY(samp_input_peek_lenient(old->input, SAMP_HEAD_SIZE, &head, err));
     old->head = samp_rest(&head);
     if (!old->head.size && samp_input_peek(old->input, 1, &head, NULL) == SAMP_OK)
         return SAMP_OK;

@@ -50,7 +50,7 @@ static samp_status identify(samp_input *input, const char *folder,
     struct samp_cursor head;
 
     SAMP_TRY(samp_input_start(input, options, err));
-    SAMP_TRY(samp_input_glance(input, SAMP_HEAD_SIZE, &head, err));
+    SAMP_TRY(samp_input_peek_lenient(input, SAMP_HEAD_SIZE, &head, err));
 
     uint32_t contents = hash_text(0, samp_rest(&head));
     char *path = samp_sys_real_path(samp_input_path(input));

@@ -28,8 +28,9 @@ size_t samp_cache_get_packed(const struct samp_cache *cache, const uint8_t *pack
 
     for (; index < count; index++) {
         const uint8_t *sample = packed + index * SAMP_ADDRESS_SIZE;
-        uint32_t found = samp_cache_glance(table.doors, samp_load_u32(sample + 2, false),
-                                           samp_load_u16(sample, false));
+        uint32_t found =
+            samp_cache_get_paged(table.page_entries, samp_load_u32(sample + 2, false),
+                                 samp_load_u16(sample, false));
 
         if (__builtin_expect(!found, 0) &&
             !(found = samp_cache_get(table, samp_packed_key(packed, index)) + 1))
@@ -42,12 +43,12 @@ size_t samp_cache_get_packed(const struct samp_cache *cache, const uint8_t *pack
 static void unbind(struct samp_cache *cache, bool overlays)
 {
     samp_indexes *segments = &cache->bound_segments[overlays];
-    samp_indexes *doors = &cache->open_doors[overlays];
+    samp_indexes *page_entries = &cache->used_entries[overlays];
 
     while (segments->count)
         cache->table.context_of[segments->at[--segments->count]] = 0;
-    while (doors->count)
-        cache->table.doors[doors->at[--doors->count]].label = 0;
+    while (page_entries->count)
+        cache->table.page_entries[page_entries->at[--page_entries->count]].tag = 0;
 }
 
 static void free_pages(struct samp_cache *cache)
@@ -83,8 +84,9 @@ bool samp_cache_clear(struct samp_cache *cache)
 {
     struct samp_cache_table *table = &cache->table;
 
-    if (!table->doors) {
-        table->doors = calloc(1U << SAMP_CACHE_DOOR_BITS, sizeof *table->doors);
+    if (!table->page_entries) {
+        table->page_entries =
+            calloc(1U << SAMP_PAGE_ENTRY_BITS, sizeof *table->page_entries);
         table->context_of = calloc(UINT16_MAX + 1, sizeof *table->context_of);
     }
     unbind(cache, false);
@@ -92,7 +94,7 @@ bool samp_cache_clear(struct samp_cache *cache)
     free_pages(cache);
     samp_hash_free(&cache->contexts);
     cache->count = 0;
-    return table->doors && table->context_of && take_slots(cache, FIRST_SLOTS);
+    return table->page_entries && table->context_of && take_slots(cache, FIRST_SLOTS);
 }
 
 /* The number of the address's page, or SAMP_NONE. */
@@ -102,25 +104,25 @@ static uint32_t find_page(const struct samp_cache *cache, uint64_t address)
                          samp_cache_key(cache->table, address) / SAMP_CACHE_PAGE);
 }
 
-static bool open_door(struct samp_cache *cache, uint64_t address, uint32_t page)
+static bool fill_page_entry(struct samp_cache *cache, uint64_t address, uint32_t page)
 {
-    uint64_t label = samp_cache_label(samp_cache_page_of(address));
-    uint32_t number = samp_cache_door_of(samp_cache_page_of(address));
-    struct samp_cache_door *door = &cache->table.doors[number];
+    uint64_t tag = samp_cache_tag(samp_cache_page_of(address));
+    uint32_t number = samp_page_entry_of(samp_cache_page_of(address));
+    struct samp_page_entry *page_entry = &cache->table.page_entries[number];
 
     if (page == SAMP_NONE ||
-        (door->cells == cache->pages.at[page] && door->label == label))
+        (page_entry->cells == cache->pages.at[page] && page_entry->tag == tag))
         return true;
-    *door = (struct samp_cache_door){label, cache->pages.at[page]};
-    return SAMP_PUSH(&cache->open_doors[cache->in_overlay], number);
+    *page_entry = (struct samp_page_entry){tag, cache->pages.at[page]};
+    return SAMP_PUSH(&cache->used_entries[cache->in_overlay], number);
 }
 
 static bool is_full(const struct samp_cache *cache)
 {
     size_t to_undo = 0;
 
-    for (size_t i = 0; i < SAMP_COUNT(cache->open_doors); i++)
-        to_undo += cache->bound_segments[i].count + cache->open_doors[i].count;
+    for (size_t i = 0; i < SAMP_COUNT(cache->used_entries); i++)
+        to_undo += cache->bound_segments[i].count + cache->used_entries[i].count;
     return cache->contexts.count + 1 == SAMP_CACHE_CONTEXTS ||
            cache->count >= MOST_SLOTS / 2 || to_undo > MOST_SLOTS / 4;
 }
@@ -144,7 +146,7 @@ bool samp_cache_bind(struct samp_cache *cache, uint64_t address, uint64_t overla
         !SAMP_PUSH(&cache->bound_segments[cache->in_overlay], segment))
         return false;
     cache->table.context_of[segment] = (uint16_t)context;
-    return open_door(cache, address, find_page(cache, address));
+    return fill_page_entry(cache, address, find_page(cache, address));
 }
 
 /* Fills the cells up to the address's, within its page. */
@@ -169,7 +171,7 @@ static bool add_stretch(struct samp_cache *cache, uint64_t address, size_t cells
     for (uint32_t *cell = cache->pages.at[page] + end;
          cells-- && end-- && cell[-1] != entry;)
         *--cell = entry;
-    return open_door(cache, address, page);
+    return fill_page_entry(cache, address, page);
 }
 
 bool samp_cache_add(struct samp_cache *cache, uint64_t address, uint32_t run_up,
@@ -194,12 +196,12 @@ void samp_cache_free(struct samp_cache *cache)
 {
     free(cache->table.context_of);
     free(cache->table.slots);
-    free(cache->table.doors);
+    free(cache->table.page_entries);
     free_pages(cache);
     free(cache->pages.at);
-    for (size_t i = 0; i < SAMP_COUNT(cache->open_doors); i++) {
+    for (size_t i = 0; i < SAMP_COUNT(cache->used_entries); i++) {
         free(cache->bound_segments[i].at);
-        free(cache->open_doors[i].at);
+        free(cache->used_entries[i].at);
     }
     samp_hash_free(&cache->contexts);
 }

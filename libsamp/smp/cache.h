@@ -10,22 +10,23 @@
 
 /* Single addresses go into a hash table. A slot has the context, the offset, and the
  * value plus one; 0 is a free slot. Stretches of addresses go into pages of cells, which
- * are denser, and are found straight from the address through a door. */
+ * are denser, and are found straight from the address through a direct-mapped table of
+ * page entries. */
 enum {
     SAMP_CACHE_VALUE_BITS = 21,
     SAMP_CACHE_CONTEXTS = 1 << (32 - SAMP_CACHE_VALUE_BITS),
     SAMP_CACHE_CELL = 4, /* addresses */
     SAMP_CACHE_PAGE = 1 << 16,
-    SAMP_CACHE_DOOR_BITS = 12
+    SAMP_PAGE_ENTRY_BITS = 12
 };
 
-struct samp_cache_door {
-    uint64_t label;  /* of its page; 0 if the door is shut */
+struct samp_page_entry {
+    uint64_t tag;    /* of its page; 0 if the entry is empty */
     uint32_t *cells; /* values plus one */
 };
 
 struct samp_cache_table {
-    struct samp_cache_door *doors;
+    struct samp_page_entry *page_entries;
     uint16_t *context_of; /* by segment; 0 for none */
     uint64_t *slots;
     size_t mask;
@@ -39,7 +40,7 @@ struct samp_cache {
     SAMP_ARRAY(uint32_t *) pages;
     struct samp_hash page_index; /* by context and offset */
     /* What to undo: [0] when the cache is cleared, and [1] also when overlays move. */
-    samp_indexes bound_segments[2], open_doors[2];
+    samp_indexes bound_segments[2], used_entries[2];
 };
 
 static inline uint64_t samp_cache_key(struct samp_cache_table table, uint64_t address)
@@ -53,14 +54,14 @@ static inline uint32_t samp_cache_page_of(uint64_t address)
     return (uint32_t)(address / SAMP_CACHE_PAGE);
 }
 
-static inline uint64_t samp_cache_label(uint32_t page)
+static inline uint64_t samp_cache_tag(uint32_t page)
 {
     return (uint64_t)page + 1;
 }
 
-static inline uint32_t samp_cache_door_of(uint32_t page)
+static inline uint32_t samp_page_entry_of(uint32_t page)
 {
-    return page * 0x9E3779B1U >> (32 - SAMP_CACHE_DOOR_BITS);
+    return page * 0x9E3779B1U >> (32 - SAMP_PAGE_ENTRY_BITS);
 }
 
 static inline uint64_t *samp_cache_probe(struct samp_cache_table table, uint64_t key)
@@ -72,22 +73,22 @@ static inline uint64_t *samp_cache_probe(struct samp_cache_table table, uint64_t
     return &table.slots[i];
 }
 
-/* The value plus one, or 0 if no door leads to it. */
-static inline uint32_t samp_cache_glance(const struct samp_cache_door *doors,
-                                         uint32_t page, size_t offset)
+/* The value plus one, or 0 if no page entry leads to it. */
+static inline uint32_t samp_cache_get_paged(const struct samp_page_entry *page_entries,
+                                            uint32_t page, size_t offset)
 {
-    const struct samp_cache_door *door = &doors[samp_cache_door_of(page)];
+    const struct samp_page_entry *page_entry = &page_entries[samp_page_entry_of(page)];
 
-    return __builtin_expect(door->label == samp_cache_label(page), 1)
-               ? door->cells[offset / SAMP_CACHE_CELL]
+    return __builtin_expect(page_entry->tag == samp_cache_tag(page), 1)
+               ? page_entry->cells[offset / SAMP_CACHE_CELL]
                : 0;
 }
 
 /* The value for an address's key, or SAMP_NONE. */
 static inline uint32_t samp_cache_get(struct samp_cache_table table, uint64_t address)
 {
-    uint32_t found = samp_cache_glance(table.doors, samp_cache_page_of(address),
-                                       (size_t)(address % SAMP_CACHE_PAGE));
+    uint32_t found = samp_cache_get_paged(table.page_entries, samp_cache_page_of(address),
+                                          (size_t)(address % SAMP_CACHE_PAGE));
 
     if (!found)
         found = (uint32_t)(*samp_cache_probe(table, samp_cache_key(table, address)) %

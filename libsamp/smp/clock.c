@@ -58,11 +58,11 @@ static bool add_block(struct samp_clock *c, struct samp_batch_block block)
 static samp_status gather(struct samp_clock *c, samp_reader *reader, uint64_t *again,
                           samp_error *err)
 {
-    struct samp_glimpse next;
+    struct samp_block_start next;
 
     *again = UINT64_MAX;
     for (size_t at = 0; at < SAMP_MAX_BATCH; at += next.length) {
-        SAMP_TRY(samp_reader_glimpse(reader, at, &next, err));
+        SAMP_TRY(samp_reader_peek(reader, at, &next, err));
         if (next.length < SAMP_SAMPLES_FIXED_SIZE || next.length > SAMP_MAX_BLOCK ||
             (next.kind != SAMP_SAMPLES && next.kind != SAMP_CALLGRAPH))
             return SAMP_OK;

@@ -172,7 +172,7 @@ static samp_status engage_editor(struct copier *c,
                                  const struct samp_candidate_editor *editor,
                                  const samp_options *options, samp_error *err)
 {
-    struct samp_glimpse block = {.kind = SAMP_INFO};
+    struct samp_block_start block = {.kind = SAMP_INFO};
     bool is_after_samples = false;
     size_t offset = 0;
 
@@ -181,7 +181,7 @@ static samp_status engage_editor(struct copier *c,
     do {
         is_after_samples = block.kind == SAMP_SAMPLES;
         offset += block.length;
-        SAMP_TRY(samp_reader_glimpse(c->reader, offset, &block, err));
+        SAMP_TRY(samp_reader_peek(c->reader, offset, &block, err));
     } while (!is_after_samples && block.length && offset < LONGEST_PRELUDE);
     if (block.kind != SAMP_CANDIDATES)
         return SAMP_OK;

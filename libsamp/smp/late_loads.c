@@ -11,10 +11,10 @@
  * mark come right after INFO, where most samplers and this library put an image. */
 static samp_status may_be_late(samp_reader *reader, bool *may, samp_error *err)
 {
-    struct samp_glimpse block;
+    struct samp_block_start block;
 
-    SAMP_TRY(samp_reader_glimpse(reader, 0, &block, err));
-    SAMP_TRY(samp_reader_glimpse(reader, block.length, &block, err));
+    SAMP_TRY(samp_reader_peek(reader, 0, &block, err));
+    SAMP_TRY(samp_reader_peek(reader, block.length, &block, err));
     *may = block.kind == SAMP_SAMPLES || block.kind == SAMP_MARK;
     return SAMP_OK;
 }

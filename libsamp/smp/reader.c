@@ -3,7 +3,7 @@
 
 #include "base/limits.h"
 
-#define GLIMPSE_SIZE (SAMP_PREFIX_SIZE + 2U)
+#define PEEK_SIZE (SAMP_PREFIX_SIZE + 2U)
 #define USUAL_BANNER_SIZE ((size_t)34)
 
 static samp_status read_banner(samp_reader *r, samp_error *err)
@@ -11,7 +11,7 @@ static samp_status read_banner(samp_reader *r, samp_error *err)
     struct samp_cursor head;
 
     SAMP_TRY(samp_input_start(r->input, r->options, err));
-    SAMP_TRY(samp_input_glance(r->input, SAMP_HEAD_SIZE, &head, err));
+    SAMP_TRY(samp_input_peek_lenient(r->input, SAMP_HEAD_SIZE, &head, err));
     if (!samp_header_find(r->input, head, &r->header)) {
         if (!samp_smp_recognise(r->input, head))
             return samp_fail_at(err, SAMP_E_FORMAT, 0, "not a Watcom sample file");
@@ -103,7 +103,7 @@ static samp_status examine(samp_reader *r, const char **fault, samp_error *err)
     SAMP_TRY(samp_reader_look(r, SAMP_PREFIX_SIZE, &ahead, err));
     *raw = samp_block_at(&ahead, 0);
     bool unknown = !samp_kind_is_known(raw->kind);
-    SAMP_TRY(samp_reader_look(r, unknown ? SAMP_LOOK_AHEAD : raw->length + GLIMPSE_SIZE,
+    SAMP_TRY(samp_reader_look(r, unknown ? SAMP_LOOK_AHEAD : raw->length + PEEK_SIZE,
                               &ahead, err));
     *raw = samp_block_at(&ahead, 0);
     r->upcoming_size = raw->length;
@@ -317,22 +317,22 @@ static void keep_raw_samples(samp_reader *r)
     r->samples.extra = r->space->packed;
 }
 
-samp_status samp_reader_glimpse(samp_reader *r, size_t offset,
-                                struct samp_glimpse *glimpse, samp_error *err)
+samp_status samp_reader_peek(samp_reader *r, size_t offset,
+                             struct samp_block_start *start, samp_error *err)
 {
     struct samp_cursor ahead;
 
     /* The start of the very next block is at hand already. */
     if (offset)
         keep_raw_samples(r);
-    SAMP_TRY(samp_reader_look(r, offset + GLIMPSE_SIZE, &ahead, err));
+    SAMP_TRY(samp_reader_look(r, offset + PEEK_SIZE, &ahead, err));
     if (r->has_upcoming && r->upcoming_size)
         r->upcoming.body.data = ahead.data + SAMP_PREFIX_SIZE;
     samp_seek(&ahead, offset);
-    glimpse->tick = samp_take_u32(&ahead);
-    glimpse->length = samp_take_u16(&ahead);
-    glimpse->kind = samp_take_u16(&ahead);
-    glimpse->thread = samp_take_u16(&ahead);
+    start->tick = samp_take_u32(&ahead);
+    start->length = samp_take_u16(&ahead);
+    start->kind = samp_take_u16(&ahead);
+    start->thread = samp_take_u16(&ahead);
     return SAMP_OK;
 }
 

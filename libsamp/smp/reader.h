@@ -57,15 +57,15 @@ samp_status samp_reader_step(samp_reader *reader, struct samp_step *step,
                              samp_error *err);
 
 /* The start of a block that is yet to be read, unchecked. All 0 past the end. */
-struct samp_glimpse {
+struct samp_block_start {
     uint32_t tick;
     uint16_t length, kind;
     uint16_t thread; /* of SAMPLES */
 };
 
 /* Looks `offset` bytes past the latest step, which stays valid. */
-samp_status samp_reader_glimpse(samp_reader *reader, size_t offset,
-                                struct samp_glimpse *glimpse, samp_error *err);
+samp_status samp_reader_peek(samp_reader *reader, size_t offset,
+                             struct samp_block_start *start, samp_error *err);
 
 /* Looks at the bytes at the current position. */
 samp_status samp_reader_look(samp_reader *reader, size_t count, struct samp_cursor *ahead,

@@ -7,7 +7,7 @@
 samp_status samp_reader_look(samp_reader *r, size_t count, struct samp_cursor *ahead,
                              samp_error *err)
 {
-    SAMP_TRY(samp_input_glance(r->input, count, ahead, err));
+    SAMP_TRY(samp_input_peek_lenient(r->input, count, ahead, err));
     ahead->big_endian = r->header.big_endian;
     return SAMP_OK;
 }

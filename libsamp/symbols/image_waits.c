@@ -10,7 +10,7 @@ enum {
     MOST_HANDLERS = 256
 };
 
-struct question {
+struct symbol_context {
     struct samp_image_waits *waits;
     const struct samp_symbols *symbols;
     bool failed;
@@ -27,9 +27,9 @@ bool samp_shows_waits(const struct samp_symbols *symbols)
  * numbers, or one that the map shows in an object file, is the program's own. */
 static const char *name_at(void *context, uint64_t key)
 {
-    const struct question *q = context;
-    struct samp_answer answer = samp_symbols_look_up(q->symbols, key);
-    const char *library = samp_symbols_library(q->symbols, key);
+    const struct symbol_context *ctx = context;
+    struct samp_answer answer = samp_symbols_look_up(ctx->symbols, key);
+    const char *library = samp_symbols_library(ctx->symbols, key);
 
     return answer.start == key && !answer.line && (!library || *library) ? answer.name
                                                                          : NULL;
@@ -45,22 +45,22 @@ static bool is_sign_of_handler(uint32_t last_bytes)
            pair == 0x1FCF;
 }
 
-static void note_variables(struct question *q, uint64_t start)
+static void note_variables(struct symbol_context *ctx, uint64_t start)
 {
-    struct samp_image_waits *w = q->waits;
-    uint64_t limit = samp_symbols_limit(q->symbols, start);
+    struct samp_image_waits *w = ctx->waits;
+    uint64_t limit = samp_symbols_limit(ctx->symbols, start);
     struct samp_instruction is;
 
     for (uint64_t key = start; limit - start <= LONGEST_HANDLER && key < limit &&
                                samp_decode(&w->code, key, &is);
          key += is.size)
         if (is.memory != SAMP_NO_KEY && samp_writes_memory(&w->code, key))
-            q->failed |= !samp_hash_put(&w->set_by_handlers, is.memory, 0);
+            ctx->failed |= !samp_hash_put(&w->set_by_handlers, is.memory, 0);
 }
 
-static void find_handlers(struct question *q)
+static void find_handlers(struct symbol_context *ctx)
 {
-    const struct samp_exe *exe = q->waits->code.exe;
+    const struct samp_exe *exe = ctx->waits->code.exe;
     size_t found = 0;
 
     for (size_t i = 0; i < exe->sections.count; i++) {
@@ -74,31 +74,31 @@ static void find_handlers(struct question *q)
             if (!is_sign_of_handler(last_bytes))
                 continue;
 
-            struct samp_answer answer = samp_symbols_look_up(q->symbols, key);
+            struct samp_answer answer = samp_symbols_look_up(ctx->symbols, key);
 
             found++;
             if (answer.name)
-                note_variables(q, answer.start);
+                note_variables(ctx, answer.start);
         }
     }
 }
 
 static bool is_set_by_handler(void *context, uint64_t key)
 {
-    struct question *q = context;
+    struct symbol_context *ctx = context;
 
-    if (!q->waits->knows_handlers)
-        find_handlers(q);
-    q->waits->knows_handlers = true;
+    if (!ctx->waits->knows_handlers)
+        find_handlers(ctx);
+    ctx->waits->knows_handlers = true;
     return key != SAMP_NO_KEY &&
-           samp_hash_get(&q->waits->set_by_handlers, key) != SAMP_NONE;
+           samp_hash_get(&ctx->waits->set_by_handlers, key) != SAMP_NONE;
 }
 
 samp_status samp_image_waits_find(struct samp_image_waits *w,
                                   const struct samp_symbols *symbols, uint64_t start,
                                   samp_wait_spans *spans, samp_error *err)
 {
-    struct question q = {w, symbols, false};
+    struct symbol_context ctx = {w, symbols, false};
     struct samp_flow_bounds bounds = {.start = start,
                                       .limit = samp_symbols_limit(symbols, start),
                                       .labels = &symbols->labels};
@@ -119,12 +119,12 @@ samp_status samp_image_waits_find(struct samp_image_waits *w,
     }
     SAMP_TRY(samp_loops_find(&w->loops, &w->flow, err));
 
-    struct samp_wait_finder finder = {&w->code, &q, name_at, is_set_by_handler,
+    struct samp_wait_finder finder = {&w->code, &ctx, name_at, is_set_by_handler,
                                       w->effort};
     bool good = samp_find_waits(&finder, &w->flow, &w->loops, spans);
 
     w->effort = finder.effort - SAMP_MIN(finder.effort, w->flow.instructions.count);
-    return samp_allocated(good && !q.failed, err);
+    return samp_allocated(good && !ctx.failed, err);
 }
 
 void samp_image_waits_free(struct samp_image_waits *w)

@@ -64,7 +64,7 @@ samp_status samp_read_linkage(const char *path, const samp_options *options,
     if (status == SAMP_OK)
         status = samp_input_start(input, options, NULL);
     if (status == SAMP_OK)
-        status = samp_input_glance(input, SAMP_HEAD_SIZE, &head, NULL);
+        status = samp_input_peek_lenient(input, SAMP_HEAD_SIZE, &head, NULL);
     if (status == SAMP_OK && target->addressing == SAMP_REAL_MODE)
         target->dos_kind = read_dos_kind(samp_rest(&head), path, target);
     else if (status == SAMP_OK)

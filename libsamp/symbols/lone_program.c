@@ -20,20 +20,21 @@ enum evidence {
     FROM_PROGRAM
 };
 
-struct inquiry {
+struct program_search {
     struct samp_lone_program *program;
     struct samp_search *search;
     enum evidence evidence;
 };
 
-static void conclude(struct inquiry *q, enum evidence evidence, struct samp_span name,
-                     enum samp_addressing addressing, uint32_t origin)
+static void conclude(struct program_search *s, enum evidence evidence,
+                     struct samp_span name, enum samp_addressing addressing,
+                     uint32_t origin)
 {
-    q->evidence = evidence;
+    s->evidence = evidence;
     if (name.size)
-        q->program->name = samp_intern(q->search->strings, samp_base_name(name));
-    q->program->addressing = addressing;
-    q->program->origin = origin;
+        s->program->name = samp_intern(s->search->strings, samp_base_name(name));
+    s->program->addressing = addressing;
+    s->program->origin = origin;
 }
 
 static bool take_sections(struct samp_lone_program *program, const struct samp_exe *exe)
@@ -56,7 +57,7 @@ static bool take_sections(struct samp_lone_program *program, const struct samp_e
     return true;
 }
 
-static samp_status ask_program(struct inquiry *q, struct samp_span name,
+static samp_status ask_program(struct program_search *s, struct samp_span name,
                                struct samp_cursor file)
 {
     struct samp_exe exe = {0};
@@ -64,29 +65,29 @@ static samp_status ask_program(struct inquiry *q, struct samp_span name,
         samp_exe_read(&exe, file, samp_span_ends_nocase(name, ".com"), NULL);
 
     if (status == SAMP_OK && exe.sections.count) {
-        conclude(q, FROM_PROGRAM, name, exe.addressing, 0);
-        if (exe.is_flat && !take_sections(q->program, &exe))
+        conclude(s, FROM_PROGRAM, name, exe.addressing, 0);
+        if (exe.is_flat && !take_sections(s->program, &exe))
             status = SAMP_E_MEMORY;
     }
     samp_exe_free(&exe);
     return status;
 }
 
-static void ask_map(struct inquiry *q, struct samp_span text)
+static void ask_map(struct program_search *s, struct samp_span text)
 {
     struct samp_wlink_output output;
 
     if (samp_wlink_map_output(text, &output))
-        conclude(q, FROM_MAP, output.name, output.addressing, output.origin);
+        conclude(s, FROM_MAP, output.name, output.addressing, output.origin);
 }
 
 /* Infers the addressing from a symbol file. Only real mode has code in segment 0, and
  * gcc's tools give virtual addresses. */
-static samp_status ask_symbols(struct inquiry *q, struct samp_cursor file)
+static samp_status probe_symbols(struct program_search *s, struct samp_cursor file)
 {
     const struct samp_base base = {.segment = 1};
     const struct samp_target target = {
-        .path = q->program->name, .is_main = true, .bases = &base, .base_count = 1};
+        .path = s->program->name, .is_main = true, .bases = &base, .base_count = 1};
     struct samp_pool strings = {0};
     struct samp_symtab table = {.path = ""};
 
@@ -102,57 +103,57 @@ static samp_status ask_symbols(struct inquiry *q, struct samp_cursor file)
             if (!table.ranges.at[i].is_data &&
                 !(uint16_t)(table.ranges.at[i].start >> 32))
                 addressing = SAMP_REAL_MODE;
-        conclude(q, FROM_SYMBOLS, samp_span_of(""), addressing, 0);
+        conclude(s, FROM_SYMBOLS, samp_span_of(""), addressing, 0);
     }
     samp_symtab_free(&table);
     samp_pool_free(&strings);
     return status;
 }
 
-static samp_status ask_contents(struct inquiry *q, struct samp_span name,
-                                struct samp_cursor file)
+static samp_status probe_contents(struct program_search *s, struct samp_span name,
+                                  struct samp_cursor file)
 {
-    if (ask_program(q, name, file) == SAMP_E_MEMORY)
+    if (ask_program(s, name, file) == SAMP_E_MEMORY)
         return SAMP_E_MEMORY;
-    if (q->evidence < FROM_MAP)
-        ask_map(q, samp_text_in(samp_rest(&file)));
-    return q->evidence < FROM_SYMBOLS && q->program->name ? ask_symbols(q, file)
+    if (s->evidence < FROM_MAP)
+        ask_map(s, samp_text_in(samp_rest(&file)));
+    return s->evidence < FROM_SYMBOLS && s->program->name ? probe_symbols(s, file)
                                                           : SAMP_OK;
 }
 
 /* Learns what it can from one file. Faults in the file are ignored here, since they are
  * reported when its symbols are loaded. */
-static samp_status ask_file(struct inquiry *q, const char *path, samp_error *err)
+static samp_status probe_file(struct program_search *s, const char *path, samp_error *err)
 {
     struct samp_cursor file;
     samp_input *input = NULL;
 
     /* Only regular files are looked at: a pipe can be read only once, and is kept for
      * loading the symbols. */
-    if (!path || q->evidence == FROM_PROGRAM ||
+    if (!path || s->evidence == FROM_PROGRAM ||
         samp_sys_kind(path) != SAMP_FILE_REGULAR ||
-        (q->search->input_path && samp_sys_same_file(q->search->input_path, path)))
+        (s->search->input_path && samp_sys_same_file(s->search->input_path, path)))
         return SAMP_OK;
-    samp_status status = samp_input_load(path, q->search->options, &input, &file, NULL);
+    samp_status status = samp_input_load(path, s->search->options, &input, &file, NULL);
     if (status == SAMP_OK)
-        status = ask_contents(q, samp_without_gz(samp_span_of(path)), file);
+        status = probe_contents(s, samp_without_gz(samp_span_of(path)), file);
     samp_input_close(input);
     return samp_allocated(status != SAMP_E_MEMORY, err);
 }
 
-static void name_after(struct inquiry *q, struct samp_span path)
+static void name_after(struct program_search *s, struct samp_span path)
 {
-    if (!q->program->name)
-        q->program->name = samp_intern_printf(q->search->strings, "%.*s.exe",
+    if (!s->program->name)
+        s->program->name = samp_intern_printf(s->search->strings, "%.*s.exe",
                                               SAMP_SPAN_ARGS(samp_stem(path)));
 }
 
-/* Asks the files in `folder` that have the stem of `path`. */
-static samp_status ask_namesakes(struct inquiry *q, struct samp_span folder,
-                                 struct samp_span path, samp_error *err)
+/* Probes the files in `folder` that have the stem of `path`. */
+static samp_status probe_namesakes(struct program_search *s, struct samp_span folder,
+                                   struct samp_span path, samp_error *err)
 {
     static const char *const extensions[] = {".exe", ".com", "", ".map", ".sym", ".nm"};
-    struct samp_folders *folders = &q->search->folders;
+    struct samp_folders *folders = &s->search->folders;
 
     for (size_t i = 0; i < SAMP_COUNT(extensions); i++) {
         const char *name = samp_intern_printf(
@@ -160,13 +161,14 @@ static samp_status ask_namesakes(struct inquiry *q, struct samp_span folder,
         const char *found = samp_folders_find(folders, folder, samp_span_of(name));
 
         if (found && *extensions[i])
-            name_after(q, path);
-        SAMP_TRY(ask_file(q, found, err));
+            name_after(s, path);
+        SAMP_TRY(probe_file(s, found, err));
     }
     return SAMP_OK;
 }
 
-static samp_status ask_given(struct inquiry *q, const char *argument, samp_error *err)
+static samp_status ask_given(struct program_search *s, const char *argument,
+                             samp_error *err)
 {
     struct samp_span image;
     const char *path = samp_split_symbols_argument(argument, &image);
@@ -174,40 +176,41 @@ static samp_status ask_given(struct inquiry *q, const char *argument, samp_error
 
     if (samp_sys_kind(path) == SAMP_FILE_FOLDER)
         return SAMP_OK;
-    name_after(q, name);
-    SAMP_TRY(ask_file(q, path, err));
-    if (q->evidence < FROM_MAP)
-        SAMP_TRY(ask_namesakes(q, samp_folder(name), name, err));
+    name_after(s, name);
+    SAMP_TRY(probe_file(s, path, err));
+    if (s->evidence < FROM_MAP)
+        SAMP_TRY(probe_namesakes(s, samp_folder(name), name, err));
     else
-        SAMP_TRY(ask_file(q,
-                          samp_folders_find(&q->search->folders, samp_folder(name),
-                                            samp_span_of(q->program->name)),
-                          err));
+        SAMP_TRY(probe_file(s,
+                            samp_folders_find(&s->search->folders, samp_folder(name),
+                                              samp_span_of(s->program->name)),
+                            err));
     if (image.size &&
-        !samp_span_equal_nocase(image, samp_stem(samp_span_of(q->program->name))))
-        q->program->name = samp_intern(q->search->strings, samp_base_name(image));
+        !samp_span_equal_nocase(image, samp_stem(samp_span_of(s->program->name))))
+        s->program->name = samp_intern(s->search->strings, samp_base_name(image));
     return SAMP_OK;
 }
 
-static samp_status ask_round_input(struct inquiry *q, samp_error *err)
+static samp_status ask_round_input(struct program_search *s, samp_error *err)
 {
-    const samp_texts *given = &q->search->options->symbols;
-    struct samp_span input = samp_without_gz(samp_span_of(q->search->input_path));
+    const samp_texts *given = &s->search->options->symbols;
+    struct samp_span input = samp_without_gz(samp_span_of(s->search->input_path));
 
-    for (size_t i = 0; i < given->count && !q->program->name; i++)
-        SAMP_TRY(ask_namesakes(q, samp_span_of(given->at[i]), input, err));
-    return q->program->name ? SAMP_OK : ask_namesakes(q, samp_folder(input), input, err);
+    for (size_t i = 0; i < given->count && !s->program->name; i++)
+        SAMP_TRY(probe_namesakes(s, samp_span_of(given->at[i]), input, err));
+    return s->program->name ? SAMP_OK
+                            : probe_namesakes(s, samp_folder(input), input, err);
 }
 
 samp_status samp_lone_program_find(struct samp_lone_program *program,
                                    struct samp_search *search, samp_error *err)
 {
-    struct inquiry q = {program, search, FROM_NOTHING};
+    struct program_search s = {program, search, FROM_NOTHING};
 
     for (size_t i = 0; i < search->options->symbols.count; i++)
-        SAMP_TRY(ask_given(&q, search->options->symbols.at[i], err));
+        SAMP_TRY(ask_given(&s, search->options->symbols.at[i], err));
     if (!program->name && search->input_path)
-        SAMP_TRY(ask_round_input(&q, err));
+        SAMP_TRY(ask_round_input(&s, err));
 
     struct samp_base only = {program->addressing == SAMP_SEGMENTED ? program->origin : 0,
                              program->addressing != SAMP_REAL_MODE, 0};

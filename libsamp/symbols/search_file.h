@@ -15,7 +15,7 @@ enum samp_claim {
 };
 
 /* The search for one image. */
-struct samp_quest {
+struct samp_image_search {
     struct samp_search *search;
     struct samp_target *target;
     struct samp_symbols *symbols;
@@ -27,12 +27,13 @@ struct samp_quest {
 
 /* Whether the file may be the image's executable. The stem alone is not enough: game.dll
  * has that of game.exe. */
-bool samp_may_be_program(struct samp_quest *quest, const char *path,
+bool samp_may_be_program(struct samp_image_search *image_search, const char *path,
                          enum samp_claim claim);
 
-/* Adds the file's code and symbols to the quest's, if they are the image's. A file that
+/* Adds the file's code and symbols to the search's, if they are the image's. A file that
  * is of no use is at most a warning. */
-samp_status samp_quest_try(struct samp_quest *quest, const char *path,
-                           enum samp_claim claim, samp_error *err);
+samp_status samp_image_search_try(struct samp_image_search *image_search,
+                                  const char *path, enum samp_claim claim,
+                                  samp_error *err);
 
 #endif

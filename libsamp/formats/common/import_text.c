@@ -68,7 +68,7 @@ static samp_status read_remains(struct samp_text *t, samp_line_fn *read, void *c
 {
     struct samp_cursor remains;
 
-    SAMP_TRY(samp_input_glance(t->lines.input, SAMP_MAX_LINE, &remains, err));
+    SAMP_TRY(samp_input_peek_lenient(t->lines.input, SAMP_MAX_LINE, &remains, err));
     struct samp_span rest = samp_text_in(samp_rest(&remains));
     for (; memchr(rest.at, '\n', rest.size); t->lines.number++) {
         t->lines.text = samp_span_until(&rest, '\n');

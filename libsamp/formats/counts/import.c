@@ -227,7 +227,7 @@ static samp_status import(struct counts_reader *r, samp_input *input,
 
     SAMP_TRY(samp_profile_root(p, 1, &r->root, err));
     SAMP_TRY(samp_import_frames_seek_program(&r->frames, input, err));
-    SAMP_TRY(samp_input_glance(input, SAMP_HEAD_SIZE, &head, err));
+    SAMP_TRY(samp_input_peek_lenient(input, SAMP_HEAD_SIZE, &head, err));
     SAMP_TRY(choose_columns(r, survey_head(head), err));
     SAMP_TRY(read_lines(r, &text, err));
     if (!r->frames.program.name && !options->no_symbols)

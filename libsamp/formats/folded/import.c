@@ -264,7 +264,7 @@ static samp_status import(struct folded_reader *r, samp_input *input,
     if (wants_names)
         SAMP_TRY(samp_import_frames_seek_program(&r->frames, input, err));
     SAMP_TRY(samp_profile_root(p, 1, &r->root, err));
-    SAMP_TRY(samp_input_glance(input, SAMP_HEAD_SIZE, &head, err));
+    SAMP_TRY(samp_input_peek_lenient(input, SAMP_HEAD_SIZE, &head, err));
     r->has_two_counts = has_two_counts(head, options->salvage);
     SAMP_TRY(samp_text_read(&text, read_line, r, err));
     if (r->has_two_counts)

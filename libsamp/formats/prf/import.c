@@ -67,7 +67,7 @@ samp_status samp_import_prf(samp_profile *p, samp_input *input, unsigned needs,
 
     (void)needs;
     p->unit = SAMP_TICKS_UNIT;
-    SAMP_TRY(samp_input_glance(input, SAMP_HEAD_SIZE, &head, err));
+    SAMP_TRY(samp_input_peek_lenient(input, SAMP_HEAD_SIZE, &head, err));
     SAMP_TRY((is_etp(head) ? samp_prf_import_etp : samp_prf_import_et)(p, &text, err));
     return sum_up(p, options, err);
 }

@@ -55,7 +55,7 @@ samp_status samp_sidecar_map_examine(struct samp_folders *folders, const char *p
     SAMP_TRY(samp_input_open(map->taken, &input, err));
     samp_status status = samp_input_start(input, options, err);
     if (status == SAMP_OK)
-        status = samp_input_glance(input, HEAD_SIZE, &head, err);
+        status = samp_input_peek_lenient(input, HEAD_SIZE, &head, err);
     struct samp_span text = status == SAMP_OK ? samp_rest(&head) : samp_span_of("");
     map->is_there = read_stamp(text, &map->stamp);
     map->of_data_set =
