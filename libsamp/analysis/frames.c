@@ -36,7 +36,7 @@ static bool choose_mark(const samp_profile *p, const char **text)
         uint64_t rank =
             samp_pair_key(is_called_frame(mark), counts[samp_string_id(mark)]);
 
-        if (rank > best && !samp_is_seam(&p->marks.at[i])) {
+        if (rank > best && !samp_is_run_boundary(&p->marks.at[i])) {
             best = rank;
             *text = mark;
         }
@@ -56,7 +56,7 @@ static bool list_frames(const samp_profile *p, const char *text, struct samp_fra
     for (size_t i = 0; i < p->marks.count; i++) {
         const struct samp_mark *mark = &p->marks.at[i];
 
-        if (samp_is_seam(mark)) {
+        if (samp_is_run_boundary(mark)) {
             open = NULL;
         } else if (samp_is_frame_mark(f, mark)) {
             if (open && !SAMP_PUSH(&f->list, ((struct samp_lap){

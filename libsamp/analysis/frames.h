@@ -24,8 +24,9 @@ struct samp_lap {
 };
 
 struct samp_frames {
-    SAMP_ARRAY(struct samp_lap) list; /* in time order; there are gaps at seams */
-    const char *mark;                 /* may belong to the options */
+    SAMP_ARRAY(struct samp_lap)
+    list;             /* in time order; there are gaps at run boundaries */
+    const char *mark; /* may belong to the options */
     /* `mark` is matched as a part of the marks' texts, since none has exactly that
      * text. */
     bool in_part;

@@ -17,7 +17,8 @@ static samp_status measure(const samp_profile *p, const samp_options *options,
     struct samp_frames frames = {0};
     samp_status status = samp_frames_find(p, options, &frames, err);
     uint32_t runs = SAMP_MAX(samp_profile_runs(p).all, 1U);
-    /* A pool has no seams, so the step from each run to the next passes for a frame. */
+    /* A pool has no run boundaries, so the step from each run to the next passes for a
+     * frame. */
     size_t steps = samp_runs_have_pool(&p->runs) ? runs - 1 : 0;
 
     *detail = (struct detail){0};

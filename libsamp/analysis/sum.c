@@ -6,7 +6,7 @@
 #include "base/input.h"
 #include "base/path.h"
 #include "profile/calls.h"
-#include "smp/seam.h"
+#include "smp/run_boundary.h"
 
 #define SEVERAL (SAMP_NONE - 1)
 
@@ -305,7 +305,7 @@ static bool add_mark(samp_profile *sum, struct samp_mark mark)
     return SAMP_PUSH(&sum->marks, mark);
 }
 
-static bool add_seam(struct samp_sum *s, const samp_profile *p)
+static bool add_boundary(struct samp_sum *s, const samp_profile *p)
 {
     samp_profile *sum = s->profile;
     const char *name = samp_profile_text(sum, samp_base_name(samp_span_of(p->source)));
@@ -315,8 +315,8 @@ static bool add_seam(struct samp_sum *s, const samp_profile *p)
                                 .thread_id = p->threads.count ? p->threads.at[0].id : 1,
                                 .run = (uint32_t)sum->runs.count,
                                 .text = samp_intern_printf(
-                                    &sum->shared.strings, SAMP_SEAM_FORMAT, s->count + 1,
-                                    SAMP_SPAN_ARGS(samp_span_of(name)))});
+                                    &sum->shared.strings, SAMP_RUN_BOUNDARY_FORMAT,
+                                    s->count + 1, SAMP_SPAN_ARGS(samp_span_of(name)))});
 }
 
 /* The runs that a view has cut off stay behind. They are at its start and its end. */
@@ -326,7 +326,8 @@ static samp_status add_runs_and_marks(struct samp_sum *s, const samp_profile *p,
     samp_profile *sum = s->profile;
     size_t first = samp_runs_first(&p->runs);
     size_t before = sum->runs.count;
-    bool good = !before || first == p->runs.count || !sum->has_order || add_seam(s, p);
+    bool good =
+        !before || first == p->runs.count || !sum->has_order || add_boundary(s, p);
 
     for (size_t i = first; i < p->runs.count; i++) {
         struct samp_run run = p->runs.at[i];
@@ -339,9 +340,9 @@ static samp_status add_runs_and_marks(struct samp_sum *s, const samp_profile *p,
     for (size_t i = 0; good && i < p->marks.count; i++) {
         struct samp_mark mark = p->marks.at[i];
 
-        if (samp_is_seam(&mark) && mark.run <= first)
+        if (samp_is_run_boundary(&mark) && mark.run <= first)
             continue;
-        if (samp_is_seam(&mark))
+        if (samp_is_run_boundary(&mark))
             mark.run = (uint32_t)(mark.run - first + before);
         mark.time += shift;
         mark.text = own(sum, mark.text);

@@ -48,18 +48,19 @@ static bool is_recurring(const struct samp_frames *frames, const uint32_t *count
 {
     uint32_t count = counts[samp_string_id(mark->text)];
 
-    return frames->is_evident && !samp_is_seam(mark) &&
+    return frames->is_evident && !samp_is_run_boundary(mark) &&
            (samp_is_frame_mark(frames, mark) || count >= many);
 }
 
 /* Whether frames that start at `mark` belong to the phase that `named` started, which may
  * be NULL. A program's own mark names all that follows it, loading and frames alike. A
- * seam only starts a run, so it names frames that follow at once. */
+ * run boundary only starts a run, so it names frames that follow at once. */
 static bool names_frames(const struct samp_mark *named, const struct samp_mark *mark,
                          const struct samp_frames *frames)
 {
-    return named && (!samp_is_seam(named) || (double)(mark->time - named->time) <=
-                                                 SAMP_SLOW_FACTOR * frames->median);
+    return named &&
+           (!samp_is_run_boundary(named) ||
+            (double)(mark->time - named->time) <= SAMP_SLOW_FACTOR * frames->median);
 }
 
 static bool make_marked_phases(const samp_profile *p, const struct samp_frames *frames,

@@ -98,7 +98,7 @@ static samp_status narrow(const samp_profile *p, const char *from, const char *t
 }
 
 /* The window of the run at `index` and the rest of its pool. Its marks start at
- * `first_mark`, and end with the next seam. */
+ * `first_mark`, and end with the next run boundary. */
 static struct window window_of_run(const samp_profile *p, size_t index, size_t first_mark)
 {
     const struct samp_run *runs = p->runs.at;
@@ -116,22 +116,22 @@ static struct window window_of_run(const samp_profile *p, size_t index, size_t f
     w.to = w.end_run < p->runs.count ? runs[w.end_run].start : UINT64_MAX;
     while (w.end_mark < p->marks.count && p->marks.at[w.end_mark].run <= index)
         w.end_mark++;
-    /* The run's own seam is skipped: its text is a file's name, which must not be matched
-     * as a mark of the program. */
-    if (w.next_mark < w.end_mark && samp_is_seam(&p->marks.at[w.next_mark]))
+    /* The run's own run boundary is skipped: its text is a file's name, which must not be
+     * matched as a mark of the program. */
+    if (w.next_mark < w.end_mark && samp_is_run_boundary(&p->marks.at[w.next_mark]))
         w.next_mark++;
     return w;
 }
 
-/* If the text names a seam among the marks from *next_mark on, gives the run that starts
- * there, and takes the text away. */
-static void find_seam(const samp_profile *p, const char **text, size_t *next_mark,
-                      size_t *run)
+/* If the text names a run boundary among the marks from *next_mark on, gives the run that
+ * starts there, and takes the text away. */
+static void find_boundary(const samp_profile *p, const char **text, size_t *next_mark,
+                          size_t *run)
 {
     struct window w = {.next_mark = *next_mark, .end_mark = p->marks.count};
     size_t mark = *text ? find_mark(p, *text, &w) : w.end_mark;
 
-    if (mark == w.end_mark || !samp_is_seam(&p->marks.at[mark]))
+    if (mark == w.end_mark || !samp_is_run_boundary(&p->marks.at[mark]))
         return;
     *run = p->marks.at[mark].run;
     *next_mark = mark + 1;
@@ -153,7 +153,8 @@ static void cut_off(samp_profile *p, const struct window *w)
     set_state(p, w, SAMP_RUN_CUT_OFF);
 }
 
-/* A seam says with which run to start or stop. Anything else is looked up in each run. */
+/* A run boundary says with which run to start or stop. Anything else is looked up in each
+ * run. */
 static samp_status find_windows(samp_profile *p, const samp_options *o, windows *kept,
                                 samp_error *err)
 {
@@ -163,8 +164,8 @@ static samp_status find_windows(samp_profile *p, const samp_options *o, windows 
     size_t first = 0;
     size_t end = p->runs.count;
 
-    find_seam(p, &from, &next_mark, &first);
-    find_seam(p, &to, &next_mark, &end);
+    find_boundary(p, &from, &next_mark, &first);
+    find_boundary(p, &to, &next_mark, &end);
     for (struct window w = {0}; w.end_run < p->runs.count;) {
         w = window_of_run(p, w.end_run, w.end_mark);
         if (w.run < first || w.run >= end)
@@ -298,7 +299,8 @@ static bool holds_mark(const struct window *w, size_t index, uint64_t time)
     return index >= w->first_mark && time >= w->from && (time < w->to || !w->stops_early);
 }
 
-/* A run that stays keeps its seam, so that no frame reaches into it from the one before.
+/* A run that stays keeps its run boundary, so that no frame reaches into it from the one
+ * before.
  */
 static void keep_events(samp_profile *p, const windows *kept)
 {
@@ -314,10 +316,12 @@ static void keep_events(samp_profile *p, const windows *kept)
                                      ? &kept->at[k]
                                      : NULL;
 
-        if (samp_is_seam(&mark) ? p->runs.at[mark.run].state == SAMP_RUN_CUT_OFF : !w)
+        if (samp_is_run_boundary(&mark) ? p->runs.at[mark.run].state == SAMP_RUN_CUT_OFF
+                                        : !w)
             continue;
-        mark.time = samp_is_seam(&mark) ? SAMP_MAX(p->runs.at[mark.run].start, p->start)
-                                        : mark.time - w->shift;
+        mark.time = samp_is_run_boundary(&mark)
+                        ? SAMP_MAX(p->runs.at[mark.run].start, p->start)
+                        : mark.time - w->shift;
         p->marks.at[count++] = mark;
     }
     p->marks.count = count;

@@ -105,8 +105,9 @@ struct holdings {
     samp_input *input;
     samp_profile *profile;
     struct samp_hash ids;
-    struct samp_hash old_runs; /* by old_run_key(), those that have no id but a seam */
-    double others_total;       /* of the other inputs so far, as total_of() gives it */
+    struct samp_hash
+        old_runs;        /* by old_run_key(), those that have no id but a run boundary */
+    double others_total; /* of the other inputs so far, as total_of() gives it */
 };
 
 /* Without names or filters, and without the notes that the merge itself will give. */
@@ -128,8 +129,8 @@ static double total_of(const samp_profile *p)
     return (double)p->total * (p->unit_nanoseconds > 0 ? p->unit_nanoseconds : 1);
 }
 
-/* Earlier releases noted no ids. Their seams have the name of a file, and the next seam
- * gives its length. */
+/* Earlier releases noted no ids. Their run boundaries have the name of a file, and the
+ * next run boundary gives its length. */
 static uint64_t old_run_key(struct samp_span name, uint64_t length)
 {
     return samp_pair_key(hash_text(0, name), (uint32_t)length);

@@ -91,7 +91,7 @@ struct samp_mark {
 };
 
 /* Whether it is the mark between two merged runs. Its text does not tell. */
-static inline bool samp_is_seam(const struct samp_mark *mark)
+static inline bool samp_is_run_boundary(const struct samp_mark *mark)
 {
     return mark->run != 0;
 }

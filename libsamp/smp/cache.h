@@ -96,7 +96,7 @@ static inline uint32_t samp_cache_get(struct samp_cache_table table, uint64_t ad
     return found - 1;
 }
 
-/* samp_cache_get() for a cue's samples from `index` on. Returns the index of the first
+/* samp_cache_get() for a record's samples from `index` on. Returns the index of the first
  * that the cache does not have. */
 size_t samp_cache_get_packed(const struct samp_cache *cache, const uint8_t *packed,
                              size_t index, size_t count, uint32_t *values);

@@ -41,7 +41,7 @@ bool samp_ticks_are_times(const samp_block *info);
 
 void samp_clock_start(struct samp_clock *clock, const samp_block *info);
 
-/* At the seam of a merged file. */
+/* At the run boundary of a merged file. */
 void samp_clock_next_run(struct samp_clock *clock);
 
 /* For the SAMPLES block, not empty, that the reader has just given. */

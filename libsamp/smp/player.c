@@ -22,7 +22,7 @@ samp_status samp_player_open(struct samp_player *p, samp_input *input,
     p->rate = info->as.info.microseconds;
     p->stated_ticks = info->tick;
     p->is_ours = samp_ticks_are_times(info);
-    p->old_seams.is_merged = !p->is_ours;
+    p->old_boundaries.is_merged = !p->is_ours;
     p->runs_started = 1;
     samp_clock_start(&p->clock, info);
     return samp_runs_add(&p->runs, (struct samp_run){0}, err);
@@ -37,7 +37,7 @@ void samp_player_close(struct samp_player *p)
     free(p->overlay_events.bytes.at);
     free(p->event_space);
     free(p->runs.at);
-    free(p->seams.at);
+    free(p->boundaries.at);
     *p = (struct samp_player){0};
 }
 
@@ -89,25 +89,25 @@ static uint64_t due_time(const struct samp_player *p,
                : samp_clock_time(&p->clock, first_of(p, queue).tick);
 }
 
-/* If the mark is a seam, starts its run and the rest of that one's pool. */
-static void play_mark(struct samp_player *p, struct samp_cue *cue)
+/* If the mark is a run boundary, starts its run and the rest of that one's pool. */
+static void play_mark(struct samp_player *p, struct samp_record *record)
 {
     struct samp_run *runs = p->runs.at;
 
     p->marks_played++;
-    if (p->seams_played == p->seams.count ||
-        p->seams.at[p->seams_played] != p->marks_played)
+    if (p->boundaries_played == p->boundaries.count ||
+        p->boundaries.at[p->boundaries_played] != p->marks_played)
         return;
-    p->seams_played++;
-    cue->run = (uint32_t)p->runs_started;
-    cue->time = SAMP_MAX(cue->time, runs[cue->run - 1].start);
+    p->boundaries_played++;
+    record->run = (uint32_t)p->runs_started;
+    record->time = SAMP_MAX(record->time, runs[record->run - 1].start);
     do
-        runs[p->runs_started++].start = cue->time;
+        runs[p->runs_started++].start = record->time;
     while (p->runs_started < p->runs.count && runs[p->runs_started].is_pooled);
 }
 
 static void play_event(struct samp_player *p, struct samp_event_queue *queue,
-                       uint64_t time, struct samp_cue *cue)
+                       uint64_t time, struct samp_record *record)
 {
     struct samp_raw_block raw = first_of(p, queue);
 
@@ -115,9 +115,10 @@ static void play_event(struct samp_player *p, struct samp_event_queue *queue,
     p->event.offset = samp_input_offset(p->reader->input);
     queue->next += raw.length;
     p->end_time = SAMP_MAX(p->end_time, time);
-    *cue = (struct samp_cue){.kind = SAMP_CUE_EVENT, .time = time, .block = &p->event};
+    *record =
+        (struct samp_record){.kind = SAMP_RECORD_EVENT, .time = time, .block = &p->event};
     if (queue == &p->marks)
-        play_mark(p, cue);
+        play_mark(p, record);
 }
 
 static uint64_t time_of_sample(const struct samp_player *p, size_t index)
@@ -125,7 +126,8 @@ static uint64_t time_of_sample(const struct samp_player *p, size_t index)
     return p->timing.first + (p->timing.spread ? p->timing.spread[index] : index);
 }
 
-static void play_samples(struct samp_player *p, uint64_t until, struct samp_cue *cue)
+static void play_samples(struct samp_player *p, uint64_t until,
+                         struct samp_record *record)
 {
     uint64_t time = time_of_sample(p, p->played);
     size_t most = (size_t)SAMP_MIN(p->count - p->played, until - time);
@@ -133,8 +135,8 @@ static void play_samples(struct samp_player *p, uint64_t until, struct samp_cue 
 
     while (count < most && time_of_sample(p, p->played + count) == time + count)
         count++;
-    *cue = (struct samp_cue){
-        .kind = SAMP_CUE_SAMPLES,
+    *record = (struct samp_record){
+        .kind = SAMP_RECORD_SAMPLES,
         .time = time,
         .thread = p->step.block->as.samples.thread,
         .count = count,
@@ -149,15 +151,15 @@ static void play_samples(struct samp_player *p, uint64_t until, struct samp_cue 
 }
 
 /* While a block has samples left, and after the last. */
-static void play(struct samp_player *p, struct samp_cue *cue)
+static void play(struct samp_player *p, struct samp_record *record)
 {
     uint64_t mark = due_time(p, &p->marks);
     uint64_t event = SAMP_MIN(mark, due_time(p, &p->overlay_events));
 
     if (event != NEVER && (p->ended || event <= time_of_sample(p, p->played))) {
-        play_event(p, event == mark ? &p->marks : &p->overlay_events, event, cue);
+        play_event(p, event == mark ? &p->marks : &p->overlay_events, event, record);
     } else if (!p->ended) {
-        play_samples(p, event, cue);
+        play_samples(p, event, record);
     } else {
         /* INFO's last tick gives the length of the run, unless each thread used a tick of
          * its own: it is then unknown how many of the ticks without samples made a
@@ -165,7 +167,7 @@ static void play(struct samp_player *p, struct samp_cue *cue)
         if (p->clock.ticking != SAMP_TICKS_OF_ALL_THREADS)
             p->end_time =
                 SAMP_MAX(p->end_time, samp_clock_time(&p->clock, p->stated_ticks));
-        *cue = (struct samp_cue){.kind = SAMP_CUE_END, .time = p->end_time};
+        *record = (struct samp_record){.kind = SAMP_RECORD_END, .time = p->end_time};
     }
 }
 
@@ -173,7 +175,7 @@ static void play(struct samp_player *p, struct samp_cue *cue)
 static samp_status add_run(struct samp_player *p, samp_error *err)
 {
     samp_clock_next_run(&p->clock);
-    SAMP_TRY(samp_allocated(SAMP_PUSH(&p->seams, p->marks_read), err));
+    SAMP_TRY(samp_allocated(SAMP_PUSH(&p->boundaries, p->marks_read), err));
     return samp_runs_add(&p->runs, (struct samp_run){.start = NEVER}, err);
 }
 
@@ -217,13 +219,14 @@ static void take_ending(struct samp_player *p, samp_exit_body ending)
             p->runs.at[p->runs_salvaged++].is_salvaged = true;
 }
 
-static samp_status find_old_seam(struct samp_player *p, samp_error *err)
+static samp_status find_old_boundary(struct samp_player *p, samp_error *err)
 {
-    bool is_seam = false;
+    bool is_boundary = false;
 
     if (!p->has_run_block)
-        SAMP_TRY(samp_old_seams_feed(&p->old_seams, p->reader, &p->step, &is_seam, err));
-    return is_seam ? add_run(p, err) : SAMP_OK;
+        SAMP_TRY(samp_old_boundaries_feed(&p->old_boundaries, p->reader, &p->step,
+                                          &is_boundary, err));
+    return is_boundary ? add_run(p, err) : SAMP_OK;
 }
 
 static samp_status take_block(struct samp_player *p, const samp_block *block,
@@ -232,7 +235,7 @@ static samp_status take_block(struct samp_player *p, const samp_block *block,
     switch (block->kind) {
     case SAMP_SAMPLES:
         p->is_ours |= p->step.scans != NULL;
-        SAMP_TRY(find_old_seam(p, err));
+        SAMP_TRY(find_old_boundary(p, err));
         p->played = 0;
         p->count = block->as.samples.count;
         return p->count ? samp_clock_time_block(&p->clock, p->reader, &p->space,
@@ -241,7 +244,7 @@ static samp_status take_block(struct samp_player *p, const samp_block *block,
     case SAMP_MARK:
         p->marks_read++;
         SAMP_TRY(hold(p, &p->marks, err));
-        return find_old_seam(p, err);
+        return find_old_boundary(p, err);
     case SAMP_EXIT:
         take_ending(p, block->as.ending);
         return SAMP_OK;
@@ -257,13 +260,13 @@ static samp_status take_block(struct samp_player *p, const samp_block *block,
 }
 
 static void play_loss(struct samp_player *p, const samp_block *block,
-                      struct samp_cue *cue)
+                      struct samp_record *record)
 {
     p->lost += block->as.lost.samples;
     p->runs.at[p->runs.count - 1].lost += block->as.lost.samples;
-    *cue = (struct samp_cue){.kind = SAMP_CUE_LOST,
-                             .time = samp_clock_time(&p->clock, block->tick),
-                             .block = block};
+    *record = (struct samp_record){.kind = SAMP_RECORD_LOST,
+                                   .time = samp_clock_time(&p->clock, block->tick),
+                                   .block = block};
 }
 
 static void warn_of_loss(const struct samp_player *p)
@@ -275,7 +278,8 @@ static void warn_of_loss(const struct samp_player *p)
                   p->lost, p->lost == 1 ? " was" : "s were");
 }
 
-static samp_status find_cue(struct samp_player *p, struct samp_cue *cue, samp_error *err)
+static samp_status find_record(struct samp_player *p, struct samp_record *record,
+                               samp_error *err)
 {
     while (p->played == p->count && !p->ended && !p->owes_load) {
         p->previous_kind = p->step.block ? p->step.block->kind : SAMP_INFO;
@@ -284,27 +288,31 @@ static samp_status find_cue(struct samp_player *p, struct samp_cue *cue, samp_er
             p->ended = true;
             warn_of_loss(p);
         } else if (p->step.block->kind == SAMP_LOST) {
-            play_loss(p, p->step.block, cue);
+            play_loss(p, p->step.block, record);
             return SAMP_OK;
         } else if (p->step.block->kind == SAMP_WEIGHTS) {
-            *cue = (struct samp_cue){.kind = SAMP_CUE_WEIGHTS, .block = p->step.block};
+            *record =
+                (struct samp_record){.kind = SAMP_RECORD_WEIGHTS, .block = p->step.block};
             return SAMP_OK;
         } else if (!samp_kind_is_known(p->step.block->kind)) {
-            *cue = (struct samp_cue){.kind = SAMP_CUE_UNKNOWN, .block = p->step.block};
+            *record =
+                (struct samp_record){.kind = SAMP_RECORD_UNKNOWN, .block = p->step.block};
             return SAMP_OK;
         } else {
             SAMP_TRY(take_block(p, p->step.block, err));
         }
     }
     if (p->owes_load)
-        *cue = (struct samp_cue){.kind = SAMP_CUE_LOAD};
+        *record = (struct samp_record){.kind = SAMP_RECORD_LOAD};
     else
-        play(p, cue);
+        play(p, record);
     p->owes_load = false;
     return SAMP_OK;
 }
 
-samp_status samp_player_next(struct samp_player *p, struct samp_cue *cue, samp_error *err)
+samp_status samp_player_next(struct samp_player *p, struct samp_record *record,
+                             samp_error *err)
 {
-    return samp_blame(find_cue(p, cue, err), samp_input_name(p->reader->input), err);
+    return samp_blame(find_record(p, record, err), samp_input_name(p->reader->input),
+                      err);
 }

@@ -6,21 +6,21 @@
 
 #include "base/run_list.h"
 #include "smp/clock.h"
-#include "smp/seam.h"
+#include "smp/run_boundary.h"
 
-enum samp_cue_kind {
-    SAMP_CUE_END,     /* `time` is the length of the run */
-    SAMP_CUE_LOAD,    /* the player's space has changed */
-    SAMP_CUE_EVENT,   /* a mark, overlay load or remap */
-    SAMP_CUE_SAMPLES, /* of one thread, in consecutive periods */
-    SAMP_CUE_LOST,    /* samples were dropped, from `time` on */
-    SAMP_CUE_WEIGHTS, /* what the samples of a converted file stand for */
-    SAMP_CUE_UNKNOWN  /* a block of unknown kind */
+enum samp_record_kind {
+    SAMP_RECORD_END,     /* `time` is the length of the run */
+    SAMP_RECORD_LOAD,    /* the player's space has changed */
+    SAMP_RECORD_EVENT,   /* a mark, overlay load or remap */
+    SAMP_RECORD_SAMPLES, /* of one thread, in consecutive periods */
+    SAMP_RECORD_LOST,    /* samples were dropped, from `time` on */
+    SAMP_RECORD_WEIGHTS, /* what the samples of a converted file stand for */
+    SAMP_RECORD_UNKNOWN  /* a block of unknown kind */
 };
 
 /* Valid until the next one. */
-struct samp_cue {
-    enum samp_cue_kind kind;
+struct samp_record {
+    enum samp_record_kind kind;
     uint64_t time;
     const samp_block *block; /* of an event, a loss, weights or an unknown kind */
     uint32_t run;            /* the index of the run that a mark starts, or 0 */
@@ -29,17 +29,18 @@ struct samp_cue {
     size_t count;
     const uint8_t *packed;            /* for samp_packed_key() */
     const samp_stack_change *changes; /* one per sample, or NULL */
-    struct samp_scans *scans; /* for samp_cue_scan(), or NULL; never with `changes` */
+    struct samp_scans *scans; /* for samp_record_scan(), or NULL; never with `changes` */
     size_t first_scan;
     bool is_gapless; /* all samples of its block are in consecutive periods */
 };
 
-/* The candidates of a sample in a cue that has `scans`, valid until the next call. The
+/* The candidates of a sample in a record that has `scans`, valid until the next call. The
  * index must not fall. The scan's `kept` refers to the sample before it in its block,
- * which may have been in the thread's previous cue. */
-static inline const samp_scan *samp_cue_scan(const struct samp_cue *cue, size_t index)
+ * which may have been in the thread's previous record. */
+static inline const samp_scan *samp_record_scan(const struct samp_record *record,
+                                                size_t index)
 {
-    return samp_scans_seek(cue->scans, cue->first_scan + index);
+    return samp_scans_seek(record->scans, record->first_scan + index);
 }
 
 /* Undecoded events, in the order of the file. */
@@ -66,11 +67,11 @@ struct samp_player {
     bool loads_were_late, owes_load, ended;
 
     bool has_run_block;
-    struct samp_old_seams old_seams; /* until then */
+    struct samp_old_boundaries old_boundaries; /* until then */
     uint16_t previous_kind;
     uint32_t marks_read, marks_played;
-    samp_indexes seams; /* the marks at which runs start, counted from 1 */
-    size_t seams_played, runs_started;
+    samp_indexes boundaries; /* the marks at which runs start, counted from 1 */
+    size_t boundaries_played, runs_started;
 
     /* Marks have a queue of their own, since a writer need not put marks and overlay
      * events into one order. */
@@ -87,7 +88,7 @@ struct samp_player {
 samp_status samp_player_open(struct samp_player *player, samp_input *input,
                              const samp_options *options, samp_error *err);
 
-samp_status samp_player_next(struct samp_player *player, struct samp_cue *cue,
+samp_status samp_player_next(struct samp_player *player, struct samp_record *record,
                              samp_error *err);
 
 /* Frees what the player holds, and leaves the struct zeroed. */

@@ -6,8 +6,8 @@
 #include "base/limits.h"
 #include "base/output.h"
 #include "smp/exit_block.h"
+#include "smp/run_boundary.h"
 #include "smp/scans.h"
-#include "smp/seam.h"
 #include "smp/writer.h"
 
 enum {
@@ -393,8 +393,9 @@ static samp_status put_ending(samp_recorder *r, uint32_t tick, samp_exit_body en
     return ending.flags ? samp_recorder_block(r, &block, err) : SAMP_OK;
 }
 
-samp_status samp_recorder_run(samp_recorder *r, uint32_t tick, const samp_mark_body *seam,
-                              const struct samp_run *run, samp_error *err)
+samp_status samp_recorder_run(samp_recorder *r, uint32_t tick,
+                              const samp_mark_body *boundary, const struct samp_run *run,
+                              samp_error *err)
 {
     uint8_t body[SAMP_RUN_BODY_SIZE] = {
         (uint8_t)((run->state == SAMP_RUN_SAMPLED ? SAMP_RUN_FLAG_SAMPLED : 0) |
@@ -404,8 +405,8 @@ samp_status samp_recorder_run(samp_recorder *r, uint32_t tick, const samp_mark_b
 
     samp_store_uint(body + 1, run->id, 8, false);
     r->has_run = true;
-    if (seam)
-        SAMP_TRY(put_mark(r, tick, seam, err));
+    if (boundary)
+        SAMP_TRY(put_mark(r, tick, boundary, err));
     SAMP_TRY(samp_recorder_block(r, &block, err));
     return put_ending(r, tick, run->ending, err);
 }
@@ -415,7 +416,7 @@ samp_status samp_recorder_mark(samp_recorder *r, uint32_t tick,
 {
     /* A program's mark that looks like a merge's run boundary gets a RUN block before it.
      * Once a reader has seen one, it no longer takes a mark alone for a boundary. */
-    if (!r->has_run && mark->text && samp_looks_like_seam(mark->text))
+    if (!r->has_run && mark->text && samp_looks_like_run_boundary(mark->text))
         SAMP_TRY(samp_recorder_run(r, 0, NULL, &(struct samp_run){0}, err));
     return put_mark(r, tick, mark, err);
 }

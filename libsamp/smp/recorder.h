@@ -33,10 +33,10 @@ samp_status samp_recorder_scan(samp_recorder *recorder, uint16_t thread, uint32_
 samp_status samp_recorder_lost(samp_recorder *recorder, uint32_t tick, uint64_t samples,
                                samp_error *err);
 
-/* Starts a run at `tick`, after the mark `seam`. That is NULL for the first run, and for
- * one that shares the samples of the run before. The caller notes its losses. */
+/* Starts a run at `tick`, after the mark `boundary`. That is NULL for the first run, and
+ * for one that shares the samples of the run before. The caller notes its losses. */
 samp_status samp_recorder_run(samp_recorder *recorder, uint32_t tick,
-                              const samp_mark_body *seam, const struct samp_run *run,
+                              const samp_mark_body *boundary, const struct samp_run *run,
                               samp_error *err);
 
 /* samp_recorder_image() with the image's checksum, or 0. */

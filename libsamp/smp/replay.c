@@ -8,8 +8,8 @@ struct samp_replay {
     struct samp_player player;
     SAMP_ARRAY(call_stack) stacks;
     struct samp_hash stack_of_thread;
-    struct samp_cue cue;
-    size_t next; /* within the cue's samples */
+    struct samp_record record;
+    size_t next; /* within the record's samples */
     samp_sample sample;
 };
 
@@ -65,25 +65,25 @@ static bool update_stack(samp_replay *r, const samp_stack_change *change)
 
 samp_status samp_replay_next(samp_replay *r, const samp_sample **sample, samp_error *err)
 {
-    const struct samp_cue *cue = &r->cue;
+    const struct samp_record *record = &r->record;
 
     *sample = NULL;
-    while (r->next == cue->count) {
-        SAMP_TRY(samp_player_next(&r->player, &r->cue, err));
+    while (r->next == record->count) {
+        SAMP_TRY(samp_player_next(&r->player, &r->record, err));
         r->next = 0;
-        if (cue->kind == SAMP_CUE_END)
+        if (record->kind == SAMP_RECORD_END)
             return SAMP_OK;
     }
 
     size_t i = r->next++;
 
     r->sample =
-        (samp_sample){.tick = (uint32_t)(cue->time + i),
-                      .thread = cue->thread,
-                      .address = samp_key_address(samp_packed_key(cue->packed, i))};
+        (samp_sample){.tick = (uint32_t)(record->time + i),
+                      .thread = record->thread,
+                      .address = samp_key_address(samp_packed_key(record->packed, i))};
     r->sample.image = samp_replay_to_link(r, r->sample.address, &r->sample.link);
-    if (cue->changes && !samp_stack_is_unknown(&cue->changes[i]))
-        SAMP_TRY(samp_allocated(update_stack(r, &cue->changes[i]), err));
+    if (record->changes && !samp_stack_is_unknown(&record->changes[i]))
+        SAMP_TRY(samp_allocated(update_stack(r, &record->changes[i]), err));
     *sample = &r->sample;
     return SAMP_OK;
 }

@@ -189,9 +189,9 @@ static uint64_t lost_in(const samp_profile *p, const struct samp_run *run)
                      : samp_scale(p->total / p->runs.count, share / (1 - share));
 }
 
-/* The run at `index` and the rest of its pool. `seam` is NULL for the first. */
+/* The run at `index` and the rest of its pool. `boundary` is NULL for the first. */
 static samp_status write_runs(struct smp_exporter *e, size_t index,
-                              const samp_mark_body *seam, samp_error *err)
+                              const samp_mark_body *boundary, samp_error *err)
 {
     const samp_profile *p = e->profile;
 
@@ -202,9 +202,9 @@ static samp_status write_runs(struct smp_exporter *e, size_t index,
         if (run->state == SAMP_RUN_CUT_OFF)
             continue;
         if (e->has_several_runs || run->id || run->is_salvaged || run->ending.flags)
-            SAMP_TRY(samp_recorder_run(e->recorder, tick, seam, run, err));
+            SAMP_TRY(samp_recorder_run(e->recorder, tick, boundary, run, err));
         SAMP_TRY(samp_recorder_lost(e->recorder, tick, lost_in(p, run), err));
-        seam = NULL;
+        boundary = NULL;
     } while (++index < p->runs.count && p->runs.at[index].is_pooled);
     return SAMP_OK;
 }
@@ -221,7 +221,7 @@ static samp_status write_marks_and_runs(struct smp_exporter *e, samp_error *err)
         const struct samp_mark *mark = &p->marks.at[i];
         samp_mark_body body = {.thread = (uint16_t)mark->thread_id, .text = mark->text};
 
-        if (!samp_is_seam(mark))
+        if (!samp_is_run_boundary(mark))
             SAMP_TRY(samp_recorder_mark(e->recorder, tick_of(p, mark->time), &body, err));
         else if (mark->run > first)
             SAMP_TRY(write_runs(e, mark->run, &body, err));

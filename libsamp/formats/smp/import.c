@@ -111,19 +111,20 @@ static samp_status add_stacks(struct importer *im, struct samp_stack_follower *f
     return SAMP_OK;
 }
 
-/* Unwinds as many of the cue's *count samples from `first` on as there is room for. */
-static samp_status unwind_some(struct importer *im, const struct samp_cue *cue,
+/* Unwinds as many of the record's *count samples from `first` on as there is room for. */
+static samp_status unwind_some(struct importer *im, const struct samp_record *record,
                                size_t first, size_t *count, samp_error *err)
 {
     size_t used = 0;
     size_t i = 0;
 
     for (; i < *count && used + SAMP_LONGEST_STACK <= SAMP_COUNT(im->frames); i++) {
-        samp_address sample = samp_key_address(samp_packed_key(cue->packed, first + i));
+        samp_address sample =
+            samp_key_address(samp_packed_key(record->packed, first + i));
 
-        if (cue->scans) {
-            samp_cue_scan(cue, first + i);
-            SAMP_TRY(samp_unwind(im->unwinder, sample, cue->scans, &im->frames[used],
+        if (record->scans) {
+            samp_record_scan(record, first + i);
+            SAMP_TRY(samp_unwind(im->unwinder, sample, record->scans, &im->frames[used],
                                  &im->changes[i], err));
         } else {
             samp_unwind_nothing(im->unwinder, sample, &im->frames[used], &im->changes[i]);
@@ -134,13 +135,13 @@ static samp_status unwind_some(struct importer *im, const struct samp_cue *cue,
     return SAMP_OK;
 }
 
-static samp_status add_candidates(struct importer *im, const struct samp_cue *cue,
+static samp_status add_candidates(struct importer *im, const struct samp_record *record,
                                   size_t done, struct samp_stacked_samples batch,
                                   samp_error *err)
 {
     for (size_t i = 0, count; i < batch.count; i += count) {
         count = batch.count - i;
-        SAMP_TRY(unwind_some(im, cue, done + i, &count, err));
+        SAMP_TRY(unwind_some(im, record, done + i, &count, err));
         SAMP_TRY(add_stacks(im, &im->unwound,
                             (struct samp_stacked_samples){
                                 batch.thread, count, im->changes, &batch.leaves[i],
@@ -176,26 +177,27 @@ static samp_status start_unwinding(struct importer *im, samp_error *err)
     return samp_profile_add_root_caller(p, cut, err);
 }
 
-/* For the cue's samples from `done` on, which have their locations. */
-static samp_status add_batch(struct importer *im, const struct samp_cue *cue, size_t done,
-                             struct samp_stacked_samples batch, samp_error *err)
+/* For the record's samples from `done` on, which have their locations. */
+static samp_status add_batch(struct importer *im, const struct samp_record *record,
+                             size_t done, struct samp_stacked_samples batch,
+                             samp_error *err)
 {
     bool can_check = false;
 
-    if (cue->scans)
+    if (record->scans)
         SAMP_TRY(samp_unwinder_prepare(im->unwinder, &can_check, err));
     if (can_check && !im->has_unwound)
         SAMP_TRY(start_unwinding(im, err));
     /* Once a file has smprec's stacks, samples without any go through the unwinder too.
      * It gives them [cut] as their caller, so that they do not pass for roots. */
-    can_check |= im->has_unwound && !cue->changes && !cue->scans;
+    can_check |= im->has_unwound && !record->changes && !record->scans;
     if (can_check) {
-        SAMP_TRY(add_candidates(im, cue, done, batch, err));
-    } else if (cue->changes) {
-        batch.changes = cue->changes + done;
+        SAMP_TRY(add_candidates(im, record, done, batch, err));
+    } else if (record->changes) {
+        batch.changes = record->changes + done;
         SAMP_TRY(add_stacks(im, &im->follower, batch, 0, err));
     }
-    return (can_check || cue->changes) && !(im->profile->lacks & SAMP_NEED_STACKS)
+    return (can_check || record->changes) && !(im->profile->lacks & SAMP_NEED_STACKS)
                ? SAMP_OK
                : add_leaves(im, batch.thread, batch.count, err);
 }
@@ -203,13 +205,13 @@ static samp_status add_batch(struct importer *im, const struct samp_cue *cue, si
 /* Finds the locations of the next *count samples. Reports list functions in the order in
  * which they were met, so with call graphs a batch ends before a new address: the callers
  * of the earlier samples come first. */
-static samp_status resolve_batch(struct importer *im, const struct samp_cue *cue,
+static samp_status resolve_batch(struct importer *im, const struct samp_record *record,
                                  size_t done, uint32_t *count, samp_error *err)
 {
-    const uint8_t *packed = cue->packed + done * SAMP_ADDRESS_SIZE;
+    const uint8_t *packed = record->packed + done * SAMP_ADDRESS_SIZE;
 
-    *count = (uint32_t)SAMP_MIN(cue->count - done, (size_t)BATCH_SIZE);
-    if (!cue->changes || im->profile->lacks & SAMP_NEED_STACKS)
+    *count = (uint32_t)SAMP_MIN(record->count - done, (size_t)BATCH_SIZE);
+    if (!record->changes || im->profile->lacks & SAMP_NEED_STACKS)
         return samp_resolve_packed(&im->resolver, packed, *count, im->locations, err);
     SAMP_TRY(samp_resolve_packed(&im->resolver, packed, 1, im->locations, err));
     *count = (uint32_t)samp_cache_get_packed(&im->resolver.cache, packed, 1, *count,
@@ -249,27 +251,27 @@ static samp_status note_time(struct importer *im, struct samp_passage passage,
                           err);
 }
 
-static samp_status add_samples(struct importer *im, const struct samp_cue *cue,
+static samp_status add_samples(struct importer *im, const struct samp_record *record,
                                samp_error *err)
 {
     samp_profile *p = im->profile;
     uint32_t thread;
 
-    SAMP_TRY(samp_profile_thread(p, cue->thread, &thread, err));
+    SAMP_TRY(samp_profile_thread(p, record->thread, &thread, err));
     SAMP_TRY(samp_locator_judge_builds(&im->resolver.locator, &im->resolver.overlays,
-                                       cue->packed, cue->count, err));
-    for (size_t done = 0; done < cue->count;) {
+                                       record->packed, record->count, err));
+    for (size_t done = 0; done < record->count;) {
         uint32_t count;
 
-        SAMP_TRY(resolve_batch(im, cue, done, &count, err));
+        SAMP_TRY(resolve_batch(im, record, done, &count, err));
 
         struct samp_passage passage = {
-            .time = cue->time + done, .weight = 1, .count = count, .thread = thread};
+            .time = record->time + done, .weight = 1, .count = count, .thread = thread};
 
         SAMP_TRY(add_batch(
-            im, cue, done,
+            im, record, done,
             (struct samp_stacked_samples){thread, count, NULL, im->locations,
-                                          cue->packed + done * SAMP_ADDRESS_SIZE},
+                                          record->packed + done * SAMP_ADDRESS_SIZE},
             err));
         SAMP_TRY(note_time(im, passage, err));
         done += count;
@@ -277,22 +279,22 @@ static samp_status add_samples(struct importer *im, const struct samp_cue *cue,
     return SAMP_OK;
 }
 
-static samp_status add_event(struct importer *im, const struct samp_cue *cue,
+static samp_status add_event(struct importer *im, const struct samp_record *record,
                              samp_error *err)
 {
-    const samp_block *block = cue->block;
+    const samp_block *block = record->block;
     samp_profile *p = im->profile;
 
     if (block->kind == SAMP_MARK) {
-        struct samp_mark mark = {cue->time, block->as.mark.thread,
-                                 (uint32_t)p->marks.count, cue->run,
+        struct samp_mark mark = {record->time, block->as.mark.thread,
+                                 (uint32_t)p->marks.count, record->run,
                                  samp_profile_text(p, samp_span_of(block->as.mark.text))};
 
         SAMP_TRY(samp_allocated(SAMP_PUSH(&p->marks, mark), err));
         return samp_profile_check_limits(p, err);
     }
     if (block->kind == SAMP_OVL_LOAD && block->as.overlay.section && p->has_order) {
-        struct samp_overlay_load load = {cue->time, block->as.overlay.section,
+        struct samp_overlay_load load = {record->time, block->as.overlay.section,
                                          block->as.overlay.by_return};
 
         SAMP_TRY(samp_allocated(SAMP_PUSH(&p->overlay_loads, load), err));
@@ -312,19 +314,19 @@ static void take_weights(struct importer *im, samp_weights_body weights)
     samp_weights_prepare(im->profile, &weights);
 }
 
-static samp_status take_cue(struct importer *im, const struct samp_cue *cue,
-                            samp_error *err)
+static samp_status take_record(struct importer *im, const struct samp_record *record,
+                               samp_error *err)
 {
-    switch (cue->kind) {
-    case SAMP_CUE_SAMPLES:
-        return add_samples(im, cue, err);
-    case SAMP_CUE_EVENT:
-        return add_event(im, cue, err);
-    case SAMP_CUE_LOAD:
+    switch (record->kind) {
+    case SAMP_RECORD_SAMPLES:
+        return add_samples(im, record, err);
+    case SAMP_RECORD_EVENT:
+        return add_event(im, record, err);
+    case SAMP_RECORD_LOAD:
         samp_unwinder_follow_loads(im->unwinder);
         return samp_resolver_follow_loads(&im->resolver, err);
-    case SAMP_CUE_WEIGHTS:
-        take_weights(im, cue->block->as.weights);
+    case SAMP_RECORD_WEIGHTS:
+        take_weights(im, record->block->as.weights);
         return SAMP_OK;
     default:
         return SAMP_OK;
@@ -335,7 +337,7 @@ static samp_status import(struct importer *im, samp_input *input, unsigned needs
                           const samp_options *options, samp_error *err)
 {
     samp_profile *p = im->profile;
-    struct samp_cue cue;
+    struct samp_record record;
 
     p->has_threads = p->has_links = p->has_segments = true;
     im->may_drop_order = needs & SAMP_NEED_FRAMES && !(needs & SAMP_NEED_ORDER);
@@ -352,16 +354,16 @@ static samp_status import(struct importer *im, samp_input *input, unsigned needs
     if (needs & SAMP_NEED_CALLS)
         SAMP_TRY(samp_calls_start(p, &im->calls, err));
     do {
-        SAMP_TRY(samp_player_next(&im->player, &cue, err));
-        SAMP_TRY(take_cue(im, &cue, err));
-    } while (cue.kind != SAMP_CUE_END);
+        SAMP_TRY(samp_player_next(&im->player, &record, err));
+        SAMP_TRY(take_record(im, &record, err));
+    } while (record.kind != SAMP_RECORD_END);
     if (im->may_drop_order && p->marks.count < 2)
         drop_order(p);
     settle_all(im);
     for (size_t i = 0; i < SAMP_STACK_ENDS; i++)
         p->stack_ends[i] += samp_unwinder_ends(im->unwinder)[i];
     p->unit_nanoseconds = im->player.rate * 1000.0;
-    p->duration = cue.time;
+    p->duration = record.time;
     p->sampler =
         im->player.is_ours ? SAMP_OWN_SAMPLER : samp_space_sampler(&im->player.space);
     p->runs = im->player.runs;

@@ -41,7 +41,7 @@ static inline samp_status samp_resolve(struct samp_resolver *resolver, uint64_t 
                                   : samp_resolve_anew(resolver, key, location, err);
 }
 
-/* The same for a cue's samples. */
+/* The same for a record's samples. */
 samp_status samp_resolve_packed(struct samp_resolver *resolver, const uint8_t *packed,
                                 size_t count, uint32_t *locations, samp_error *err);
 

@@ -84,15 +84,15 @@ static samp_status add_image(struct samp_merge *m, struct samp_merge_input *in,
     return add_sections(m, in, index, loaded, err);
 }
 
-static void note_cue(struct samp_merge_input *in, const struct samp_cue *cue)
+static void note_record(struct samp_merge_input *in, const struct samp_record *record)
 {
-    if (cue->count && !in->samples)
-        in->first_thread = cue->thread;
-    in->samples += cue->count;
+    if (record->count && !in->samples)
+        in->first_thread = record->thread;
+    in->samples += record->count;
     /* The merged file has all loads at its start, where a late one could capture earlier
      * samples at its addresses. So such an input's addresses must be checked one by
      * one. */
-    in->differs |= cue->kind == SAMP_CUE_LOAD && in->samples;
+    in->differs |= record->kind == SAMP_RECORD_LOAD && in->samples;
 }
 
 static samp_status take_runs(struct samp_merge *m, struct samp_merge_input *in,
@@ -111,15 +111,15 @@ static samp_status read_input(struct samp_merge *m, struct samp_merge_input *in,
                               struct samp_player *player, samp_error *err)
 {
     const struct samp_space *space = &player->space;
-    struct samp_cue cue;
+    struct samp_record record;
 
     in->first_thread = 1;
     do {
-        SAMP_TRY(samp_player_next(player, &cue, err));
-        note_cue(in, &cue);
-    } while (cue.kind != SAMP_CUE_END);
+        SAMP_TRY(samp_player_next(player, &record, err));
+        note_record(in, &record);
+    } while (record.kind != SAMP_RECORD_END);
     in->rate = player->rate;
-    in->periods = cue.time;
+    in->periods = record.time;
     SAMP_TRY(take_runs(m, in, player, err));
     for (size_t i = 0; i < space->images.count; i++)
         SAMP_TRY(add_image(m, in, space->images.at[i], err));
@@ -160,22 +160,22 @@ static void measure_scan(struct samp_merge *m, const struct samp_merge_input *in
 static samp_status measure_input(struct samp_merge *m, struct samp_merge_input *in,
                                  struct samp_player *player, samp_error *err)
 {
-    struct samp_cue cue;
+    struct samp_record record;
 
     do {
-        SAMP_TRY(samp_player_next(player, &cue, err));
-        for (size_t i = 0; i < cue.count; i++) {
-            const samp_stack_change *change = cue.changes ? &cue.changes[i] : NULL;
-            samp_address sampled = samp_key_address(samp_packed_key(cue.packed, i));
+        SAMP_TRY(samp_player_next(player, &record, err));
+        for (size_t i = 0; i < record.count; i++) {
+            const samp_stack_change *change = record.changes ? &record.changes[i] : NULL;
+            samp_address sampled = samp_key_address(samp_packed_key(record.packed, i));
 
             measure_address(m, in, &player->space, sampled);
-            if (cue.scans)
-                measure_scan(m, in, &player->space, samp_cue_scan(&cue, i));
+            if (record.scans)
+                measure_scan(m, in, &player->space, samp_record_scan(&record, i));
             for (size_t k = 0;
                  change && !samp_stack_is_unknown(change) && k < change->push; k++)
                 measure_address(m, in, &player->space, change->frames[k]);
         }
-    } while (cue.kind != SAMP_CUE_END);
+    } while (record.kind != SAMP_RECORD_END);
     return SAMP_OK;
 }
 

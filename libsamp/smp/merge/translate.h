@@ -39,7 +39,7 @@ void samp_translate_scan(struct samp_translator *translator, samp_scan *scan);
 void samp_translate_packed_scans(struct samp_translator *translator,
                                  struct samp_packed_scans *scans);
 
-/* The same for a cue's samples. Returns how many had to become stand-ins. */
+/* The same for a record's samples. Returns how many had to become stand-ins. */
 size_t samp_translate_packed(struct samp_translator *translator, const uint8_t *from,
                              size_t count, uint8_t *to);
 

@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "smp/merge/translate.h"
 #include "smp/recorder.h"
-#include "smp/seam.h"
+#include "smp/run_boundary.h"
 
 #include <inttypes.h>
 
@@ -24,7 +24,7 @@ struct merge_writer {
     uint64_t displaced_samples;
     uint64_t lost_carry; /* microseconds that rounding has left over */
 
-    bool has_packed_scans; /* the cue's block goes to the recorder whole, in `scans` */
+    bool has_packed_scans; /* the record's block goes to the recorder whole, in `scans` */
     struct samp_packed_scans scans;
     uint8_t packed[SAMP_MAX_BLOCK];
     samp_address frames[SAMP_MAX_ADDRESSES];
@@ -52,14 +52,14 @@ static samp_status narrow(uint64_t tick, uint32_t *out, samp_error *err)
                      "the format's 32-bit tick counter would overflow");
 }
 
-/* The cue's samples at their merged addresses. */
+/* The record's samples at their merged addresses. */
 static const uint8_t *translate_samples(struct merge_writer *w,
-                                        const struct samp_cue *cue)
+                                        const struct samp_record *record)
 {
     if (!w->in->differs)
-        return cue->packed;
+        return record->packed;
     w->displaced_samples +=
-        samp_translate_packed(&w->translator, cue->packed, cue->count, w->packed);
+        samp_translate_packed(&w->translator, record->packed, record->count, w->packed);
     return w->packed;
 }
 
@@ -88,18 +88,20 @@ static uint32_t copies_of(struct merge_writer *w, samp_address address)
                                      w->in->rate);
 }
 
-static samp_status write_with_change(struct merge_writer *w, const struct samp_cue *cue,
-                                     size_t index, samp_address address, uint32_t *tick,
+static samp_status write_with_change(struct merge_writer *w,
+                                     const struct samp_record *record, size_t index,
+                                     samp_address address, uint32_t *tick,
                                      samp_error *err)
 {
-    bool has_stack = cue->changes && !samp_stack_is_unknown(&cue->changes[index]);
-    samp_stack_change change = has_stack ? cue->changes[index] : (samp_stack_change){0};
+    bool has_stack = record->changes && !samp_stack_is_unknown(&record->changes[index]);
+    samp_stack_change change =
+        has_stack ? record->changes[index] : (samp_stack_change){0};
 
     for (size_t i = 0; i < change.push; i++)
         w->frames[i] = samp_translate(&w->translator, change.frames[i]);
     change.frames = w->frames;
     for (uint32_t copies = copies_of(w, address); copies > 0; copies--) {
-        SAMP_TRY(samp_recorder_change(w->recorder, cue->thread, (*tick)++, address,
+        SAMP_TRY(samp_recorder_change(w->recorder, record->thread, (*tick)++, address,
                                       has_stack ? &change : NULL, err));
         change.kept = (uint16_t)(change.kept + change.push);
         change.push = 0;
@@ -107,70 +109,70 @@ static samp_status write_with_change(struct merge_writer *w, const struct samp_c
     return SAMP_OK;
 }
 
-static samp_status write_with_scan(struct merge_writer *w, const struct samp_cue *cue,
-                                   size_t index, samp_address address, uint32_t *tick,
-                                   samp_error *err)
+static samp_status write_with_scan(struct merge_writer *w,
+                                   const struct samp_record *record, size_t index,
+                                   samp_address address, uint32_t *tick, samp_error *err)
 {
-    samp_scan scan = *samp_cue_scan(cue, index);
+    samp_scan scan = *samp_record_scan(record, index);
 
     samp_translate_scan(&w->translator, &scan);
     for (uint32_t copies = copies_of(w, address); copies > 0; copies--) {
-        SAMP_TRY(
-            samp_recorder_scan(w->recorder, cue->thread, (*tick)++, address, &scan, err));
+        SAMP_TRY(samp_recorder_scan(w->recorder, record->thread, (*tick)++, address,
+                                    &scan, err));
         scan.kept = scan.count;
     }
     return SAMP_OK;
 }
 
-static samp_status record_samples(struct merge_writer *w, const struct samp_cue *cue,
-                                  samp_error *err)
+static samp_status record_samples(struct merge_writer *w,
+                                  const struct samp_record *record, samp_error *err)
 {
-    const uint8_t *packed = translate_samples(w, cue);
+    const uint8_t *packed = translate_samples(w, record);
     bool one_by_one = !w->has_packed_scans &&
-                      (cue->changes || cue->scans || w->in->rate != w->merge->rate);
+                      (record->changes || record->scans || w->in->rate != w->merge->rate);
     uint32_t tick;
 
     /* The recorder is flushed when the thread changes, so that it never buffers the
      * samples of more than one thread. */
-    if (cue->thread != w->thread)
+    if (record->thread != w->thread)
         SAMP_TRY(samp_recorder_flush(w->recorder, err));
-    w->thread = cue->thread;
-    SAMP_TRY(narrow(SAMP_MAX(merged_tick(w, cue->time),
-                             samp_recorder_free_tick(w->recorder, cue->thread)),
+    w->thread = record->thread;
+    SAMP_TRY(narrow(SAMP_MAX(merged_tick(w, record->time),
+                             samp_recorder_free_tick(w->recorder, record->thread)),
                     &tick, err));
     if (w->has_packed_scans)
-        SAMP_TRY(
-            samp_recorder_scans(w->recorder, cue->thread, tick, packed, &w->scans, err));
+        SAMP_TRY(samp_recorder_scans(w->recorder, record->thread, tick, packed, &w->scans,
+                                     err));
     else if (!one_by_one)
-        SAMP_TRY(samp_recorder_packed(w->recorder, cue->thread, tick, packed, cue->count,
-                                      err));
-    for (size_t i = 0; one_by_one && i < cue->count; i++) {
+        SAMP_TRY(samp_recorder_packed(w->recorder, record->thread, tick, packed,
+                                      record->count, err));
+    for (size_t i = 0; one_by_one && i < record->count; i++) {
         samp_address address = samp_key_address(samp_packed_key(packed, i));
 
-        SAMP_TRY(cue->scans ? write_with_scan(w, cue, i, address, &tick, err)
-                            : write_with_change(w, cue, i, address, &tick, err));
+        SAMP_TRY(record->scans ? write_with_scan(w, record, i, address, &tick, err)
+                               : write_with_change(w, record, i, address, &tick, err));
     }
-    w->end_time = SAMP_MAX(w->end_time, cue->time + cue->count);
+    w->end_time = SAMP_MAX(w->end_time, record->time + record->count);
     w->end_tick =
-        SAMP_MAX(w->end_tick, samp_recorder_free_tick(w->recorder, cue->thread));
+        SAMP_MAX(w->end_tick, samp_recorder_free_tick(w->recorder, record->thread));
     return SAMP_OK;
 }
 
 /* Scans that need not be repeated or split are copied undecoded, with their block's first
- * cue. The recorder holds them back, so the marks among them still come before. */
-static samp_status write_samples(struct merge_writer *w, const struct samp_cue *cue,
+ * record. The recorder holds them back, so the marks among them still come before. */
+static samp_status write_samples(struct merge_writer *w, const struct samp_record *record,
                                  samp_error *err)
 {
-    if (!cue->first_scan)
-        w->has_packed_scans = cue->scans && cue->is_gapless &&
+    if (!record->first_scan)
+        w->has_packed_scans = record->scans && record->is_gapless &&
                               w->in->rate == w->merge->rate &&
-                              samp_scans_pack(cue->scans, &w->scans);
+                              samp_scans_pack(record->scans, &w->scans);
     if (!w->has_packed_scans)
-        return record_samples(w, cue, err);
-    if (cue->first_scan)
+        return record_samples(w, record, err);
+    if (record->first_scan)
         return SAMP_OK;
 
-    struct samp_cue whole = *cue;
+    struct samp_record whole = *record;
 
     whole.count = w->scans.count;
     samp_translate_packed_scans(&w->translator, &w->scans);
@@ -192,14 +194,14 @@ static samp_status write_loss(struct merge_writer *w, uint32_t tick, uint64_t sa
 
 /* The input's run at `index`, and the rest of its pool. */
 static samp_status write_runs(struct merge_writer *w, size_t index, uint32_t tick,
-                              const samp_mark_body *seam, samp_error *err)
+                              const samp_mark_body *boundary, samp_error *err)
 {
     const samp_run_list *runs = &w->in->runs;
 
     SAMP_TRY(samp_recorder_flush(w->recorder, err));
     for (size_t i = index; i < runs->count && (i == index || runs->at[i].is_pooled);
          i++) {
-        SAMP_TRY(samp_recorder_run(w->recorder, tick, i == index ? seam : NULL,
+        SAMP_TRY(samp_recorder_run(w->recorder, tick, i == index ? boundary : NULL,
                                    &runs->at[i], err));
         if (w->in->runs.count > 1)
             SAMP_TRY(write_loss(w, tick, runs->at[i].lost, err));
@@ -207,15 +209,15 @@ static samp_status write_runs(struct merge_writer *w, size_t index, uint32_t tic
     return SAMP_OK;
 }
 
-static samp_status write_event(struct merge_writer *w, const struct samp_cue *cue,
+static samp_status write_event(struct merge_writer *w, const struct samp_record *record,
                                samp_error *err)
 {
     struct samp_translator *t = &w->translator;
-    samp_block block = *cue->block;
+    samp_block block = *record->block;
 
-    SAMP_TRY(narrow(merged_tick(w, cue->time), &block.tick, err));
-    if (cue->run)
-        return write_runs(w, cue->run, block.tick, &block.as.mark, err);
+    SAMP_TRY(narrow(merged_tick(w, record->time), &block.tick, err));
+    if (record->run)
+        return write_runs(w, record->run, block.tick, &block.as.mark, err);
     if (block.kind == SAMP_MARK)
         block.as.mark.address = samp_translate(t, block.as.mark.address);
     if (block.kind == SAMP_OVL_LOAD && block.as.overlay.section)
@@ -234,34 +236,34 @@ static samp_status write_event(struct merge_writer *w, const struct samp_cue *cu
 
 /* Writes a count of lost samples. An input of several runs is skipped here: its loss can
  * be read before its run is played, so write_runs() writes it with the run. */
-static samp_status write_loss_cue(struct merge_writer *w, const struct samp_cue *cue,
-                                  samp_error *err)
+static samp_status write_loss_record(struct merge_writer *w,
+                                     const struct samp_record *record, samp_error *err)
 {
     uint32_t tick;
 
     if (w->in->runs.count > 1)
         return SAMP_OK;
-    SAMP_TRY(narrow(merged_tick(w, cue->time), &tick, err));
-    return write_loss(w, tick, cue->block->as.lost.samples, err);
+    SAMP_TRY(narrow(merged_tick(w, record->time), &tick, err));
+    return write_loss(w, tick, record->block->as.lost.samples, err);
 }
 
-typedef samp_status cue_fn(struct merge_writer *w, const struct samp_cue *cue,
-                           samp_error *err);
+typedef samp_status record_fn(struct merge_writer *w, const struct samp_record *record,
+                              samp_error *err);
 
-static samp_status write_cue(struct merge_writer *w, const struct samp_cue *cue,
-                             samp_error *err)
+static samp_status write_record(struct merge_writer *w, const struct samp_record *record,
+                                samp_error *err)
 {
-    switch (cue->kind) {
-    case SAMP_CUE_SAMPLES:
-        return write_samples(w, cue, err);
-    case SAMP_CUE_EVENT:
-        return write_event(w, cue, err);
-    case SAMP_CUE_LOST:
-        return write_loss_cue(w, cue, err);
-    case SAMP_CUE_UNKNOWN:
+    switch (record->kind) {
+    case SAMP_RECORD_SAMPLES:
+        return write_samples(w, record, err);
+    case SAMP_RECORD_EVENT:
+        return write_event(w, record, err);
+    case SAMP_RECORD_LOST:
+        return write_loss_record(w, record, err);
+    case SAMP_RECORD_UNKNOWN:
         SAMP_TRY(samp_recorder_flush(w->recorder, err));
-        return samp_recorder_block(w->recorder, cue->block, err);
-    case SAMP_CUE_END:
+        return samp_recorder_block(w->recorder, record->block, err);
+    case SAMP_RECORD_END:
         if (w->player.is_ours)
             samp_recorder_claim(w->recorder);
         return SAMP_OK;
@@ -270,12 +272,12 @@ static samp_status write_cue(struct merge_writer *w, const struct samp_cue *cue,
     }
 }
 
-static samp_status announce_cue(struct merge_writer *w, const struct samp_cue *cue,
-                                samp_error *err)
+static samp_status announce_record(struct merge_writer *w,
+                                   const struct samp_record *record, samp_error *err)
 {
-    const uint8_t *packed = translate_samples(w, cue);
+    const uint8_t *packed = translate_samples(w, record);
 
-    for (size_t i = 0; i < cue->count; i++)
+    for (size_t i = 0; i < record->count; i++)
         SAMP_TRY(samp_stretch_announce(
             &w->merge->stretcher,
             stretch_key(w, samp_key_address(samp_packed_key(packed, i))), w->in->rate,
@@ -283,21 +285,21 @@ static samp_status announce_cue(struct merge_writer *w, const struct samp_cue *c
     return SAMP_OK;
 }
 
-static samp_status take_cues(struct merge_writer *w, cue_fn *take, samp_error *err)
+static samp_status take_records(struct merge_writer *w, record_fn *take, samp_error *err)
 {
-    struct samp_cue cue;
+    struct samp_record record;
 
     SAMP_TRY(samp_player_open(&w->player, w->in->input, &w->merge->quiet, err));
     samp_translator_start(&w->translator, w->in, &w->player.space);
     w->displaced_samples = w->section = 0;
     do {
-        SAMP_TRY(samp_player_next(&w->player, &cue, err));
-        if (cue.kind == SAMP_CUE_LOAD)
+        SAMP_TRY(samp_player_next(&w->player, &record, err));
+        if (record.kind == SAMP_RECORD_LOAD)
             samp_translator_start(&w->translator, w->in, &w->player.space);
-        if (cue.kind == SAMP_CUE_EVENT && cue.block->kind == SAMP_OVL_LOAD)
-            w->section = cue.block->as.overlay.section;
-        SAMP_TRY(take(w, &cue, err));
-    } while (cue.kind != SAMP_CUE_END);
+        if (record.kind == SAMP_RECORD_EVENT && record.block->kind == SAMP_OVL_LOAD)
+            w->section = record.block->as.overlay.section;
+        SAMP_TRY(take(w, &record, err));
+    } while (record.kind != SAMP_RECORD_END);
     samp_player_close(&w->player);
     return SAMP_OK;
 }
@@ -310,7 +312,7 @@ static samp_status plan_stretching(struct merge_writer *w, samp_error *err)
         return SAMP_OK;
     for (w->in = m->inputs; w->in < m->inputs + m->input_count; w->in++)
         if (w->in->rate % m->rate)
-            SAMP_TRY(take_cues(w, announce_cue, err));
+            SAMP_TRY(take_records(w, announce_record, err));
     return samp_stretch_start(&m->stretcher, err);
 }
 
@@ -320,7 +322,7 @@ static samp_status write_first_run(struct merge_writer *w, size_t index, samp_er
     samp_mark_body mark = {.thread = w->in->first_thread, .text = text};
     uint32_t tick;
 
-    snprintf(text, sizeof text, SAMP_SEAM_FORMAT, index + 1,
+    snprintf(text, sizeof text, SAMP_RUN_BOUNDARY_FORMAT, index + 1,
              SAMP_SPAN_ARGS(samp_base_name(samp_span_of(samp_input_name(w->in->input)))));
     SAMP_TRY(narrow(w->base_tick, &tick, err));
     return write_runs(w, 0, tick, index ? &mark : NULL, err);
@@ -332,7 +334,7 @@ static samp_status write_input(struct merge_writer *w, size_t index, samp_error 
     w->base_tick = w->end_tick;
     w->end_time = 0;
     SAMP_TRY(write_first_run(w, index, err));
-    SAMP_TRY(take_cues(w, write_cue, err));
+    SAMP_TRY(take_records(w, write_record, err));
     w->end_tick = SAMP_MAX(w->end_tick, merged_tick(w, w->in->periods));
     w->elapsed += w->in->periods * w->in->rate;
     if (w->displaced_samples)

@@ -1,5 +1,5 @@
-/* Telling the seams of a file without RUN blocks from a program's own marks. */
-#include "smp/seam.h"
+/* Telling the run boundaries of a file without RUN blocks from a program's own marks. */
+#include "smp/run_boundary.h"
 
 #include "base/limits.h"
 
@@ -21,7 +21,7 @@ static const char *name_in(const char *text)
                : NULL;
 }
 
-bool samp_looks_like_seam(const char *text)
+bool samp_looks_like_run_boundary(const char *text)
 {
     return name_in(text) != NULL;
 }
@@ -42,7 +42,8 @@ static bool is_name_of_profile(const char *name)
  * profile, or stand right after the samples so far, as a merge wrote it. The name is
  * needed for the boundaries of an input that was merged itself, which stand like a
  * program's marks. */
-static bool feed_mark(struct samp_old_seams *s, uint32_t tick, const samp_mark_body *mark)
+static bool feed_mark(struct samp_old_boundaries *s, uint32_t tick,
+                      const samp_mark_body *mark)
 {
     const char *name = samp_address_key(mark->address) ? NULL : name_in(mark->text);
 
@@ -58,15 +59,15 @@ static bool feed_mark(struct samp_old_seams *s, uint32_t tick, const samp_mark_b
  * it, or it comes before samples that ended long before its tick, as a conversion wrote
  * all marks first. This decides for runs with several threads or with gaps, whose blocks
  * are short whoever wrote them. */
-static bool mark_stands_like_seam(const struct samp_old_seams *s, uint32_t tick,
-                                  size_t count)
+static bool mark_stands_like_boundary(const struct samp_old_boundaries *s, uint32_t tick,
+                                      size_t count)
 {
     if (s->samples_end)
         return s->samples_end <= s->mark_tick && s->mark_tick <= tick;
     return !s->has_candidates && s->mark_tick > (uint64_t)tick + count;
 }
 
-static void feed_samples(struct samp_old_seams *s, uint32_t tick, uint16_t thread,
+static void feed_samples(struct samp_old_boundaries *s, uint32_t tick, uint16_t thread,
                          size_t count, size_t stack_bytes)
 {
     bool is_known = s->is_merged || s->is_recording;
@@ -75,7 +76,7 @@ static void feed_samples(struct samp_old_seams *s, uint32_t tick, uint16_t threa
 
     s->is_recording |= !is_known && could_be_joined;
     s->is_merged |= !s->is_recording && count > MOST_SMPREC_SAMPLES;
-    s->seems_merged |= s->mark_waits && mark_stands_like_seam(s, tick, count);
+    s->seems_merged |= s->mark_waits && mark_stands_like_boundary(s, tick, count);
     s->mark_waits = false;
     s->samples_end = SAMP_MAX(s->samples_end, (uint64_t)tick + count);
     s->next_tick = stack_bytes < SAMP_MAX_BLOCK / 2 ? (uint64_t)tick + count : 0;
@@ -83,7 +84,7 @@ static void feed_samples(struct samp_old_seams *s, uint32_t tick, uint16_t threa
 }
 
 /* `next` is the block after it. */
-static void feed_raw(struct samp_old_seams *s, struct samp_raw_block raw,
+static void feed_raw(struct samp_old_boundaries *s, struct samp_raw_block raw,
                      struct samp_raw_block next)
 {
     if (raw.kind == SAMP_MARK) {
@@ -101,8 +102,8 @@ static void feed_raw(struct samp_old_seams *s, struct samp_raw_block raw,
     }
 }
 
-static struct samp_old_seams feed_ahead(struct samp_old_seams s,
-                                        const struct samp_cursor *ahead)
+static struct samp_old_boundaries feed_ahead(struct samp_old_boundaries s,
+                                             const struct samp_cursor *ahead)
 {
     struct samp_raw_block raw = samp_block_at(ahead, 0);
 
@@ -117,7 +118,7 @@ static struct samp_old_seams feed_ahead(struct samp_old_seams s,
 }
 
 /* Whether smprec wrote the file, or a merge. Both write the same INFO. */
-static samp_status find_writer(struct samp_old_seams *s, samp_reader *reader,
+static samp_status find_writer(struct samp_old_boundaries *s, samp_reader *reader,
                                samp_error *err)
 {
     for (size_t size = FIRST_LOOK; !s->is_merged && !s->is_recording; size *= 2) {
@@ -125,7 +126,7 @@ static samp_status find_writer(struct samp_old_seams *s, samp_reader *reader,
 
         SAMP_TRY(samp_reader_look(reader, size, &ahead, err));
 
-        struct samp_old_seams later = feed_ahead(*s, &ahead);
+        struct samp_old_boundaries later = feed_ahead(*s, &ahead);
         bool is_last = ahead.size < size || size >= SAMP_MAX_BATCH;
 
         s->is_merged =
@@ -135,20 +136,20 @@ static samp_status find_writer(struct samp_old_seams *s, samp_reader *reader,
     return SAMP_OK;
 }
 
-samp_status samp_old_seams_feed(struct samp_old_seams *s, samp_reader *reader,
-                                const struct samp_step *step, bool *is_seam,
-                                samp_error *err)
+samp_status samp_old_boundaries_feed(struct samp_old_boundaries *s, samp_reader *reader,
+                                     const struct samp_step *step, bool *is_boundary,
+                                     samp_error *err)
 {
     const samp_block *block = step->block;
 
-    *is_seam = false;
+    *is_boundary = false;
     if (block->kind == SAMP_SAMPLES) {
         s->has_candidates |= step->scans != NULL;
         feed_samples(s, block->tick, block->as.samples.thread, block->as.samples.count,
                      step->scans || step->changes ? reader->block.length : 0);
     } else if (block->kind == SAMP_MARK && feed_mark(s, block->tick, &block->as.mark)) {
         SAMP_TRY(find_writer(s, reader, err));
-        *is_seam = s->is_merged;
+        *is_boundary = s->is_merged;
     }
     return SAMP_OK;
 }
