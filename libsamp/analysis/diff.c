@@ -478,7 +478,7 @@ samp_status samp_diff_start(const samp_profile *base, const samp_profile *now,
 void samp_diff_free(struct samp_diff *d)
 {
     for (int side = 0; side < 2; side++) {
-        free(d->runs[side].portions.at);
+        free(d->runs[side].run_weights.at);
         free(d->runs[side].scales);
     }
 }

@@ -28,8 +28,8 @@ static bool can_find_spread(const struct samp_runs *runs, enum samp_grouping by,
         depths[i] = parent == SAMP_NONE ? 0 : depths[parent] + 1;
         steps += p->stacks.nodes.at[i].weight ? depths[i] : 0;
     }
-    for (size_t i = 0; i < runs->portions.count; i++)
-        steps += depths[runs->portions.at[i].node];
+    for (size_t i = 0; i < runs->run_weights.count; i++)
+        steps += depths[runs->run_weights.at[i].node];
     return by != SAMP_BY_LOOP && !p->shared.log.end_sample && steps <= MOST_STEPS &&
            !(p->has_stacks && p->lacks & SAMP_NEED_STACKS);
 }

@@ -224,8 +224,8 @@ static size_t count_started(const struct samp_frames *f, uint64_t time, uint32_t
     return SAMP_RANK(&f->list, time);
 }
 
-struct samp_passage samp_frames_cut(const struct samp_frames *f,
-                                    struct samp_passage *rest, uint32_t *frame)
+struct samp_sample_range samp_frames_cut(const struct samp_frames *f,
+                                         struct samp_sample_range *rest, uint32_t *frame)
 {
     size_t started = count_started(f, rest->time, *frame);
     uint64_t end =
@@ -234,5 +234,5 @@ struct samp_passage samp_frames_cut(const struct samp_frames *f,
     *frame = rest->time < end ? (uint32_t)started - 1 : SAMP_NONE;
     if (*frame == SAMP_NONE)
         end = started < f->list.count ? f->list.at[started].start : UINT64_MAX;
-    return samp_passage_cut(rest, end);
+    return samp_sample_range_cut(rest, end);
 }

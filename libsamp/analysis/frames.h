@@ -91,7 +91,7 @@ size_t samp_frames_histogram(const struct samp_frames *frames,
 
 /* Cuts the first piece off `rest`: its samples that start in one frame, whose index goes
  * into *frame, or between frames (SAMP_NONE). *frame is also the hint where to look. */
-struct samp_passage samp_frames_cut(const struct samp_frames *frames,
-                                    struct samp_passage *rest, uint32_t *frame);
+struct samp_sample_range samp_frames_cut(const struct samp_frames *frames,
+                                         struct samp_sample_range *rest, uint32_t *frame);
 
 #endif

@@ -39,7 +39,7 @@ static inline void add_weight(const struct cutter *c, struct tally *t, uint32_t 
 }
 
 static void add_samples(const struct cutter *c, struct tally *t,
-                        struct samp_passage piece)
+                        struct samp_sample_range piece)
 {
     for (size_t i = piece.first; i < piece.first + piece.count; i++)
         add_weight(c, t, samp_order_node(&c->profile->order, i), piece.weight);
@@ -52,7 +52,7 @@ static bool end_part(const struct cutter *c, struct tally *t, uint32_t span)
     for (size_t i = 0; i < part.count; i++) {
         uint32_t leaf = t->weighed.at[i];
 
-        if (!SAMP_PUSH(&c->parts->portions,
+        if (!SAMP_PUSH(&c->parts->leaf_weights,
                        ((struct samp_leaf_weight){t->weights[leaf], leaf})))
             return false;
         t->weights[leaf] = 0;
@@ -70,7 +70,7 @@ static uint64_t end_of_span(const struct cutter *c)
 
 /* Adds the samples to the spans of time. A sample counts for the span in which it starts,
  * as it does for the filters. */
-static bool deal_to_spans(struct cutter *c, struct samp_passage rest)
+static bool deal_to_spans(struct cutter *c, struct samp_sample_range rest)
 {
     const samp_times *edges = &c->parts->edges;
 
@@ -81,17 +81,17 @@ static bool deal_to_spans(struct cutter *c, struct samp_passage rest)
             c->span =
                 (uint32_t)SAMP_MIN(SAMP_RANK(edges, rest.time), edges->count - 1) - 1;
         }
-        add_samples(c, &c->in_span, samp_passage_cut(&rest, end_of_span(c)));
+        add_samples(c, &c->in_span, samp_sample_range_cut(&rest, end_of_span(c)));
     }
     return true;
 }
 
-static void deal_to_slow(struct cutter *c, struct samp_passage rest)
+static void deal_to_slow(struct cutter *c, struct samp_sample_range rest)
 {
     const struct samp_frames *frames = c->parts->frames;
 
     while (frames->slow_count && rest.count) {
-        struct samp_passage piece = samp_frames_cut(frames, &rest, &c->frame);
+        struct samp_sample_range piece = samp_frames_cut(frames, &rest, &c->frame);
 
         if (samp_frame_is_slow(frames, c->frame))
             add_samples(c, &c->in_slow, piece);
@@ -106,11 +106,11 @@ static bool cut_in_order(struct cutter *c)
     for (c->thread = 0; good && c->thread < p->threads.count; c->thread++) {
         c->span = 0;
         c->frame = SAMP_NONE;
-        for (uint32_t i = p->threads.at[c->thread].first_passage;
+        for (uint32_t i = p->threads.at[c->thread].first_sample_range;
              good && i != SAMP_NONE && !samp_parts_overflow(c->parts);
-             i = p->order.passages.at[i].next) {
-            good = deal_to_spans(c, p->order.passages.at[i]);
-            deal_to_slow(c, p->order.passages.at[i]);
+             i = p->order.sample_ranges.at[i].next) {
+            good = deal_to_spans(c, p->order.sample_ranges.at[i]);
+            deal_to_slow(c, p->order.sample_ranges.at[i]);
         }
         good = good && end_part(c, &c->in_span, c->span) &&
                end_part(c, &c->in_slow, SAMP_SLOW_SPAN);
@@ -147,7 +147,7 @@ samp_status samp_parts_make(const samp_profile *p, struct samp_parts *parts,
 {
     struct cutter c = {.profile = p, .parts = parts};
 
-    parts->list.count = parts->portions.count = 0;
+    parts->list.count = parts->leaf_weights.count = 0;
     bool good = start_tally(&c.in_span, parts->leaf_count) &&
                 start_tally(&c.in_slow, parts->leaf_count) &&
                 (samp_has_true_order(p) ? cut_in_order(&c) : cut_by_thread(&c));
@@ -160,5 +160,5 @@ void samp_parts_free(struct samp_parts *parts)
 {
     free(parts->edges.at);
     free(parts->list.at);
-    free(parts->portions.at);
+    free(parts->leaf_weights.at);
 }

@@ -14,7 +14,7 @@ typedef SAMP_ARRAY(uint64_t) samp_times;
 struct samp_part {
     uint32_t thread;
     uint32_t span;  /* it runs from the edge of this index to the next */
-    uint32_t count; /* of its portions, which follow those of the part before */
+    uint32_t count; /* of its leaf weights, which follow those of the part before */
 };
 
 struct samp_leaf_weight {
@@ -27,10 +27,10 @@ struct samp_parts {
     const uint32_t *leaf_of; /* by node: what it counts for; SAMP_NONE without weight */
     size_t leaf_count;
     const struct samp_frames *frames;
-    samp_times edges;     /* rising, at least two; the outer two are open-ended */
-    size_t most_portions; /* with more, the parts are left unfinished */
+    samp_times edges;         /* rising, at least two; the outer two are open-ended */
+    size_t most_leaf_weights; /* with more, the parts are left unfinished */
     SAMP_ARRAY(struct samp_part) list;
-    SAMP_ARRAY(struct samp_leaf_weight) portions;
+    SAMP_ARRAY(struct samp_leaf_weight) leaf_weights;
 };
 
 /* Replaces any earlier parts. Without a time order, each thread has one. */
@@ -39,7 +39,7 @@ samp_status samp_parts_make(const samp_profile *profile, struct samp_parts *part
 
 static inline bool samp_parts_overflow(const struct samp_parts *parts)
 {
-    return parts->portions.count > parts->most_portions;
+    return parts->leaf_weights.count > parts->most_leaf_weights;
 }
 
 void samp_parts_free(struct samp_parts *parts);

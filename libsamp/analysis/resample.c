@@ -52,29 +52,28 @@ static samp_status rescale_order(const struct rounder *r, uint64_t *weights,
                                  uint64_t *free_time, samp_error *err)
 {
     samp_profile *p = r->profile;
-    struct samp_moments moments = samp_moments_of(p, SAMP_NONE);
-    samp_passages passages = {0};
+    struct samp_sample_iter iter = samp_sample_iter_of(p, SAMP_NONE);
+    samp_sample_ranges sample_ranges = {0};
     samp_status status = SAMP_OK;
 
-    for (struct samp_moment moment;
-         status == SAMP_OK && samp_moments_next(&moments, &moment);) {
-        struct samp_passage passage = {
-            .time =
-                SAMP_MAX(samp_scale(moment.time, r->factor), free_time[moment.thread]),
-            .weight = round_weight(r, &p->stacks.nodes.at[moment.node], moment.weight),
-            .first = moments.left.first - 1,
+    for (struct samp_timed_sample timed;
+         status == SAMP_OK && samp_sample_iter_next(&iter, &timed);) {
+        struct samp_sample_range sample_range = {
+            .time = SAMP_MAX(samp_scale(timed.time, r->factor), free_time[timed.thread]),
+            .weight = round_weight(r, &p->stacks.nodes.at[timed.node], timed.weight),
+            .first = iter.left.first - 1,
             .count = 1,
-            .thread = moment.thread};
+            .thread = timed.thread};
 
-        weights[moment.node] += passage.weight;
-        free_time[moment.thread] = passage.time + passage.weight;
-        p->duration = SAMP_MAX(p->duration, free_time[moment.thread]);
-        status = samp_passages_add(&passages, passage, err);
+        weights[timed.node] += sample_range.weight;
+        free_time[timed.thread] = sample_range.time + sample_range.weight;
+        p->duration = SAMP_MAX(p->duration, free_time[timed.thread]);
+        status = samp_sample_ranges_add(&sample_ranges, sample_range, err);
     }
     for (size_t i = 0; i < p->stacks.nodes.count; i++)
         p->stacks.nodes.at[i].weight = weights[i];
-    free(p->order.passages.at);
-    p->order.passages = passages;
+    free(p->order.sample_ranges.at);
+    p->order.sample_ranges = sample_ranges;
     return status;
 }
 
@@ -183,7 +182,7 @@ samp_status samp_order_ensure(samp_profile *p, const samp_options *options,
                               samp_error *err)
 {
     struct samp_outline outline = {0};
-    struct samp_passage passage = {.count = 1};
+    struct samp_sample_range sample_range = {.count = 1};
 
     if (p->has_order)
         return SAMP_OK;
@@ -198,12 +197,13 @@ samp_status samp_order_ensure(samp_profile *p, const samp_options *options,
         uint32_t node = outline.rows.at[i].node;
 
         if (!outline.rows.at[i].depth)
-            passage = (struct samp_passage){.count = 1,
-                                            .thread = p->stacks.nodes.at[node].item};
-        passage.weight = p->stacks.nodes.at[node].weight;
-        status = passage.weight ? samp_profile_order(p, passage, &node, err) : SAMP_OK;
-        passage.time += passage.weight;
-        p->duration = SAMP_MAX(p->duration, passage.time);
+            sample_range = (struct samp_sample_range){
+                .count = 1, .thread = p->stacks.nodes.at[node].item};
+        sample_range.weight = p->stacks.nodes.at[node].weight;
+        status = sample_range.weight ? samp_profile_order(p, sample_range, &node, err)
+                                     : SAMP_OK;
+        sample_range.time += sample_range.weight;
+        p->duration = SAMP_MAX(p->duration, sample_range.time);
     }
     samp_outline_free(&outline);
     return status == SAMP_OK ? samp_profile_finish(p, err) : status;

@@ -99,9 +99,9 @@ static void weigh_nodes(struct slow_analysis *a)
     const struct samp_order *order = &a->profile->order;
     uint32_t frame = SAMP_NONE;
 
-    for (size_t i = 0; i < order->passages.count; i++) {
-        for (struct samp_passage rest = order->passages.at[i]; rest.count;) {
-            struct samp_passage piece = samp_frames_cut(a->frames, &rest, &frame);
+    for (size_t i = 0; i < order->sample_ranges.count; i++) {
+        for (struct samp_sample_range rest = order->sample_ranges.at[i]; rest.count;) {
+            struct samp_sample_range piece = samp_frames_cut(a->frames, &rest, &frame);
 
             if (frame == SAMP_NONE)
                 continue;
@@ -357,14 +357,14 @@ static int greatest_blame_first(const void *left, const void *right)
 }
 
 /* The samples of slow frames, in the order of time, whichever thread they are of. */
-static bool gather_slow_samples(const struct slow_analysis *a, samp_passages *pieces)
+static bool gather_slow_samples(const struct slow_analysis *a, samp_sample_ranges *pieces)
 {
-    const samp_passages *all = &a->profile->order.passages;
+    const samp_sample_ranges *all = &a->profile->order.sample_ranges;
     uint32_t frame = SAMP_NONE;
 
     for (size_t i = 0; i < all->count; i++) {
-        for (struct samp_passage rest = all->at[i]; rest.count;) {
-            struct samp_passage piece = samp_frames_cut(a->frames, &rest, &frame);
+        for (struct samp_sample_range rest = all->at[i]; rest.count;) {
+            struct samp_sample_range piece = samp_frames_cut(a->frames, &rest, &frame);
 
             if (samp_frame_is_slow(a->frames, frame) && !SAMP_PUSH(pieces, piece))
                 return false;
@@ -380,7 +380,7 @@ struct frame_weights {
     samp_indexes functions; /* those where that is not 0 */
 };
 
-static void weigh_piece(const struct slow_analysis *a, struct samp_passage piece,
+static void weigh_piece(const struct slow_analysis *a, struct samp_sample_range piece,
                         struct frame_weights *w)
 {
     for (size_t k = piece.first; k < piece.first + piece.count; k++) {
@@ -426,7 +426,7 @@ static bool blame_suspects(const struct slow_analysis *a,
     const double typical =
         per_frame((double)(f->length - f->slow_length), f->list.count - f->slow_count);
     struct frame_weights w = {.by_function = samp_zeroed(count, sizeof *w.by_function)};
-    samp_passages pieces = {0};
+    samp_sample_ranges pieces = {0};
     bool good = w.by_function && SAMP_RESERVE(&w.functions, count + 1) &&
                 gather_slow_samples(a, &pieces);
     double blame_per_weight = 0; /* of a function that weighs the same in every frame */
@@ -523,11 +523,12 @@ static uint64_t weigh_frame(const struct slow_analysis *a, struct samp_lap frame
     const struct samp_order *order = &a->profile->order;
     uint64_t waiting = 0;
 
-    for (size_t i = 0; i < order->passages.count; i++) {
-        struct samp_passage rest = order->passages.at[i];
+    for (size_t i = 0; i < order->sample_ranges.count; i++) {
+        struct samp_sample_range rest = order->sample_ranges.at[i];
 
-        samp_passage_cut(&rest, frame.start);
-        struct samp_passage piece = samp_passage_cut(&rest, frame.start + frame.length);
+        samp_sample_range_cut(&rest, frame.start);
+        struct samp_sample_range piece =
+            samp_sample_range_cut(&rest, frame.start + frame.length);
 
         for (size_t k = piece.first; k < piece.first + piece.count; k++) {
             uint32_t function = charged_for(a, k);

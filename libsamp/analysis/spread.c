@@ -5,17 +5,17 @@
  * only the order knows which samples are left. */
 static bool take_from_order(struct samp_runs *runs)
 {
-    struct samp_moments moments = samp_moments_of(runs->profile, SAMP_NONE);
-    struct samp_portions portions = {0};
+    struct samp_sample_iter iter = samp_sample_iter_of(runs->profile, SAMP_NONE);
+    struct samp_run_weights run_weights = {0};
     bool good = true;
 
-    for (struct samp_moment moment; good && samp_moments_next(&moments, &moment);)
-        good = samp_portions_add(&portions, &runs->profile->runs, moment.time,
-                                 &moment.node, 1);
-    runs->has_spread = !portions.are_too_many;
-    runs->portions.at = portions.list.at;
-    runs->portions.count = portions.list.count;
-    free(portions.latest.at);
+    for (struct samp_timed_sample timed; good && samp_sample_iter_next(&iter, &timed);)
+        good = samp_run_weights_add(&run_weights, &runs->profile->runs, timed.time,
+                                    &timed.node, 1);
+    runs->has_spread = !run_weights.are_too_many;
+    runs->run_weights.at = run_weights.list.at;
+    runs->run_weights.count = run_weights.list.count;
+    free(run_weights.latest.at);
     return good;
 }
 
@@ -23,10 +23,11 @@ static bool take_from_reader(struct samp_runs *runs)
 {
     const samp_profile *p = runs->profile;
 
-    runs->has_spread = !(p->lacks & SAMP_NEED_RUNS) && !p->shared.portions.are_too_many;
-    for (size_t i = 0; i < p->shared.portions.list.count; i++)
-        if (p->stacks.nodes.at[p->shared.portions.list.at[i].node].weight &&
-            !SAMP_PUSH(&runs->portions, p->shared.portions.list.at[i]))
+    runs->has_spread =
+        !(p->lacks & SAMP_NEED_RUNS) && !p->shared.run_weights.are_too_many;
+    for (size_t i = 0; i < p->shared.run_weights.list.count; i++)
+        if (p->stacks.nodes.at[p->shared.run_weights.list.at[i].node].weight &&
+            !SAMP_PUSH(&runs->run_weights, p->shared.run_weights.list.at[i]))
             return false;
     return true;
 }
@@ -83,11 +84,11 @@ static void weigh_all_runs(struct squarer *s, const samp_profile *p)
         s->first[s->items.tree[i].parent] += s->first[i];
 }
 
-static void add_portion(struct squarer *s, const struct samp_portion *portion)
+static void add_run_weight(struct squarer *s, const struct samp_run_weight *run_weight)
 {
-    for (uint32_t item = s->items.of_node[portion->node]; item != SAMP_NONE;
+    for (uint32_t item = s->items.of_node[run_weight->node]; item != SAMP_NONE;
          item = s->items.tree ? s->items.tree[item].parent : SAMP_NONE)
-        add_to_item(s, item, portion->weight);
+        add_to_item(s, item, run_weight->weight);
 }
 
 static void add_square(struct squarer *s, size_t item, uint64_t weight, double scale)
@@ -128,19 +129,21 @@ static void end_run(struct squarer *s, double scale)
 
 static void add_squares(struct squarer *s, const struct samp_runs *runs)
 {
-    const struct samp_portion *portions = runs->portions.at;
+    const struct samp_run_weight *run_weights = runs->run_weights.at;
 
     if (s->items.with_callers)
         weigh_all_with_callers(s, runs->profile);
     else
         weigh_all_runs(s, runs->profile);
-    for (size_t i = 0; i < runs->portions.count; i++) {
+    for (size_t i = 0; i < runs->run_weights.count; i++) {
         if (s->items.with_callers)
-            add_with_callers(s, runs->profile, portions[i].node, portions[i].weight);
+            add_with_callers(s, runs->profile, run_weights[i].node,
+                             run_weights[i].weight);
         else
-            add_portion(s, &portions[i]);
-        if (i + 1 == runs->portions.count || portions[i + 1].run != portions[i].run)
-            end_run(s, scale_of(runs, portions[i].run));
+            add_run_weight(s, &run_weights[i]);
+        if (i + 1 == runs->run_weights.count ||
+            run_weights[i + 1].run != run_weights[i].run)
+            end_run(s, scale_of(runs, run_weights[i].run));
     }
     for (size_t i = 0; i < s->items.count; i++)
         add_square(s, i, s->first[i], scale_of(runs, 0));
@@ -258,7 +261,7 @@ samp_status samp_runs_make(const samp_profile *p, struct samp_runs *runs, samp_e
     runs->count = SAMP_MAX(count.all - count.empty, 1U);
     if (runs->count > 1 && !samp_runs_have_pool(&p->runs))
         good = p->has_order ? take_from_order(runs) : take_from_reader(runs);
-    SAMP_SORT(&runs->portions, samp_by_key);
+    SAMP_SORT(&runs->run_weights, samp_by_key);
     if (good && runs->has_spread)
         good = find_independence(runs);
     return samp_allocated(good, err);

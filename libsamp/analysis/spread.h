@@ -14,13 +14,13 @@ struct samp_runs {
      * samples fall independently. More runs lessen the sampling error only to this
      * degree. */
     double independence;
-    SAMP_ARRAY(struct samp_portion) portions; /* of all but the first, by run */
+    SAMP_ARRAY(struct samp_run_weight) run_weights; /* of all but the first, by run */
     /* By run: the factor that scales the run's weights to the mean count of frames. NULL
      * if runs are not scaled. */
     double *scales;
 };
 
-/* Fills zeroed `runs`, whose portions and scales are for free() whatever happens. */
+/* Fills zeroed `runs`, whose run weights and scales are for free() whatever happens. */
 samp_status samp_runs_make(const samp_profile *profile, struct samp_runs *runs,
                            samp_error *err);
 

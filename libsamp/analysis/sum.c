@@ -285,16 +285,17 @@ static samp_status add_nodes(samp_profile *sum, const samp_profile *p,
 static samp_status add_order(samp_profile *sum, const samp_profile *p,
                              const uint32_t *nodes, uint64_t shift, samp_error *err)
 {
-    struct samp_moments moments = samp_moments_of(p, SAMP_NONE);
+    struct samp_sample_iter iter = samp_sample_iter_of(p, SAMP_NONE);
 
-    for (struct samp_moment moment; samp_moments_next(&moments, &moment);) {
-        uint32_t root = nodes[p->threads.at[moment.thread].root];
-        struct samp_passage passage = {.time = moment.time + shift,
-                                       .weight = moment.weight,
-                                       .count = 1,
-                                       .thread = sum->stacks.nodes.at[root].item};
+    for (struct samp_timed_sample timed; samp_sample_iter_next(&iter, &timed);) {
+        uint32_t root = nodes[p->threads.at[timed.thread].root];
+        struct samp_sample_range sample_range = {.time = timed.time + shift,
+                                                 .weight = timed.weight,
+                                                 .count = 1,
+                                                 .thread =
+                                                     sum->stacks.nodes.at[root].item};
 
-        SAMP_TRY(samp_order_add(&sum->order, passage, &nodes[moment.node], err));
+        SAMP_TRY(samp_order_add(&sum->order, sample_range, &nodes[timed.node], err));
     }
     return samp_profile_check_limits(sum, err);
 }

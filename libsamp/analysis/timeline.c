@@ -174,7 +174,7 @@ static bool deal_across(struct dealer *d, uint32_t node, uint64_t time, uint64_t
     return true;
 }
 
-static bool deal_passage(struct dealer *d, struct samp_passage left)
+static bool deal_sample_range(struct dealer *d, struct samp_sample_range left)
 {
     const struct samp_order *order = &d->profile->order;
     const struct samp_node *nodes = d->profile->stacks.nodes.at;
@@ -184,7 +184,8 @@ static bool deal_passage(struct dealer *d, struct samp_passage left)
         uint32_t whole =
             is_inside ? (uint32_t)SAMP_MIN((d->end - left.time) / left.weight, left.count)
                       : 0;
-        struct samp_passage piece = samp_passage_take(&left, SAMP_MAX(whole, 1U));
+        struct samp_sample_range piece =
+            samp_sample_range_take(&left, SAMP_MAX(whole, 1U));
 
         for (size_t i = piece.first; i < piece.first + piece.count; i++) {
             uint32_t node = samp_order_node(order, i);
@@ -206,8 +207,8 @@ static bool deal_all(const samp_profile *p, struct samp_timeline *t)
                        .weights = samp_zeroed(p->stacks.nodes.count, sizeof *d.weights)};
     bool good = d.weights && SAMP_RESERVE(&d.weighed, p->stacks.nodes.count);
 
-    for (size_t i = 0; good && i < p->order.passages.count; i++)
-        good = deal_passage(&d, p->order.passages.at[i]);
+    for (size_t i = 0; good && i < p->order.sample_ranges.count; i++)
+        good = deal_sample_range(&d, p->order.sample_ranges.at[i]);
     good = good && leave_phase(&d);
     samp_hash_free(&d.heat_index);
     free(d.weights);

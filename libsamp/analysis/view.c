@@ -155,9 +155,9 @@ static bool drop_logged_samples(struct filter *f)
         p->stacks.nodes.at[stacks.node].weight--;
         p->total--;
         p->filtered_out++;
-        /* The portions do not tell which run has lost the sample. */
-        p->shared.portions.are_too_many = true;
-        p->shared.portions.list.count = 0;
+        /* The run weights do not tell which run has lost the sample. */
+        p->shared.run_weights.are_too_many = true;
+        p->shared.run_weights.list.count = 0;
     }
     samp_stacks_free(&stacks);
     free(states);

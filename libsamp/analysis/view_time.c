@@ -56,8 +56,8 @@ static size_t find_mark(const samp_profile *p, const char *text, const struct wi
 
 /* Finds the time that `text` stands for, as a mark or as a duration. Moves the window's
  * `next_mark` past that time. */
-static samp_status find_moment(const samp_profile *p, const char *text, bool follows_from,
-                               struct window *w, uint64_t *time, samp_error *err)
+static samp_status find_time(const samp_profile *p, const char *text, bool follows_from,
+                             struct window *w, uint64_t *time, samp_error *err)
 {
     size_t mark = find_mark(p, text, w);
     double nanoseconds;
@@ -88,9 +88,9 @@ static samp_status narrow(const samp_profile *p, const char *from, const char *t
     uint64_t end = w->to;
 
     if (from)
-        SAMP_TRY(find_moment(p, from, false, w, &start, err));
+        SAMP_TRY(find_time(p, from, false, w, &start, err));
     if (to)
-        SAMP_TRY(find_moment(p, to, from != NULL, w, &end, err));
+        SAMP_TRY(find_time(p, to, from != NULL, w, &end, err));
     w->from = SAMP_MIN(SAMP_MAX(w->from, start), w->to);
     w->stops_early = to && end <= w->to;
     w->to = SAMP_MIN(w->to, end);
@@ -201,7 +201,7 @@ static void close_gaps(const samp_profile *p, windows *kept)
 
 /* Takes the samples' weights off their stacks. Each weighs 1, as it did when it was
  * read. */
-static void drop_samples(samp_profile *p, struct samp_passage piece)
+static void drop_samples(samp_profile *p, struct samp_sample_range piece)
 {
     struct samp_node *nodes = p->stacks.nodes.at;
 
@@ -237,19 +237,19 @@ static uint64_t next_edge(const windows *kept, uint64_t time)
 
 static samp_status keep_samples(samp_profile *p, const windows *kept, samp_error *err)
 {
-    samp_passages all = p->order.passages;
+    samp_sample_ranges all = p->order.sample_ranges;
     samp_status status = SAMP_OK;
 
-    p->order.passages = (samp_passages){0};
+    p->order.sample_ranges = (samp_sample_ranges){0};
     for (size_t i = 0; i < all.count; i++) {
         while (status == SAMP_OK && all.at[i].count) {
-            struct samp_passage piece =
-                samp_passage_cut(&all.at[i], next_edge(kept, all.at[i].time));
+            struct samp_sample_range piece =
+                samp_sample_range_cut(&all.at[i], next_edge(kept, all.at[i].time));
             const struct window *w = window_at(kept, piece.time);
 
             if (w) {
                 piece.time -= w->shift;
-                status = samp_passages_add(&p->order.passages, piece, err);
+                status = samp_sample_ranges_add(&p->order.sample_ranges, piece, err);
             } else {
                 drop_samples(p, piece);
             }
@@ -344,15 +344,15 @@ static void find_empty_runs(samp_profile *p, const windows *kept)
     for (size_t i = 0; i < kept->count; i++)
         if (kept->at[i].end_run == kept->at[i].run + 1)
             set_state(p, &kept->at[i], SAMP_RUN_EMPTY);
-    for (size_t i = 0; i < p->order.passages.count; i++) {
-        struct samp_passage passage = p->order.passages.at[i];
+    for (size_t i = 0; i < p->order.sample_ranges.count; i++) {
+        struct samp_sample_range sample_range = p->order.sample_ranges.at[i];
 
-        while (passage.count) {
-            const struct window *w = window_at(kept, passage.time);
+        while (sample_range.count) {
+            const struct window *w = window_at(kept, sample_range.time);
 
             if (w && w->end_run == w->run + 1)
                 set_state(p, w, SAMP_RUN_SAMPLED);
-            samp_passage_cut(&passage, next_edge(kept, passage.time));
+            samp_sample_range_cut(&sample_range, next_edge(kept, sample_range.time));
         }
     }
 }
@@ -397,17 +397,17 @@ samp_status samp_filter_time(samp_profile *p, const samp_options *options,
 static samp_status keep_frame_samples(samp_profile *p, const struct samp_frames *frames,
                                       bool only_slow, samp_error *err)
 {
-    samp_passages all = p->order.passages;
+    samp_sample_ranges all = p->order.sample_ranges;
     samp_status status = SAMP_OK;
     uint32_t frame = SAMP_NONE;
 
-    p->order.passages = (samp_passages){0};
+    p->order.sample_ranges = (samp_sample_ranges){0};
     for (size_t i = 0; i < all.count; i++) {
         while (status == SAMP_OK && all.at[i].count) {
-            struct samp_passage piece = samp_frames_cut(frames, &all.at[i], &frame);
+            struct samp_sample_range piece = samp_frames_cut(frames, &all.at[i], &frame);
 
             if (only_slow ? samp_frame_is_slow(frames, frame) : frame != SAMP_NONE)
-                status = samp_passages_add(&p->order.passages, piece, err);
+                status = samp_sample_ranges_add(&p->order.sample_ranges, piece, err);
             else
                 drop_samples(p, piece);
         }
@@ -431,7 +431,7 @@ static void keep_slow_loads(samp_profile *p, const struct samp_frames *frames)
     size_t kept = 0;
 
     for (size_t i = 0; i < p->overlay_loads.count; i++) {
-        struct samp_passage instant = {
+        struct samp_sample_range instant = {
             .time = p->overlay_loads.at[i].time, .weight = 1, .count = 1};
 
         samp_frames_cut(frames, &instant, &frame);

@@ -63,10 +63,10 @@
 #define SAMP_MAX_NODES 12000000U
 /* Where the order of samples is kept: its bytes, and its gaps and changes of thread. */
 #define SAMP_MAX_ORDER (250U << 20)
-#define SAMP_MAX_PASSAGES 8000000U
+#define SAMP_MAX_SAMPLE_RANGES 8000000U
 #define SAMP_MAX_RUNS 1000000U
 /* Stacks times the merged runs that have them. Beyond, only their sum is kept. */
-#define SAMP_MAX_PORTIONS (1U << 21)
+#define SAMP_MAX_RUN_WEIGHTS (1U << 21)
 /* Bytes of distinct names, paths and marks' texts. */
 #define SAMP_MAX_TEXTS (128U << 20)
 /* Bytes of all of these together. */

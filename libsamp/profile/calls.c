@@ -278,10 +278,10 @@ static samp_status replay_profile(struct samp_call_tracker *t, samp_error *err)
 {
     const samp_profile *p = t->profile;
 
-    struct samp_moments moments = samp_moments_of(p, SAMP_NONE);
+    struct samp_sample_iter iter = samp_sample_iter_of(p, SAMP_NONE);
 
-    for (struct samp_moment moment; samp_moments_next(&moments, &moment);)
-        SAMP_TRY(samp_calls_add(t, moment.node, moment.weight, err));
+    for (struct samp_timed_sample timed; samp_sample_iter_next(&iter, &timed);)
+        SAMP_TRY(samp_calls_add(t, timed.node, timed.weight, err));
     for (uint32_t i = 0; !p->has_order && i < p->stacks.nodes.count; i++)
         if (p->stacks.nodes.at[i].weight)
             SAMP_TRY(samp_calls_add(t, i, p->stacks.nodes.at[i].weight, err));

@@ -94,7 +94,7 @@ static void free_shared(struct samp_shared *shared)
     free(shared->function_of.at);
     free(shared->thread_callees.at);
     free(shared->calls_by_node.at);
-    samp_portions_free(&shared->portions);
+    samp_run_weights_free(&shared->run_weights);
     samp_stack_log_free(&shared->log);
     samp_hash_free(&shared->image_keys);
     free(shared->function_index.slots);

@@ -62,7 +62,7 @@ static uint64_t location_key(const struct samp_location *location)
 static uint64_t bytes_of(const samp_profile *p)
 {
     return (uint64_t)SAMP_BYTES(&p->shared.functions) + SAMP_BYTES(&p->shared.locations) +
-           SAMP_BYTES(&p->threads) + SAMP_BYTES(&p->order.passages) +
+           SAMP_BYTES(&p->threads) + SAMP_BYTES(&p->order.sample_ranges) +
            SAMP_BYTES(&p->order.low) + SAMP_BYTES(&p->order.high) +
            SAMP_BYTES(&p->marks) + SAMP_BYTES(&p->shared.thread_callees) +
            SAMP_BYTES(&p->runs) + SAMP_BYTES(&p->overlay_loads) +
@@ -183,7 +183,7 @@ samp_status samp_profile_thread(samp_profile *p, uint64_t id, uint32_t *index,
     if ((*index = samp_hash_get(&p->shared.thread_by_id, id)) != SAMP_NONE)
         return SAMP_OK;
     struct samp_thread thread = {
-        .id = id, .name = p->empty, .root = SAMP_NONE, .first_passage = SAMP_NONE};
+        .id = id, .name = p->empty, .root = SAMP_NONE, .first_sample_range = SAMP_NONE};
     *index = (uint32_t)p->threads.count;
     SAMP_TRY(samp_tree_descend(&p->stacks, &thread.root, *index, err));
     return grown(p,
@@ -246,10 +246,10 @@ samp_status samp_profile_count_calls(samp_profile *p, uint32_t node, uint64_t ca
     return SAMP_OK;
 }
 
-samp_status samp_profile_order(samp_profile *p, struct samp_passage passage,
+samp_status samp_profile_order(samp_profile *p, struct samp_sample_range sample_range,
                                const uint32_t *nodes, samp_error *err)
 {
-    SAMP_TRY(samp_order_add(&p->order, passage, nodes, err));
+    SAMP_TRY(samp_order_add(&p->order, sample_range, nodes, err));
     return samp_profile_check_limits(p, err);
 }
 
@@ -327,15 +327,15 @@ static void sort_marks(samp_profile *p)
         SAMP_SORT(&p->marks, by_time);
 }
 
-static void link_passages(samp_profile *p)
+static void link_sample_ranges(samp_profile *p)
 {
     for (size_t i = 0; i < p->threads.count; i++)
-        p->threads.at[i].first_passage = SAMP_NONE;
-    for (size_t i = p->order.passages.count; i-- > 0;) {
-        struct samp_passage *passage = &p->order.passages.at[i];
+        p->threads.at[i].first_sample_range = SAMP_NONE;
+    for (size_t i = p->order.sample_ranges.count; i-- > 0;) {
+        struct samp_sample_range *sample_range = &p->order.sample_ranges.at[i];
 
-        passage->next = p->threads.at[passage->thread].first_passage;
-        p->threads.at[passage->thread].first_passage = (uint32_t)i;
+        sample_range->next = p->threads.at[sample_range->thread].first_sample_range;
+        p->threads.at[sample_range->thread].first_sample_range = (uint32_t)i;
     }
 }
 
@@ -347,7 +347,7 @@ samp_status samp_profile_finish(samp_profile *p, samp_error *err)
                          ? p->shared.images.at[0].path
                          : samp_profile_text(p, samp_base_name(samp_span_of(p->source)));
     sort_marks(p);
-    link_passages(p);
+    link_sample_ranges(p);
     p->facts = (samp_profile_facts){.program = p->program,
                                     .format = p->format,
                                     .unit = samp_unit_name(p->unit),

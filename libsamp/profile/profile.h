@@ -68,11 +68,11 @@ struct samp_location {
 struct samp_thread {
     uint64_t id;
     const char *name;
-    uint32_t root;          /* its node, whose item is the thread's index */
-    uint32_t first_passage; /* or SAMP_NONE */
-    uint64_t calls;         /* estimated together with `measured.calls` */
-    bool is_idle;           /* it waits from start to end */
-    uint64_t idle_weight;   /* what it had, in a view that has left it out for that */
+    uint32_t root;               /* its node, whose item is the thread's index */
+    uint32_t first_sample_range; /* or SAMP_NONE */
+    uint64_t calls;              /* estimated together with `measured.calls` */
+    bool is_idle;                /* it waits from start to end */
+    uint64_t idle_weight; /* what it had, in a view that has left it out for that */
 };
 
 /* A thread's part of a function's `in_callees`. */
@@ -161,7 +161,8 @@ struct samp_shared {
     struct samp_stack_log log; /* empty unless the profile `may_log` */
     /* How many calls made up a stack's bytes or events; may end early. */
     SAMP_ARRAY(uint64_t) calls_by_node;
-    struct samp_portions portions; /* of merged runs, unless the profile `has_order` */
+    struct samp_run_weights
+        run_weights; /* of merged runs, unless the profile `has_order` */
 
     struct samp_index function_index, location_index;
     struct samp_hash image_keys, thread_by_id;
@@ -314,20 +315,21 @@ samp_status samp_profile_count_calls(samp_profile *profile, uint32_t node, uint6
                                      samp_error *err);
 
 /* samp_order_add(); the weights are not added to the stacks. */
-samp_status samp_profile_order(samp_profile *profile, struct samp_passage passage,
+samp_status samp_profile_order(samp_profile *profile,
+                               struct samp_sample_range sample_range,
                                const uint32_t *nodes, samp_error *err);
 
 /* The samples of a finished profile: one thread's in the order of time, or with SAMP_NONE
- * those of all, whose passages then take turns. */
-static inline struct samp_moments samp_moments_of(const samp_profile *profile,
-                                                  uint32_t thread)
+ * those of all, whose sample ranges then take turns. */
+static inline struct samp_sample_iter samp_sample_iter_of(const samp_profile *profile,
+                                                          uint32_t thread)
 {
-    return (struct samp_moments){
+    return (struct samp_sample_iter){
         .order = &profile->order,
         .nodes = profile->stacks.nodes.at,
         .of_one_thread = thread != SAMP_NONE,
-        .next_passage =
-            thread == SAMP_NONE ? 0 : profile->threads.at[thread].first_passage};
+        .next_sample_range =
+            thread == SAMP_NONE ? 0 : profile->threads.at[thread].first_sample_range};
 }
 
 /* Brings `facts` up to date after any change. */

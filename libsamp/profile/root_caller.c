@@ -50,9 +50,10 @@ samp_status samp_profile_add_root_caller(samp_profile *p, uint32_t location,
 
     if (status == SAMP_OK)
         status = samp_allocated(move_order(&p->order, moved, p->stacks.nodes.count), err);
-    for (size_t i = 0; status == SAMP_OK && i < p->shared.portions.list.count; i++)
-        p->shared.portions.list.at[i].node = moved[p->shared.portions.list.at[i].node];
-    p->shared.portions.latest.count = 0;
+    for (size_t i = 0; status == SAMP_OK && i < p->shared.run_weights.list.count; i++)
+        p->shared.run_weights.list.at[i].node =
+            moved[p->shared.run_weights.list.at[i].node];
+    p->shared.run_weights.latest.count = 0;
     free(moved);
     return status;
 }

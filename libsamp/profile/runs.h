@@ -5,24 +5,24 @@
 #include "base/run_list.h"
 
 /* Weight that a stack got in one run. There may be several for the same two. */
-struct samp_portion {
+struct samp_run_weight {
     uint64_t run; /* its index */
     uint32_t node, weight;
 };
 
-/* A zeroed one is empty. The first run needs no portions, since it has what the others
+/* A zeroed one is empty. The first run needs no run weights, since it has what the others
  * leave of a stack's weight; so a single run costs nothing. */
-struct samp_portions {
-    SAMP_ARRAY(struct samp_portion) list;
-    samp_indexes latest; /* by node: its latest portion, plus one */
+struct samp_run_weights {
+    SAMP_ARRAY(struct samp_run_weight) list;
+    samp_indexes latest; /* by node: its latest run weight, plus one */
     bool are_too_many;   /* and the list is empty */
 };
 
 /* For samples of these nodes, that follow each other from `time` on. False when memory
  * runs out. */
-bool samp_portions_add(struct samp_portions *portions, const samp_run_list *runs,
-                       uint64_t time, const uint32_t *nodes, size_t count);
+bool samp_run_weights_add(struct samp_run_weights *run_weights, const samp_run_list *runs,
+                          uint64_t time, const uint32_t *nodes, size_t count);
 
-void samp_portions_free(struct samp_portions *portions);
+void samp_run_weights_free(struct samp_run_weights *run_weights);
 
 #endif

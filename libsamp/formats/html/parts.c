@@ -4,7 +4,7 @@
 #include "formats/html/page.h"
 
 enum {
-    MOST_PORTIONS = 600000,
+    MOST_LEAF_WEIGHTS = 600000,
     MOST_EXACT_STACKS = 30000,
     /* With fewer samples than this in a slice, the timeline shows mostly noise. */
     SHORTEST_SLICE = 12
@@ -130,8 +130,9 @@ static void sort_edges(samp_times *edges)
 
 static samp_status try_grain(struct selector *s, size_t index, samp_error *err)
 {
-    s->parts.most_portions =
-        index + 1 < SAMP_COUNT(grains) ? MOST_PORTIONS + 2 * s->leaves.count : SIZE_MAX;
+    s->parts.most_leaf_weights = index + 1 < SAMP_COUNT(grains)
+                                     ? MOST_LEAF_WEIGHTS + 2 * s->leaves.count
+                                     : SIZE_MAX;
     SAMP_TRY(samp_allocated(find_edges(s, grains[index]), err));
     sort_edges(&s->parts.edges);
     return samp_parts_make(s->page->profile, &s->parts, err);
@@ -214,20 +215,20 @@ static void put_parts(const struct selector *s)
 }
 
 /* A list for each part: a leaf and its weight, in turn. */
-static void put_portions(samp_output *out, const struct samp_parts *parts)
+static void put_run_weights(samp_output *out, const struct samp_parts *parts)
 {
-    const struct samp_leaf_weight *portion = parts->portions.at;
+    const struct samp_leaf_weight *leaf_weight = parts->leaf_weights.at;
 
     samp_page_key(out, "portions");
     samp_write_text(out, "[");
     for (size_t i = 0; i < parts->list.count; i++) {
         samp_write_text(out, i ? ",\n[" : "[");
-        for (size_t j = 0; j < parts->list.at[i].count; j++, portion++) {
+        for (size_t j = 0; j < parts->list.at[i].count; j++, leaf_weight++) {
             if (j)
                 samp_write_text(out, ",");
-            samp_write_number(out, portion->leaf);
+            samp_write_number(out, leaf_weight->leaf);
             samp_write_text(out, ",");
-            samp_write_number(out, portion->weight);
+            samp_write_number(out, leaf_weight->weight);
         }
         samp_write_text(out, "]");
     }
@@ -248,7 +249,7 @@ samp_status samp_page_parts(struct samp_page *page, samp_error *err)
         put_times(page, "edges", &s.parts.edges);
         put_selectable_frames(&s);
         put_parts(&s);
-        put_portions(page->out, &s.parts);
+        put_run_weights(page->out, &s.parts);
     }
     free(s.leaves.at);
     free(s.leaf_of.at);

@@ -253,16 +253,17 @@ static samp_stack_change change_to(struct smp_exporter *e, uint32_t node)
                                e->frames};
 }
 
-static samp_status write_moment(struct smp_exporter *e, const struct samp_moment *moment,
-                                samp_error *err)
+static samp_status write_timed_sample(struct smp_exporter *e,
+                                      const struct samp_timed_sample *timed,
+                                      samp_error *err)
 {
-    samp_stack_change change = change_to(e, moment->node);
+    samp_stack_change change = change_to(e, timed->node);
     uint16_t thread = e->thread_ids[samp_walk_item(&e->walk, 0)];
     samp_address address = e->addresses[samp_walk_item(&e->walk, e->walk.depth - 1)];
-    uint64_t tick = SAMP_MAX(moment->time - e->profile->start,
+    uint64_t tick = SAMP_MAX(timed->time - e->profile->start,
                              samp_recorder_free_tick(e->recorder, thread));
 
-    for (uint64_t end = tick + moment->weight; tick < end; tick++) {
+    for (uint64_t end = tick + timed->weight; tick < end; tick++) {
         SAMP_TRY(samp_recorder_change(e->recorder, thread,
                                       (uint32_t)SAMP_MIN(tick, UINT32_MAX), address,
                                       e->profile->has_stacks ? &change : NULL, err));
@@ -332,10 +333,10 @@ static samp_status export(struct smp_exporter *e, samp_output *output,
     if (p->sampler == SAMP_OWN_SAMPLER)
         samp_recorder_claim(e->recorder);
 
-    struct samp_moments moments = samp_moments_of(p, SAMP_NONE);
+    struct samp_sample_iter iter = samp_sample_iter_of(p, SAMP_NONE);
 
-    for (struct samp_moment moment; samp_moments_next(&moments, &moment);)
-        SAMP_TRY(write_moment(e, &moment, err));
+    for (struct samp_timed_sample timed; samp_sample_iter_next(&iter, &timed);)
+        SAMP_TRY(write_timed_sample(e, &timed, err));
     return samp_recorder_finish(
         e->recorder, (uint32_t)SAMP_MIN(p->duration - p->start, UINT32_MAX), err);
 }

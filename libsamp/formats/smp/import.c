@@ -14,10 +14,10 @@ enum {
     BATCH_SIZE = 1024,
     TALLIES = 1 << 16,
     /* An order that is kept only for frames is given up past this many samples without
-     * two marks, this many in all, or this many passages. */
+     * two marks, this many in all, or this many sample ranges. */
     MOST_BEFORE_FRAMES = 1 << 21,
     MOST_IN_FRAMES = 1 << 25,
-    MOST_PASSAGES_IN_FRAMES = 1 << 20
+    MOST_SAMPLE_RANGES_IN_FRAMES = 1 << 20
 };
 
 /* Samples without callers are first counted in a small table of these, which is quicker
@@ -231,11 +231,11 @@ static bool is_too_long_for_frames(const samp_profile *p)
 {
     return p->order.low.count >
                (p->marks.count < 2 ? MOST_BEFORE_FRAMES : MOST_IN_FRAMES) ||
-           p->order.passages.count > MOST_PASSAGES_IN_FRAMES;
+           p->order.sample_ranges.count > MOST_SAMPLE_RANGES_IN_FRAMES;
 }
 
 /* Notes when the batch's samples were taken: in the order, or else only in which run. */
-static samp_status note_time(struct importer *im, struct samp_passage passage,
+static samp_status note_time(struct importer *im, struct samp_sample_range sample_range,
                              samp_error *err)
 {
     samp_profile *p = im->profile;
@@ -243,11 +243,12 @@ static samp_status note_time(struct importer *im, struct samp_passage passage,
     if (im->may_drop_order && is_too_long_for_frames(p))
         drop_order(p);
     if (p->has_order)
-        SAMP_TRY(samp_profile_order(p, passage, im->nodes, err));
+        SAMP_TRY(samp_profile_order(p, sample_range, im->nodes, err));
     if ((p->has_order && !im->may_drop_order) || p->lacks & SAMP_NEED_RUNS)
         return SAMP_OK;
-    return samp_allocated(samp_portions_add(&p->shared.portions, &im->player.runs,
-                                            passage.time, im->nodes, passage.count),
+    return samp_allocated(samp_run_weights_add(&p->shared.run_weights, &im->player.runs,
+                                               sample_range.time, im->nodes,
+                                               sample_range.count),
                           err);
 }
 
@@ -265,7 +266,7 @@ static samp_status add_samples(struct importer *im, const struct samp_record *re
 
         SAMP_TRY(resolve_batch(im, record, done, &count, err));
 
-        struct samp_passage passage = {
+        struct samp_sample_range sample_range = {
             .time = record->time + done, .weight = 1, .count = count, .thread = thread};
 
         SAMP_TRY(add_batch(
@@ -273,7 +274,7 @@ static samp_status add_samples(struct importer *im, const struct samp_record *re
             (struct samp_stacked_samples){thread, count, NULL, im->locations,
                                           record->packed + done * SAMP_ADDRESS_SIZE},
             err));
-        SAMP_TRY(note_time(im, passage, err));
+        SAMP_TRY(note_time(im, sample_range, err));
         done += count;
     }
     return SAMP_OK;

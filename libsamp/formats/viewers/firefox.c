@@ -46,20 +46,21 @@ static uint32_t stack_row(struct firefox_writer *w, uint32_t node)
 
 static void write_samples(struct firefox_writer *w, uint32_t thread)
 {
-    struct samp_moments moments = samp_moments_of(w->profile, thread);
+    struct samp_sample_iter iter = samp_sample_iter_of(w->profile, thread);
     const char *opening = "[";
 
     samp_write_text(w->output, "\"samples\":{\"schema\":{\"stack\":0,\"time\":1,"
                                "\"responsiveness\":2},\"data\":[");
-    for (struct samp_moment moment; samp_moments_next(&moments, &moment) &&
-                                    samp_output_status(w->output, NULL) == SAMP_OK;) {
-        uint32_t row = stack_row(w, w->fold.node_of[moment.node]);
+    for (struct samp_timed_sample timed;
+         samp_sample_iter_next(&iter, &timed) &&
+         samp_output_status(w->output, NULL) == SAMP_OK;) {
+        uint32_t row = stack_row(w, w->fold.node_of[timed.node]);
 
-        for (uint64_t k = 0; k < moment.weight; k++, opening = ",[") {
+        for (uint64_t k = 0; k < timed.weight; k++, opening = ",[") {
             samp_write_text(w->output, opening);
             samp_write_number(w->output, row);
             samp_write_text(w->output, ",");
-            samp_json_real(w->output, (double)(moment.time + k) * w->interval);
+            samp_json_real(w->output, (double)(timed.time + k) * w->interval);
             samp_write_text(w->output, ",0]");
         }
     }

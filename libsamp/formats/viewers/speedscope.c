@@ -66,14 +66,14 @@ static void write_stack(struct speedscope_writer *w, uint32_t node)
 static uint64_t write_samples(struct speedscope_writer *w, uint32_t thread,
                               bool as_weights)
 {
-    struct samp_moments moments = samp_moments_of(w->profile, thread);
-    struct samp_moment next;
+    struct samp_sample_iter iter = samp_sample_iter_of(w->profile, thread);
+    struct samp_timed_sample next;
     uint64_t sum = 0;
 
-    for (bool more = samp_moments_next(&moments, &next); more;) {
-        struct samp_moment joined = next;
+    for (bool more = samp_sample_iter_next(&iter, &next); more;) {
+        struct samp_timed_sample joined = next;
 
-        while ((more = samp_moments_next(&moments, &next)) && next.node == joined.node &&
+        while ((more = samp_sample_iter_next(&iter, &next)) && next.node == joined.node &&
                next.time == joined.time + joined.weight)
             joined.weight += next.weight;
 
