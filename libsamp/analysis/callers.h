@@ -4,7 +4,7 @@
 
 #include "profile/profile.h"
 
-struct samp_call_link {
+struct samp_call_edge {
     uint32_t subject, other; /* functions */
     enum {
         SAMP_CALLER,
@@ -16,11 +16,11 @@ struct samp_call_link {
     uint64_t calls; /* if samp_has_call_pairs() */
 };
 
-typedef SAMP_ARRAY(struct samp_call_link) samp_call_links;
+typedef SAMP_ARRAY(struct samp_call_edge) samp_call_edges;
 
-/* Fills zeroed `links` for the functions that `pattern` means: by subject, by relation,
+/* Fills zeroed `edges` for the functions that `pattern` means: by subject, by relation,
  * and heaviest first. They are for free(), whatever happens. */
-samp_status samp_call_links_make(const samp_profile *profile, const char *pattern,
-                                 samp_call_links *links, samp_error *err);
+samp_status samp_call_edges_make(const samp_profile *profile, const char *pattern,
+                                 samp_call_edges *edges, samp_error *err);
 
 #endif

@@ -450,7 +450,7 @@ static samp_status find_runs(struct samp_diff *d, const samp_options *options,
 }
 
 /* The base is converted to as many frames as there are now. */
-static bool scale_by_frames(struct samp_diff *d, const struct samp_frames *frames)
+static bool scale_by_frames(struct samp_diff *d, const struct samp_game_frames *frames)
 {
     d->scales[0] *= (double)frames[1].list.count * (double)d->runs[0].count /
                     ((double)frames[0].list.count * (double)d->runs[1].count);
@@ -459,8 +459,9 @@ static bool scale_by_frames(struct samp_diff *d, const struct samp_frames *frame
 }
 
 samp_status samp_diff_start(const samp_profile *base, const samp_profile *now,
-                            const struct samp_frames *frames, const samp_options *options,
-                            struct samp_diff *d, samp_error *err)
+                            const struct samp_game_frames *frames,
+                            const samp_options *options, struct samp_diff *d,
+                            samp_error *err)
 {
     *d = (struct samp_diff){
         .profiles = {base, now},

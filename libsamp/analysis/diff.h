@@ -60,8 +60,9 @@ struct samp_diff {
 /* Checks that the two can be compared, and fills in `diff`, which must be freed whatever
  * happens. `frames` is NULL, or those of the two sides to compare the time per frame. */
 samp_status samp_diff_start(const samp_profile *base, const samp_profile *now,
-                            const struct samp_frames *frames, const samp_options *options,
-                            struct samp_diff *diff, samp_error *err);
+                            const struct samp_game_frames *frames,
+                            const samp_options *options, struct samp_diff *diff,
+                            samp_error *err);
 void samp_diff_free(struct samp_diff *diff);
 
 /* Fills zeroed `changes`, which must be freed whatever happens. */

@@ -8,10 +8,10 @@ struct side_figures {
     double frames, rate, median, p99, worst, slow, threshold;
 };
 
-static struct side_figures figures_of(const struct samp_frame_diff *fd,
+static struct side_figures figures_of(const struct samp_game_frame_diff *fd,
                                       const struct samp_diff *d, int side)
 {
-    const struct samp_frames *f = &fd->sides[side];
+    const struct samp_game_frames *f = &fd->sides[side];
     const double runs = (double)d->runs[side].count;
     const double period = d->profiles[side]->unit_nanoseconds / 1e9;
     const double seconds = (double)f->length * period;
@@ -26,11 +26,11 @@ static struct side_figures figures_of(const struct samp_frame_diff *fd,
                                  .threshold = f->threshold * period};
 }
 
-static bool list_figures(struct samp_frame_diff *fd, const struct samp_diff *d)
+static bool list_figures(struct samp_game_frame_diff *fd, const struct samp_diff *d)
 {
     const struct side_figures a = figures_of(fd, d, 0);
     const struct side_figures b = figures_of(fd, d, 1);
-    const struct samp_frame_figure all[] = {
+    const struct samp_game_frame_figure all[] = {
         {"frames", "frames", SAMP_FIGURE_IS_COUNT, {a.frames, b.frames}},
         {"frames_per_second", "frames per second", SAMP_FIGURE_IS_RATE, {a.rate, b.rate}},
         {"median_seconds", "median", SAMP_FIGURE_IS_SECONDS, {a.median, b.median}},
@@ -53,7 +53,8 @@ static bool list_figures(struct samp_frame_diff *fd, const struct samp_diff *d)
 /* Whether the two sides have different numbers of frames for each run. Counts are
  * compared only if the marks have the same text, since different marks may stand for
  * different things. */
-static bool counts_differ(const struct samp_frame_diff *fd, const struct samp_diff *d)
+static bool counts_differ(const struct samp_game_frame_diff *fd,
+                          const struct samp_diff *d)
 {
     return samp_span_equal_nocase(samp_span_of(fd->sides[0].mark),
                                   samp_span_of(fd->sides[1].mark)) &&
@@ -61,7 +62,7 @@ static bool counts_differ(const struct samp_frame_diff *fd, const struct samp_di
                (uint64_t)fd->sides[1].list.count * d->runs[0].count;
 }
 
-static samp_status compare_per_frame(struct samp_frame_diff *fd, struct samp_diff *d,
+static samp_status compare_per_frame(struct samp_game_frame_diff *fd, struct samp_diff *d,
                                      const samp_options *options, samp_error *err)
 {
     const samp_profile *profiles[2] = {d->profiles[0], d->profiles[1]};
@@ -85,31 +86,32 @@ static samp_status compare_per_frame(struct samp_frame_diff *fd, struct samp_dif
     return SAMP_OK;
 }
 
-samp_status samp_frame_diff_make(struct samp_diff *d, const samp_options *options,
-                                 struct samp_frame_diff *fd, samp_error *err)
+samp_status samp_game_frame_diff_make(struct samp_diff *d, const samp_options *options,
+                                      struct samp_game_frame_diff *fd, samp_error *err)
 {
     for (int side = 0; side < 2; side++) {
         SAMP_TRY(samp_blame(
-            samp_frames_find(d->profiles[side], options, &fd->sides[side], err),
+            samp_game_frames_find(d->profiles[side], options, &fd->sides[side], err),
             d->profiles[side]->source, err));
-        if (!samp_frames_are_meant(&fd->sides[side]))
+        if (!samp_game_frames_are_meant(&fd->sides[side]))
             return SAMP_OK;
     }
     SAMP_TRY(samp_allocated(list_figures(fd, d), err));
     return counts_differ(fd, d) ? compare_per_frame(fd, d, options, err) : SAMP_OK;
 }
 
-void samp_frame_diff_free(struct samp_frame_diff *fd)
+void samp_game_frame_diff_free(struct samp_game_frame_diff *fd)
 {
     for (int side = 0; side < 2; side++) {
-        samp_frames_free(&fd->sides[side]);
+        samp_game_frames_free(&fd->sides[side]);
         samp_profile_free(fd->views[side]);
     }
     free(fd->figures.at);
 }
 
-void samp_frame_diff_put_time(const struct samp_frame_diff *fd, const struct samp_diff *d,
-                              double weight, struct samp_buffer *text)
+void samp_game_frame_diff_put_time(const struct samp_game_frame_diff *fd,
+                                   const struct samp_diff *d, double weight,
+                                   struct samp_buffer *text)
 {
     const double period = d->profiles[1]->unit_nanoseconds / 1e6;
 
@@ -119,7 +121,8 @@ void samp_frame_diff_put_time(const struct samp_frame_diff *fd, const struct sam
 }
 
 /* Loading that got slower is not gated, but must not go unseen. */
-static void remark_on_left_out(const struct samp_frame_diff *fd, struct samp_buffer *text)
+static void remark_on_left_out(const struct samp_game_frame_diff *fd,
+                               struct samp_buffer *text)
 {
     const double least = SAMP_MIN(fd->left_out[0], fd->left_out[1]);
     const double most = SAMP_MAX(fd->left_out[0], fd->left_out[1]);
@@ -131,10 +134,11 @@ static void remark_on_left_out(const struct samp_frame_diff *fd, struct samp_buf
                            fd->left_out[0], fd->left_out[1]);
 }
 
-void samp_frame_diff_remark(const struct samp_frame_diff *fd, struct samp_buffer *text)
+void samp_game_frame_diff_remark(const struct samp_game_frame_diff *fd,
+                                 struct samp_buffer *text)
 {
-    if (fd->figures.count &&
-        (samp_frames_are_coarse(&fd->sides[0]) || samp_frames_are_coarse(&fd->sides[1])))
+    if (fd->figures.count && (samp_game_frames_are_coarse(&fd->sides[0]) ||
+                              samp_game_frames_are_coarse(&fd->sides[1])))
         samp_buffer_text(
             text, ". Frames last only a few samples, so their median and lows are rough");
     if (fd->per_frame <= 0)

@@ -42,8 +42,8 @@ struct inspection {
 };
 
 /* Counts the frames from *next on that start before `end`. */
-static void take_frames(struct run *run, const struct samp_frames *frames, size_t *next,
-                        uint64_t end, double unit)
+static void take_frames(struct run *run, const struct samp_game_frames *frames,
+                        size_t *next, uint64_t end, double unit)
 {
     for (; *next < frames->list.count && frames->list.at[*next].start < end; ++*next) {
         run->frames++;
@@ -51,8 +51,8 @@ static void take_frames(struct run *run, const struct samp_frames *frames, size_
     }
 }
 
-static bool list_runs(struct inspection *in, int side, const struct samp_frames *frames,
-                      bool is_cut)
+static bool list_runs(struct inspection *in, int side,
+                      const struct samp_game_frames *frames, bool is_cut)
 {
     const samp_profile *p = in->diff->profiles[side];
     double unit = in->diff->scales[side] * (double)in->diff->runs[side].count;
@@ -244,14 +244,14 @@ samp_status samp_find_failed_run(const struct samp_diff *d, const samp_options *
 
     for (int side = 0; status == SAMP_OK && side < 2; side++) {
         const samp_profile *p = d->profiles[side];
-        struct samp_frames frames = {0};
+        struct samp_game_frames frames = {0};
 
-        status = samp_frames_find(p, options, &frames, err);
+        status = samp_game_frames_find(p, options, &frames, err);
         if (status == SAMP_OK)
             status = samp_allocated(
                 list_runs(&in, side, &frames, p->start || options->from || options->to),
                 err);
-        samp_frames_free(&frames);
+        samp_game_frames_free(&frames);
     }
     if (status == SAMP_OK && in.runs.count)
         check_runs(&in);

@@ -45,7 +45,8 @@ static bool choose_mark(const samp_profile *p, const char **text)
     return true;
 }
 
-static bool list_frames(const samp_profile *p, const char *text, struct samp_frames *f)
+static bool list_frames(const samp_profile *p, const char *text,
+                        struct samp_game_frames *f)
 {
     const struct samp_mark *open = NULL;
 
@@ -59,7 +60,7 @@ static bool list_frames(const samp_profile *p, const char *text, struct samp_fra
         if (samp_is_run_boundary(mark)) {
             open = NULL;
         } else if (samp_is_frame_mark(f, mark)) {
-            if (open && !SAMP_PUSH(&f->list, ((struct samp_lap){
+            if (open && !SAMP_PUSH(&f->list, ((struct samp_game_frame){
                                                  open->time, mark->time - open->time})))
                 return false;
             f->thread_id = mark->thread_id;
@@ -69,7 +70,7 @@ static bool list_frames(const samp_profile *p, const char *text, struct samp_fra
     return true;
 }
 
-static bool measure(struct samp_frames *f)
+static bool measure(struct samp_game_frames *f)
 {
     uint64_t count = f->list.count;
     uint64_t *lengths = samp_zeroed(f->list.count, sizeof *lengths);
@@ -92,7 +93,7 @@ static bool measure(struct samp_frames *f)
 }
 
 static samp_status find_slow(const samp_profile *p, const char *slower_than,
-                             struct samp_frames *f, samp_error *err)
+                             struct samp_game_frames *f, samp_error *err)
 {
     double nanoseconds;
 
@@ -106,7 +107,7 @@ static samp_status find_slow(const samp_profile *p, const char *slower_than,
         f->threshold = nanoseconds / p->unit_nanoseconds * ROUNDING_ROOM;
     }
     for (size_t i = 0; i < f->list.count; i++) {
-        if (samp_frame_is_slow(f, i)) {
+        if (samp_game_frame_is_slow(f, i)) {
             f->slow_count++;
             f->slow_length += f->list.at[i].length;
         }
@@ -114,8 +115,8 @@ static samp_status find_slow(const samp_profile *p, const char *slower_than,
     return SAMP_OK;
 }
 
-samp_status samp_frames_find(const samp_profile *p, const samp_options *options,
-                             struct samp_frames *f, samp_error *err)
+samp_status samp_game_frames_find(const samp_profile *p, const samp_options *options,
+                                  struct samp_game_frames *f, samp_error *err)
 {
     const samp_options *o = samp_options_or_default(options);
     const char *text = SAMP_OPTION(o, frame_mark);
@@ -159,14 +160,14 @@ static samp_status fail_no_frames(const samp_profile *p, const char *text,
     return status;
 }
 
-samp_status samp_frames_require(const samp_profile *p, const samp_options *options,
-                                struct samp_frames *f, samp_error *err)
+samp_status samp_game_frames_require(const samp_profile *p, const samp_options *options,
+                                     struct samp_game_frames *f, samp_error *err)
 {
     if (!samp_has_true_order(p))
         return samp_fail(
             err, SAMP_E_NO_DATA, "it has no time order, so there are no frames%s",
             p->lacks & SAMP_NEED_ORDER ? "; read it with \"keep-order\"" : "");
-    SAMP_TRY(samp_frames_find(p, options, f, err));
+    SAMP_TRY(samp_game_frames_find(p, options, f, err));
     if (f->list.count)
         return SAMP_OK;
 
@@ -176,34 +177,34 @@ samp_status samp_frames_require(const samp_profile *p, const samp_options *optio
     return fail_no_frames(p, is_named ? f->mark : NULL, err);
 }
 
-bool samp_frames_are_meant(const struct samp_frames *f)
+bool samp_game_frames_are_meant(const struct samp_game_frames *f)
 {
     return f->is_evident || (f->list.count && is_called_frame(f->mark));
 }
 
-void samp_frames_free(struct samp_frames *f)
+void samp_game_frames_free(struct samp_game_frames *f)
 {
     free(f->list.at);
 }
 
-size_t samp_frames_histogram(const struct samp_frames *f,
-                             struct samp_frame_bin bins[SAMP_FRAME_BINS])
+size_t samp_game_frames_histogram(const struct samp_game_frames *f,
+                                  struct samp_game_frame_bin bins[SAMP_GAME_FRAME_BINS])
 {
     double edge = (double)SAMP_MAX(f->shortest, 1U);
     /* Each bin ends this many times later than the one before. */
-    double factor = pow(fmax((double)f->worst / edge, 1), 1.0 / SAMP_FRAME_BINS);
+    double factor = pow(fmax((double)f->worst / edge, 1), 1.0 / SAMP_GAME_FRAME_BINS);
     size_t count = 0;
 
     for (uint64_t next = f->shortest; next <= f->worst; count++) {
         edge *= factor;
         uint64_t longest =
-            count + 1 < SAMP_FRAME_BINS ? SAMP_MAX((uint64_t)edge, next) : f->worst;
+            count + 1 < SAMP_GAME_FRAME_BINS ? SAMP_MAX((uint64_t)edge, next) : f->worst;
 
-        bins[count] = (struct samp_frame_bin){next, SAMP_MIN(longest, f->worst), 0};
+        bins[count] = (struct samp_game_frame_bin){next, SAMP_MIN(longest, f->worst), 0};
         next = longest + 1;
     }
     for (size_t i = 0; i < f->list.count; i++) {
-        struct samp_frame_bin *bin = bins;
+        struct samp_game_frame_bin *bin = bins;
 
         while (f->list.at[i].length > bin->longest)
             bin++;
@@ -214,7 +215,8 @@ size_t samp_frames_histogram(const struct samp_frames *f,
 
 /* How many frames have started by `time`. That is usually one more than at the previous
  * call, whose frame is `hint`, so this is tried before a search. */
-static size_t count_started(const struct samp_frames *f, uint64_t time, uint32_t hint)
+static size_t count_started(const struct samp_game_frames *f, uint64_t time,
+                            uint32_t hint)
 {
     size_t guess = (size_t)hint + 2;
 
@@ -224,8 +226,9 @@ static size_t count_started(const struct samp_frames *f, uint64_t time, uint32_t
     return SAMP_RANK(&f->list, time);
 }
 
-struct samp_sample_range samp_frames_cut(const struct samp_frames *f,
-                                         struct samp_sample_range *rest, uint32_t *frame)
+struct samp_sample_range samp_game_frames_cut(const struct samp_game_frames *f,
+                                              struct samp_sample_range *rest,
+                                              uint32_t *frame)
 {
     size_t started = count_started(f, rest->time, *frame);
     uint64_t end =

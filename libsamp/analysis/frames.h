@@ -19,12 +19,12 @@
 size_t samp_many_marks(const samp_profile *profile);
 
 /* One frame of a game. Times are in units of weight. */
-struct samp_lap {
+struct samp_game_frame {
     uint64_t start, length;
 };
 
-struct samp_frames {
-    SAMP_ARRAY(struct samp_lap)
+struct samp_game_frames {
+    SAMP_ARRAY(struct samp_game_frame)
     list;             /* in time order; there are gaps at run boundaries */
     const char *mark; /* may belong to the options */
     /* `mark` is matched as a part of the marks' texts, since none has exactly that
@@ -42,56 +42,60 @@ struct samp_frames {
 
 /* Fills zeroed `frames`, which must be freed whatever happens. The list stays empty if
  * there are none. Options, which may be NULL: "frame-mark" and "slower-than". */
-samp_status samp_frames_find(const samp_profile *profile, const samp_options *options,
-                             struct samp_frames *frames, samp_error *err);
+samp_status samp_game_frames_find(const samp_profile *profile,
+                                  const samp_options *options,
+                                  struct samp_game_frames *frames, samp_error *err);
 
-/* As samp_frames_find(), but if there are no frames it fails with SAMP_E_NO_DATA and says
- * why. */
-samp_status samp_frames_require(const samp_profile *profile, const samp_options *options,
-                                struct samp_frames *frames, samp_error *err);
+/* As samp_game_frames_find(), but if there are no frames it fails with SAMP_E_NO_DATA and
+ * says why. */
+samp_status samp_game_frames_require(const samp_profile *profile,
+                                     const samp_options *options,
+                                     struct samp_game_frames *frames, samp_error *err);
 
-void samp_frames_free(struct samp_frames *frames);
+void samp_game_frames_free(struct samp_game_frames *frames);
 
 /* Whether the frames are beyond doubt a game's frames: they are `is_evident`, or the name
  * of their mark says so. */
-bool samp_frames_are_meant(const struct samp_frames *frames);
+bool samp_game_frames_are_meant(const struct samp_game_frames *frames);
 
-static inline bool samp_is_frame_mark(const struct samp_frames *frames,
+static inline bool samp_is_frame_mark(const struct samp_game_frames *frames,
                                       const struct samp_mark *mark)
 {
     return samp_mark_matches(mark, frames->mark, frames->in_part);
 }
 
 /* False for SAMP_NONE. */
-static inline bool samp_frame_is_slow(const struct samp_frames *frames, size_t index)
+static inline bool samp_game_frame_is_slow(const struct samp_game_frames *frames,
+                                           size_t index)
 {
     return index != SAMP_NONE &&
            (double)frames->list.at[index].length > frames->threshold;
 }
 
 /* Whether a tick more or less is a large part of a typical frame. */
-static inline bool samp_frames_are_coarse(const struct samp_frames *frames)
+static inline bool samp_game_frames_are_coarse(const struct samp_game_frames *frames)
 {
     return frames->median < 4;
 }
 
 enum {
-    SAMP_FRAME_BINS = 5
+    SAMP_GAME_FRAME_BINS = 5
 };
 
-struct samp_frame_bin {
+struct samp_game_frame_bin {
     uint64_t shortest, longest; /* of the lengths that belong in it */
     size_t count;
 };
 
 /* Each bin is wider than the last by one factor, so that a single long frame does not
  * crowd all others into the first. Returns how many there are. */
-size_t samp_frames_histogram(const struct samp_frames *frames,
-                             struct samp_frame_bin bins[SAMP_FRAME_BINS]);
+size_t samp_game_frames_histogram(const struct samp_game_frames *frames,
+                                  struct samp_game_frame_bin bins[SAMP_GAME_FRAME_BINS]);
 
 /* Cuts the first piece off `rest`: its samples that start in one frame, whose index goes
  * into *frame, or between frames (SAMP_NONE). *frame is also the hint where to look. */
-struct samp_sample_range samp_frames_cut(const struct samp_frames *frames,
-                                         struct samp_sample_range *rest, uint32_t *frame);
+struct samp_sample_range samp_game_frames_cut(const struct samp_game_frames *frames,
+                                              struct samp_sample_range *rest,
+                                              uint32_t *frame);
 
 #endif

@@ -7,7 +7,7 @@
 /* Sampled addresses that lie close together in one segment. */
 struct samp_hot_range {
     uint32_t image;
-    struct samp_link first;
+    struct samp_link_address first;
     uint32_t last; /* the offset of the last of them */
     uint64_t self;
     const char *name; /* of the first */

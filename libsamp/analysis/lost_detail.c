@@ -14,19 +14,20 @@ struct detail {
 static samp_status measure(const samp_profile *p, const samp_options *options,
                            struct detail *detail, samp_error *err)
 {
-    struct samp_frames frames = {0};
-    samp_status status = samp_frames_find(p, options, &frames, err);
+    struct samp_game_frames frames = {0};
+    samp_status status = samp_game_frames_find(p, options, &frames, err);
     uint32_t runs = SAMP_MAX(samp_profile_runs(p).all, 1U);
     /* A pool has no run boundaries, so the step from each run to the next passes for a
      * frame. */
     size_t steps = samp_runs_have_pool(&p->runs) ? runs - 1 : 0;
 
     *detail = (struct detail){0};
-    if (status == SAMP_OK && frames.list.count > steps && samp_frames_are_meant(&frames))
+    if (status == SAMP_OK && frames.list.count > steps &&
+        samp_game_frames_are_meant(&frames))
         detail->frames = (double)(frames.list.count - steps) / runs;
     if (p->total)
         detail->waiting_share = (double)samp_waiting_weight(p) / (double)p->total;
-    samp_frames_free(&frames);
+    samp_game_frames_free(&frames);
     return status;
 }
 

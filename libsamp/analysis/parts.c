@@ -88,12 +88,12 @@ static bool deal_to_spans(struct cutter *c, struct samp_sample_range rest)
 
 static void deal_to_slow(struct cutter *c, struct samp_sample_range rest)
 {
-    const struct samp_frames *frames = c->parts->frames;
+    const struct samp_game_frames *frames = c->parts->frames;
 
     while (frames->slow_count && rest.count) {
-        struct samp_sample_range piece = samp_frames_cut(frames, &rest, &c->frame);
+        struct samp_sample_range piece = samp_game_frames_cut(frames, &rest, &c->frame);
 
-        if (samp_frame_is_slow(frames, c->frame))
+        if (samp_game_frame_is_slow(frames, c->frame))
             add_samples(c, &c->in_slow, piece);
     }
 }

@@ -26,7 +26,7 @@ struct samp_leaf_weight {
 struct samp_parts {
     const uint32_t *leaf_of; /* by node: what it counts for; SAMP_NONE without weight */
     size_t leaf_count;
-    const struct samp_frames *frames;
+    const struct samp_game_frames *frames;
     samp_times edges;         /* rising, at least two; the outer two are open-ended */
     size_t most_leaf_weights; /* with more, the parts are left unfinished */
     SAMP_ARRAY(struct samp_part) list;

@@ -30,7 +30,7 @@ enum frame_kind {
 
 struct slow_analysis {
     const samp_profile *profile;
-    const struct samp_frames *frames;
+    const struct samp_game_frames *frames;
     struct samp_slow_frames *out;
     const struct samp_node *nodes;
     size_t node_count;
@@ -88,7 +88,8 @@ static double per_frame(double weight, size_t frames)
     return frames ? weight / (double)frames : 0;
 }
 
-static struct samp_contrast means(const struct samp_frames *f, struct samp_contrast sums)
+static struct samp_contrast means(const struct samp_game_frames *f,
+                                  struct samp_contrast sums)
 {
     return (struct samp_contrast){per_frame(sums.slow, f->slow_count),
                                   per_frame(sums.typical, f->list.count - f->slow_count)};
@@ -101,11 +102,12 @@ static void weigh_nodes(struct slow_analysis *a)
 
     for (size_t i = 0; i < order->sample_ranges.count; i++) {
         for (struct samp_sample_range rest = order->sample_ranges.at[i]; rest.count;) {
-            struct samp_sample_range piece = samp_frames_cut(a->frames, &rest, &frame);
+            struct samp_sample_range piece =
+                samp_game_frames_cut(a->frames, &rest, &frame);
 
             if (frame == SAMP_NONE)
                 continue;
-            bool is_slow = samp_frame_is_slow(a->frames, frame);
+            bool is_slow = samp_game_frame_is_slow(a->frames, frame);
             for (size_t k = piece.first; k < piece.first + piece.count; k++) {
                 struct samp_contrast *w = &a->weights[samp_order_node(order, k)];
 
@@ -129,7 +131,7 @@ static void weigh_nodes(struct slow_analysis *a)
 static bool leave_out_idle_threads(struct slow_analysis *a)
 {
     const samp_profile *p = a->profile;
-    const struct samp_frames *f = a->frames;
+    const struct samp_game_frames *f = a->frames;
     const struct samp_contrast length =
         means(f, (struct samp_contrast){(double)f->slow_length,
                                         (double)(f->length - f->slow_length)});
@@ -237,7 +239,7 @@ static bool weigh_calls(struct slow_analysis *a, double *extra)
 
 /* Less than this much of `extra` may be chance. The median keeps one very long frame from
  * raising the bar for everything else. */
-static double notable_part(const struct samp_frames *f, double extra)
+static double notable_part(const struct samp_game_frames *f, double extra)
 {
     return NOTABLE_SHARE * SAMP_MIN(extra, f->median);
 }
@@ -364,9 +366,10 @@ static bool gather_slow_samples(const struct slow_analysis *a, samp_sample_range
 
     for (size_t i = 0; i < all->count; i++) {
         for (struct samp_sample_range rest = all->at[i]; rest.count;) {
-            struct samp_sample_range piece = samp_frames_cut(a->frames, &rest, &frame);
+            struct samp_sample_range piece =
+                samp_game_frames_cut(a->frames, &rest, &frame);
 
-            if (samp_frame_is_slow(a->frames, frame) && !SAMP_PUSH(pieces, piece))
+            if (samp_game_frame_is_slow(a->frames, frame) && !SAMP_PUSH(pieces, piece))
                 return false;
         }
     }
@@ -397,7 +400,7 @@ static void weigh_piece(const struct slow_analysis *a, struct samp_sample_range 
 /* Empties `w`, for a frame that takes `frame_extra` longer than a typical one. A count of
  * n samples scatters with a variance of n, and twice its root is taken for chance, as is
  * a single sample. */
-static void blame_for_frame(const struct samp_frames *f, double frame_extra,
+static void blame_for_frame(const struct samp_game_frames *f, double frame_extra,
                             struct frame_weights *w, struct samp_suspect *by_function)
 {
     while (w->functions.count) {
@@ -421,7 +424,7 @@ static void blame_for_frame(const struct samp_frames *f, double frame_extra,
 static bool blame_suspects(const struct slow_analysis *a,
                            struct samp_suspect *by_function)
 {
-    const struct samp_frames *f = a->frames;
+    const struct samp_game_frames *f = a->frames;
     const size_t count = a->profile->shared.functions.count;
     const double typical =
         per_frame((double)(f->length - f->slow_length), f->list.count - f->slow_count);
@@ -432,9 +435,9 @@ static bool blame_suspects(const struct slow_analysis *a,
     double blame_per_weight = 0; /* of a function that weighs the same in every frame */
 
     for (size_t i = 0, next = 0; good && i < f->list.count; i++) {
-        const struct samp_lap frame = f->list.at[i];
+        const struct samp_game_frame frame = f->list.at[i];
 
-        if (!samp_frame_is_slow(f, i))
+        if (!samp_game_frame_is_slow(f, i))
             continue;
         while (next < pieces.count && pieces.at[next].time < frame.start + frame.length)
             weigh_piece(a, pieces.at[next++], &w);
@@ -491,7 +494,7 @@ static bool list_suspects(struct slow_analysis *a)
 
 /* Lists the longest frames, longest first. Of equally long frames, the earlier ranks
  * higher. */
-static void find_worst(const struct samp_frames *f, struct samp_slow_frames *out)
+static void find_worst(const struct samp_game_frames *f, struct samp_slow_frames *out)
 {
     for (uint32_t i = 0; i < f->list.count; i++) {
         size_t place = out->worst_count;
@@ -517,7 +520,7 @@ static bool is_waiting(const struct slow_analysis *a, size_t sample)
 }
 
 /* Adds to `heat`, by function. Returns the weight that waits. */
-static uint64_t weigh_frame(const struct slow_analysis *a, struct samp_lap frame,
+static uint64_t weigh_frame(const struct slow_analysis *a, struct samp_game_frame frame,
                             uint64_t *heat)
 {
     const struct samp_order *order = &a->profile->order;
@@ -577,7 +580,7 @@ static bool describe_worst(struct slow_analysis *a)
 }
 
 samp_status samp_slow_frames_explain(const samp_profile *p,
-                                     const struct samp_frames *frames,
+                                     const struct samp_game_frames *frames,
                                      struct samp_slow_frames *slow, samp_error *err)
 {
     struct slow_analysis a = {.profile = p,

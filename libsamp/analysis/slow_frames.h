@@ -55,7 +55,7 @@ struct samp_slow_frames {
 
 /* Fills zeroed `slow`. There must be frames. */
 samp_status samp_slow_frames_explain(const samp_profile *profile,
-                                     const struct samp_frames *frames,
+                                     const struct samp_game_frames *frames,
                                      struct samp_slow_frames *slow, samp_error *err);
 
 #endif

@@ -231,7 +231,8 @@ static bool find_independence(struct samp_runs *runs)
     return good;
 }
 
-bool samp_runs_scale_by_frames(struct samp_runs *runs, const struct samp_frames *frames)
+bool samp_runs_scale_by_frames(struct samp_runs *runs,
+                               const struct samp_game_frames *frames)
 {
     const samp_run_list *all = &runs->profile->runs;
     const double mean = (double)frames->list.count / (double)runs->count;

@@ -25,7 +25,8 @@ samp_status samp_runs_make(const samp_profile *profile, struct samp_runs *runs,
                            samp_error *err);
 
 /* Makes the spread that of the time per frame. False when memory runs out. */
-bool samp_runs_scale_by_frames(struct samp_runs *runs, const struct samp_frames *frames);
+bool samp_runs_scale_by_frames(struct samp_runs *runs,
+                               const struct samp_game_frames *frames);
 
 /* What a profile's stacks are added up to. */
 struct samp_items {

@@ -63,7 +63,7 @@ static bool index_neighbours(struct finder *f)
 
     for (uint32_t i = 0; i < p->shared.locations.count; i++) {
         const struct samp_function *owner = samp_function_at(p, i);
-        struct samp_link link = p->shared.locations.at[i].link;
+        struct samp_link_address link = p->shared.locations.at[i].link;
 
         if (owner->is_symbol && !link.section &&
             !samp_hash_put(&f->neighbours, samp_pair_key(owner->image, link.segment), i))

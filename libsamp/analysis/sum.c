@@ -231,7 +231,7 @@ static samp_status add_function(struct samp_sum *s, const samp_profile *p, size_
     struct samp_function copy = {
         own(sum, f->name),    own(sum, keeps_raw ? f->raw_name : f->name),
         own(sum, f->module),  own(sum, f->file),
-        to->images[f->image], s->by_links ? f->entry : (struct samp_link){0},
+        to->images[f->image], s->by_links ? f->entry : (struct samp_link_address){0},
         f->is_symbol};
 
     if ((to->functions[index] = find_namesake(s, &copy)) == SAMP_NONE)
@@ -397,7 +397,8 @@ static samp_status add_all(struct samp_sum *s, const samp_profile *p, samp_input
         struct samp_location copy = {to->functions[l->function],
                                      l->line,
                                      own(sum, l->file),
-                                     s->by_links ? l->link : (struct samp_link){0},
+                                     s->by_links ? l->link
+                                                 : (struct samp_link_address){0},
                                      l->address,
                                      p->has_waiting && l->is_waiting};
 

@@ -43,7 +43,7 @@ static bool make_slices(const samp_profile *p, struct samp_timeline *t)
 
 /* Whether the mark comes in every frame, and so starts no phase: it is the frame mark, or
  * one that marks a part of a frame. */
-static bool is_recurring(const struct samp_frames *frames, const uint32_t *counts,
+static bool is_recurring(const struct samp_game_frames *frames, const uint32_t *counts,
                          size_t many, const struct samp_mark *mark)
 {
     uint32_t count = counts[samp_string_id(mark->text)];
@@ -56,14 +56,15 @@ static bool is_recurring(const struct samp_frames *frames, const uint32_t *count
  * be NULL. A program's own mark names all that follows it, loading and frames alike. A
  * run boundary only starts a run, so it names frames that follow at once. */
 static bool names_frames(const struct samp_mark *named, const struct samp_mark *mark,
-                         const struct samp_frames *frames)
+                         const struct samp_game_frames *frames)
 {
     return named &&
            (!samp_is_run_boundary(named) ||
             (double)(mark->time - named->time) <= SAMP_SLOW_FACTOR * frames->median);
 }
 
-static bool make_marked_phases(const samp_profile *p, const struct samp_frames *frames,
+static bool make_marked_phases(const samp_profile *p,
+                               const struct samp_game_frames *frames,
                                struct samp_timeline *t)
 {
     uint32_t *counts = samp_marks_count(p);
@@ -93,18 +94,18 @@ static bool make_marked_phases(const samp_profile *p, const struct samp_frames *
 /* Counts each frame for the phase that its middle falls in. A level's last frame lasts
  * until the next level has loaded, and so counts for the level whose loading took the
  * time. */
-static void count_frames(const struct samp_frames *frames, struct samp_timeline *t)
+static void count_frames(const struct samp_game_frames *frames, struct samp_timeline *t)
 {
     struct samp_phase *phase = t->phases.at;
 
     for (size_t i = 0; frames->is_evident && i < frames->list.count; i++) {
-        const struct samp_lap *frame = &frames->list.at[i];
+        const struct samp_game_frame *frame = &frames->list.at[i];
 
         while (phase + 1 < t->phases.at + t->phases.count &&
                phase[1].start <= frame->start + frame->length / 2)
             phase++;
         phase->frames++;
-        phase->slow_frames += samp_frame_is_slow(frames, i);
+        phase->slow_frames += samp_game_frame_is_slow(frames, i);
         phase->worst_frame = SAMP_MAX(phase->worst_frame, frame->length);
     }
 }
@@ -112,8 +113,8 @@ static void count_frames(const struct samp_frames *frames, struct samp_timeline 
 static samp_status make_phases(const samp_profile *p, struct samp_timeline *t,
                                samp_error *err)
 {
-    struct samp_frames frames = {0};
-    samp_status status = samp_frames_find(p, t->options, &frames, err);
+    struct samp_game_frames frames = {0};
+    samp_status status = samp_game_frames_find(p, t->options, &frames, err);
 
     if (status == SAMP_OK)
         status = samp_allocated(t->slices || !p->marks.count
@@ -122,7 +123,7 @@ static samp_status make_phases(const samp_profile *p, struct samp_timeline *t,
                                 err);
     if (status == SAMP_OK)
         count_frames(&frames, t);
-    samp_frames_free(&frames);
+    samp_game_frames_free(&frames);
     return status;
 }
 

@@ -172,9 +172,9 @@ static void put_against_base(const struct samp_verdict *v, struct samp_buffer *t
         return;
     }
     samp_buffer_text(text, ", ");
-    samp_frame_diff_put_time(&v->frames, &v->diff, v->work.now, text);
+    samp_game_frame_diff_put_time(&v->frames, &v->diff, v->work.now, text);
     samp_buffer_text(text, " against the base's ");
-    samp_frame_diff_put_time(&v->frames, &v->diff, v->work.base, text);
+    samp_game_frame_diff_put_time(&v->frames, &v->diff, v->work.base, text);
 }
 
 static void put_into_words(struct samp_verdict *v, double limit)
@@ -209,7 +209,7 @@ static void put_into_words(struct samp_verdict *v, double limit)
                            "more or longer runs would tell",
                            100 * v->work.margin / v->work.base);
     remark_on_waiting(v, &text);
-    samp_frame_diff_remark(&v->frames, &text);
+    samp_game_frame_diff_remark(&v->frames, &text);
     remark_on_runs(&text, &v->diff);
     if (text.count > bare_size)
         samp_buffer_char(&text, '.');
@@ -224,7 +224,7 @@ samp_status samp_verdict_make(const samp_profile *base, const samp_profile *now,
     *v = (struct samp_verdict){0};
     SAMP_TRY(samp_diff_start(base, now, NULL, options, &v->diff, err));
     SAMP_TRY(find_doubt(v, options, err));
-    SAMP_TRY(samp_frame_diff_make(&v->diff, options, &v->frames, err));
+    SAMP_TRY(samp_game_frame_diff_make(&v->diff, options, &v->frames, err));
     SAMP_TRY(samp_diff_changes(&v->diff, SAMP_BY_FUNCTION, &v->functions, err));
     choose_subject(v);
     SAMP_TRY(find_work(v, err));
@@ -239,7 +239,7 @@ void samp_verdict_free(struct samp_verdict *v)
     samp_changes_free(&v->functions);
     samp_changes_free(&v->work_functions);
     samp_diff_free(&v->diff);
-    samp_frame_diff_free(&v->frames);
+    samp_game_frame_diff_free(&v->frames);
     free(v->regressions.at);
     samp_pool_free(&v->strings);
 }

@@ -15,7 +15,7 @@ struct samp_regression {
 
 struct samp_verdict {
     struct samp_diff diff;
-    struct samp_frame_diff frames;
+    struct samp_game_frame_diff frames;
     struct samp_changes functions;
 
     /* What is compared. */

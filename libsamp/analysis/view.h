@@ -21,8 +21,8 @@ samp_status samp_filter_time(samp_profile *profile, const samp_options *options,
                              samp_error *err);
 
 /* Keeps only the samples that lie in one of `frames`, of a profile that has an order. */
-samp_status samp_filter_to_frames(samp_profile *profile, const struct samp_frames *frames,
-                                  samp_error *err);
+samp_status samp_filter_to_frames(samp_profile *profile,
+                                  const struct samp_game_frames *frames, samp_error *err);
 
 /* For a job on a profile that others may share: *view is the profile itself, or a view
  * for the job to free, which is then also in *own. */

@@ -394,7 +394,8 @@ samp_status samp_filter_time(samp_profile *p, const samp_options *options,
     return status;
 }
 
-static samp_status keep_frame_samples(samp_profile *p, const struct samp_frames *frames,
+static samp_status keep_frame_samples(samp_profile *p,
+                                      const struct samp_game_frames *frames,
                                       bool only_slow, samp_error *err)
 {
     samp_sample_ranges all = p->order.sample_ranges;
@@ -404,9 +405,10 @@ static samp_status keep_frame_samples(samp_profile *p, const struct samp_frames 
     p->order.sample_ranges = (samp_sample_ranges){0};
     for (size_t i = 0; i < all.count; i++) {
         while (status == SAMP_OK && all.at[i].count) {
-            struct samp_sample_range piece = samp_frames_cut(frames, &all.at[i], &frame);
+            struct samp_sample_range piece =
+                samp_game_frames_cut(frames, &all.at[i], &frame);
 
-            if (only_slow ? samp_frame_is_slow(frames, frame) : frame != SAMP_NONE)
+            if (only_slow ? samp_game_frame_is_slow(frames, frame) : frame != SAMP_NONE)
                 status = samp_sample_ranges_add(&p->order.sample_ranges, piece, err);
             else
                 drop_samples(p, piece);
@@ -416,7 +418,7 @@ static samp_status keep_frame_samples(samp_profile *p, const struct samp_frames 
     return status;
 }
 
-samp_status samp_filter_to_frames(samp_profile *p, const struct samp_frames *frames,
+samp_status samp_filter_to_frames(samp_profile *p, const struct samp_game_frames *frames,
                                   samp_error *err)
 {
     SAMP_TRY(samp_allocated(
@@ -425,7 +427,7 @@ samp_status samp_filter_to_frames(samp_profile *p, const struct samp_frames *fra
     return samp_profile_finish(p, err);
 }
 
-static void keep_slow_loads(samp_profile *p, const struct samp_frames *frames)
+static void keep_slow_loads(samp_profile *p, const struct samp_game_frames *frames)
 {
     uint32_t frame = SAMP_NONE;
     size_t kept = 0;
@@ -434,15 +436,15 @@ static void keep_slow_loads(samp_profile *p, const struct samp_frames *frames)
         struct samp_sample_range instant = {
             .time = p->overlay_loads.at[i].time, .weight = 1, .count = 1};
 
-        samp_frames_cut(frames, &instant, &frame);
-        if (samp_frame_is_slow(frames, frame))
+        samp_game_frames_cut(frames, &instant, &frame);
+        if (samp_game_frame_is_slow(frames, frame))
             p->overlay_loads.at[kept++] = p->overlay_loads.at[i];
     }
     p->overlay_loads.count = kept;
 }
 
-static samp_status fail_none_slow(const samp_profile *p, const struct samp_frames *frames,
-                                  samp_error *err)
+static samp_status fail_none_slow(const samp_profile *p,
+                                  const struct samp_game_frames *frames, samp_error *err)
 {
     double threshold = frames->threshold * p->unit_nanoseconds / 1e6;
     double worst = (double)frames->worst * p->unit_nanoseconds / 1e6;
@@ -454,11 +456,11 @@ static samp_status fail_none_slow(const samp_profile *p, const struct samp_frame
 }
 
 static samp_status keep_slow(samp_profile *p, const samp_options *options,
-                             struct samp_frames *frames, samp_error *err)
+                             struct samp_game_frames *frames, samp_error *err)
 {
     uint64_t total = p->total;
 
-    SAMP_TRY(samp_frames_require(p, options, frames, err));
+    SAMP_TRY(samp_game_frames_require(p, options, frames, err));
     if (!frames->slow_count && !options->allow_empty)
         return fail_none_slow(p, frames, err);
     p->has_only_slow_frames = true;
@@ -472,9 +474,9 @@ static samp_status keep_slow(samp_profile *p, const samp_options *options,
 samp_status samp_filter_frames(samp_profile *p, const samp_options *options,
                                samp_error *err)
 {
-    struct samp_frames frames = {0};
+    struct samp_game_frames frames = {0};
     samp_status status = keep_slow(p, options, &frames, err);
 
-    samp_frames_free(&frames);
+    samp_game_frames_free(&frames);
     return status;
 }

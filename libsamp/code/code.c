@@ -37,14 +37,15 @@ samp_status samp_code_copy(struct samp_code *copy, const struct samp_code *code,
                                .data = code->data,
                                .relocates_offsets = code->relocates_offsets,
                                .effort = effort_for(code->exe)};
-    for (size_t i = 0; i < code->frames.count; i++)
-        SAMP_TRY(samp_allocated(SAMP_PUSH(&copy->frames, code->frames.at[i]), err));
+    for (size_t i = 0; i < code->segment_bases.count; i++)
+        SAMP_TRY(samp_allocated(
+            SAMP_PUSH(&copy->segment_bases, code->segment_bases.at[i]), err));
     return SAMP_OK;
 }
 
 void samp_code_free(struct samp_code *code)
 {
-    free(code->frames.at);
+    free(code->segment_bases.at);
     free(code->table_starts.at);
     samp_hash_free(&code->returns);
     *code = (struct samp_code){0};

@@ -21,9 +21,9 @@ enum {
 struct samp_code {
     const struct samp_exe *exe;
     uint64_t data; /* where DGROUP starts in a 16-bit program, or SAMP_NO_KEY */
-    SAMP_ARRAY(uint64_t) frames; /* real mode: where segments start, sorted */
-    bool relocates_offsets;      /* so a number without a relocation is no address */
-    struct samp_hash returns;    /* whether the function at a key can */
+    SAMP_ARRAY(uint64_t) segment_bases; /* real mode: where segments start, sorted */
+    bool relocates_offsets;   /* so a number without a relocation is no address */
+    struct samp_hash returns; /* whether the function at a key can */
     SAMP_ARRAY(uint64_t) table_starts; /* see samp_measure_table() */
     /* How many more instructions may be looked at in searches, so that hostile code
      * cannot make them endless. */

@@ -5,9 +5,9 @@
 #include "code/find.h"
 
 #include "base/limits.h"
+#include "code/byte_flags.h"
 #include "code/effect.h"
 #include "code/find_clues.h"
-#include "code/find_marks.h"
 #include "code/flow.h"
 
 enum {
@@ -28,7 +28,7 @@ typedef SAMP_ARRAY(uint64_t) keys;
 
 struct finder {
     struct samp_code *code;
-    struct samp_marks marks;
+    struct samp_byte_flags flags;
     /* The flow graph of the function that is being followed. */
     struct samp_flow flow;
     /* Targets of calls that have not been followed yet. */
@@ -41,7 +41,7 @@ struct finder {
 
 static bool may_go_on(const struct finder *f)
 {
-    return f->effort < LEAST_EFFORT + (uint64_t)f->marks.size * EFFORT_PER_BYTE;
+    return f->effort < LEAST_EFFORT + (uint64_t)f->flags.size * EFFORT_PER_BYTE;
 }
 
 static uint64_t flow_end(const struct samp_flow *flow)
@@ -51,16 +51,16 @@ static uint64_t flow_end(const struct samp_flow *flow)
 
 static samp_status add_called(struct finder *f, uint64_t key, samp_error *err)
 {
-    if (!samp_marks_section(&f->marks, key) ||
-        samp_marks_at(&f->marks, key) & SAMP_MARK_CALLED)
+    if (!samp_byte_flags_section(&f->flags, key) ||
+        samp_byte_flags_at(&f->flags, key) & SAMP_BYTE_CALLED)
         return SAMP_OK;
-    samp_marks_add(&f->marks, key, 1, SAMP_MARK_CALLED | SAMP_MARK_START);
+    samp_byte_flags_add(&f->flags, key, 1, SAMP_BYTE_CALLED | SAMP_BYTE_START);
     return samp_allocated(SAMP_PUSH(&f->called, key), err);
 }
 
 static samp_status add_callee(struct finder *f, uint64_t key, samp_error *err)
 {
-    samp_marks_add(&f->marks, key, 1, SAMP_MARK_CALLEE);
+    samp_byte_flags_add(&f->flags, key, 1, SAMP_BYTE_CALLEE);
     return add_called(f, key, err);
 }
 
@@ -68,7 +68,8 @@ static samp_status follow(struct finder *f, uint64_t start, samp_error *err)
 {
     struct samp_flow_bounds bounds = {
         .start = start,
-        .limit = samp_marks_next_called(samp_marks_section(&f->marks, start), start),
+        .limit =
+            samp_byte_flags_next_called(samp_byte_flags_section(&f->flags, start), start),
         .is_limit_guessed = true};
 
     SAMP_TRY(samp_flow_make(&f->flow, f->code, &bounds, err));
@@ -91,7 +92,7 @@ static bool may_split(const struct finder *f, const struct reach *reach, uint64_
     if (!reach->last || reach->otherwise >= key || reach->by_jump > key)
         return false;
 
-    bool is_pointed_at = samp_marks_at(&f->marks, key) & SAMP_MARK_POINTED;
+    bool is_pointed_at = samp_byte_flags_at(&f->flags, key) & SAMP_BYTE_POINTED;
     /* Where the linker has turned a far call into a near one, a nop follows the call.
      * That byte is no gap between functions. */
     bool has_nop = reach->last->step == SAMP_CALLS && !f->code->exe->is_flat;
@@ -122,7 +123,7 @@ static void note_edge(struct finder *f, struct reach *reach,
         f->splits.count--;
 }
 
-/* Marks the functions that the flow has run into. */
+/* Flags the functions that the flow has run into. */
 static samp_status split(struct finder *f, samp_error *err)
 {
     const struct samp_flow *flow = &f->flow;
@@ -145,14 +146,14 @@ static samp_status split(struct finder *f, samp_error *err)
                       flow->blocks.at[flow->edges.at[block->first_edge + k]].key);
     }
     for (size_t i = 0; i < f->splits.count; i++)
-        samp_marks_add(&f->marks, f->splits.at[i], 1, SAMP_MARK_START);
+        samp_byte_flags_add(&f->flags, f->splits.at[i], 1, SAMP_BYTE_START);
     return SAMP_OK;
 }
 
-static void mark_stretch(struct finder *f, uint64_t start, uint64_t end, unsigned mark)
+static void flag_stretch(struct finder *f, uint64_t start, uint64_t end, unsigned flag)
 {
     f->effort += (end - start) / 256;
-    samp_marks_add(&f->marks, start, end - start, mark);
+    samp_byte_flags_add(&f->flags, start, end - start, flag);
 }
 
 static samp_status add_calls(struct finder *f, samp_error *err)
@@ -176,21 +177,21 @@ static samp_status accept(struct finder *f, samp_error *err)
     for (size_t i = 0; i < flow->instructions.count; i++) {
         const struct samp_instruction *at = &flow->instructions.at[i];
 
-        samp_marks_add(&f->marks, at->key, 1, SAMP_MARK_FIRST);
-        samp_marks_add(&f->marks, at->key + 1, at->size - 1U, SAMP_MARK_INSIDE);
+        samp_byte_flags_add(&f->flags, at->key, 1, SAMP_BYTE_FIRST);
+        samp_byte_flags_add(&f->flags, at->key + 1, at->size - 1U, SAMP_BYTE_INSIDE);
         if (at->immediate != SAMP_NO_KEY)
-            samp_marks_add(&f->marks, at->immediate, 1, SAMP_MARK_POINTED);
+            samp_byte_flags_add(&f->flags, at->immediate, 1, SAMP_BYTE_POINTED);
         /* The compiler may not have known that the call never returns. Any code after the
          * call then still belongs to this function. */
         if (at->never_returns)
-            samp_marks_add(&f->marks, samp_end_of(at), 1, SAMP_MARK_SPANNED);
+            samp_byte_flags_add(&f->flags, samp_end_of(at), 1, SAMP_BYTE_SPANNED);
     }
     for (size_t i = 0; i < flow->exits.count; i++)
-        samp_marks_add(&f->marks, flow->exits.at[i].to, 1, SAMP_MARK_JUMPED);
+        samp_byte_flags_add(&f->flags, flow->exits.at[i].to, 1, SAMP_BYTE_JUMPED);
     for (size_t i = 0; i < flow->tables.count; i++)
-        mark_stretch(f, flow->tables.at[i].start, flow->tables.at[i].end,
-                     SAMP_MARK_INSIDE);
-    mark_stretch(f, flow->instructions.at[0].key, flow_end(flow), SAMP_MARK_SPANNED);
+        flag_stretch(f, flow->tables.at[i].start, flow->tables.at[i].end,
+                     SAMP_BYTE_INSIDE);
+    flag_stretch(f, flow->instructions.at[0].key, flow_end(flow), SAMP_BYTE_SPANNED);
     return split(f, err);
 }
 
@@ -226,7 +227,7 @@ static samp_status follow_calls(struct finder *f, samp_error *err)
 
 static bool is_inside(const struct finder *f, uint64_t key)
 {
-    return (samp_marks_at(&f->marks, key) & SAMP_MARK_TAKEN) == SAMP_MARK_INSIDE;
+    return (samp_byte_flags_at(&f->flags, key) & SAMP_BYTE_TAKEN) == SAMP_BYTE_INSIDE;
 }
 
 static bool fits(const struct finder *f, const struct samp_instruction *at)
@@ -236,7 +237,8 @@ static bool fits(const struct finder *f, const struct samp_instruction *at)
     if (is_inside(f, at->key) || (at->size == 2 && !samp_take_u16(&bytes)))
         return false;
     for (unsigned i = 1; i < at->size; i++)
-        if (samp_marks_at(&f->marks, at->key + i) & (SAMP_MARK_FIRST | SAMP_MARK_CALLED))
+        if (samp_byte_flags_at(&f->flags, at->key + i) &
+            (SAMP_BYTE_FIRST | SAMP_BYTE_CALLED))
             return false;
     return at->target == SAMP_NO_KEY || !is_inside(f, at->target);
 }
@@ -252,7 +254,7 @@ static bool is_plausible(const struct finder *f)
 
     uint64_t start = flow->instructions.at[0].key;
     bool may_be_text = !samp_has_prologue(f->code, start) &&
-                       !(samp_marks_at(&f->marks, start) & SAMP_MARK_JUMPED);
+                       !(samp_byte_flags_at(&f->flags, start) & SAMP_BYTE_JUMPED);
 
     for (size_t i = 0; i < flow->instructions.count; i++)
         if (!fits(f, &flow->instructions.at[i]) ||
@@ -267,7 +269,8 @@ static bool is_plausible(const struct finder *f)
  * table ends, or `start` if there is none. */
 static uint64_t pass_own_table(const struct finder *f, uint64_t start)
 {
-    uint64_t limit = samp_marks_next_called(samp_marks_section(&f->marks, start), start);
+    uint64_t limit =
+        samp_byte_flags_next_called(samp_byte_flags_section(&f->flags, start), start);
     uint64_t last = start + (samp_has_prologue(f->code, start) ? 0 : MOST_VALUE_BYTES);
 
     for (uint64_t key = start; key <= last && key < limit; key++) {
@@ -300,7 +303,7 @@ static bool continues(const struct finder *f, uint64_t function, uint64_t key)
         if (f->flow.exits.at[i].to > function && f->flow.exits.at[i].to < key &&
             !is_return(f, f->flow.exits.at[i].to))
             return true;
-    return samp_marks_at(&f->marks, key) & SAMP_MARK_SPANNED;
+    return samp_byte_flags_at(&f->flags, key) & SAMP_BYTE_SPANNED;
 }
 
 /* A walk over the gaps of a section. */
@@ -316,7 +319,7 @@ struct sweep {
 static void reject(struct finder *f, struct sweep *s)
 {
     f->wasted += f->flow.instructions.count;
-    if (f->wasted > f->marks.size / 2)
+    if (f->wasted > f->flags.size / 2)
         s->key += f->flow.instructions.count;
     s->is_in_data = true;
 }
@@ -329,7 +332,7 @@ static samp_status try_gap(struct finder *f, struct sweep *s, samp_error *err)
     s->key += filler ? filler : 1;
     if (filler ||
         (s->is_in_data && !samp_has_prologue(f->code, key) &&
-         !(samp_marks_at(&f->marks, key) & (SAMP_MARK_POINTED | SAMP_MARK_JUMPED))))
+         !(samp_byte_flags_at(&f->flags, key) & (SAMP_BYTE_POINTED | SAMP_BYTE_JUMPED))))
         return SAMP_OK;
     SAMP_TRY(follow(f, key, err));
 
@@ -345,14 +348,14 @@ static samp_status try_gap(struct finder *f, struct sweep *s, samp_error *err)
         return SAMP_OK;
     }
     if (!continues(f, s->function, key))
-        samp_marks_add(&f->marks, s->function = key, 1, SAMP_MARK_START);
+        samp_byte_flags_add(&f->flags, s->function = key, 1, SAMP_BYTE_START);
     SAMP_TRY(take(f, key, true, err));
     return follow_calls(f, err);
 }
 
 /* A real-mode program is one section, whose code comes before its data. */
 static uint64_t code_end(const struct finder *f,
-                         const struct samp_marked_section *section)
+                         const struct samp_flagged_section *section)
 {
     uint64_t entry = f->code->exe->entry;
     uint64_t data = f->code->data;
@@ -361,17 +364,17 @@ static uint64_t code_end(const struct finder *f,
                                                    : section->end;
 }
 
-static samp_status fill_gaps(struct finder *f, const struct samp_marked_section *section,
+static samp_status fill_gaps(struct finder *f, const struct samp_flagged_section *section,
                              samp_error *err)
 {
     struct sweep s = {section->start, section->start, false};
 
     for (uint64_t end = code_end(f, section); s.key < end && may_go_on(f);) {
-        unsigned marks = section->marks[s.key - section->start];
+        unsigned flags = section->flags[s.key - section->start];
 
-        if (marks & SAMP_MARK_START)
+        if (flags & SAMP_BYTE_START)
             s.function = s.key;
-        if (marks & (SAMP_MARK_TAKEN | SAMP_MARK_CALLED)) {
+        if (flags & (SAMP_BYTE_TAKEN | SAMP_BYTE_CALLED)) {
             s.is_in_data = false;
             s.key++;
         } else {
@@ -383,19 +386,19 @@ static samp_status fill_gaps(struct finder *f, const struct samp_marked_section 
 
 /* Lists the section's functions. Each ends where the next starts, and the last where its
  * instructions end. */
-static samp_status collect(const struct samp_marked_section *section,
+static samp_status collect(const struct samp_flagged_section *section,
                            samp_found_functions *found, samp_error *err)
 {
     struct samp_found_function *last = NULL;
 
     for (uint64_t key = section->start; key < section->end; key++) {
-        unsigned marks = section->marks[key - section->start];
+        unsigned flags = section->flags[key - section->start];
         struct samp_found_function function = {
-            key, key + 1, key, marks & SAMP_MARK_POINTED, marks & SAMP_MARK_CALLEE};
+            key, key + 1, key, flags & SAMP_BYTE_POINTED, flags & SAMP_BYTE_CALLEE};
 
-        if (last && marks & SAMP_MARK_TAKEN)
+        if (last && flags & SAMP_BYTE_TAKEN)
             last->end = key + 1;
-        if (!(marks & SAMP_MARK_START))
+        if (!(flags & SAMP_BYTE_START))
             continue;
         if (last)
             last->end = key;
@@ -412,19 +415,19 @@ static samp_status find(struct finder *f, const uint64_t *known, size_t known_co
 {
     const struct samp_exe *exe = f->code->exe;
 
-    SAMP_TRY(samp_marks_start(&f->marks, exe, err));
+    SAMP_TRY(samp_byte_flags_start(&f->flags, exe, err));
     SAMP_TRY(add_callee(f, exe->entry, err));
     for (size_t i = 0; i < exe->other_entries.count; i++)
         SAMP_TRY(add_callee(f, exe->other_entries.at[i], err));
     for (size_t i = 0; i < known_count; i++)
         SAMP_TRY(add_called(f, known[i], err));
     SAMP_TRY(follow_calls(f, err));
-    for (size_t i = 0; i < f->marks.sections.count; i++)
-        SAMP_TRY(fill_gaps(f, &f->marks.sections.at[i], err));
+    for (size_t i = 0; i < f->flags.sections.count; i++)
+        SAMP_TRY(fill_gaps(f, &f->flags.sections.at[i], err));
     if (!may_go_on(f))
         return samp_fail(err, SAMP_E_LIMIT, "its code is too tangled to follow");
-    for (size_t i = 0; i < f->marks.sections.count; i++)
-        SAMP_TRY(collect(&f->marks.sections.at[i], found, err));
+    for (size_t i = 0; i < f->flags.sections.count; i++)
+        SAMP_TRY(collect(&f->flags.sections.at[i], found, err));
     return SAMP_OK;
 }
 
@@ -435,7 +438,7 @@ samp_status samp_find_functions(struct samp_code *code, const uint64_t *known,
     struct finder f = {.code = code};
     samp_status status = find(&f, known, known_count, found, err);
 
-    samp_marks_free(&f.marks);
+    samp_byte_flags_free(&f.flags);
     samp_flow_free(&f.flow);
     free(f.called.at);
     free(f.postponed.at);

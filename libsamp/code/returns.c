@@ -21,10 +21,10 @@ static bool is_last_import(const char *import)
                                         "exit",        "_exit",      "abort",
                                         "_amsg_exit",  "longjmp",    "DosExit",
                                         "DOSEXIT",     "DOSCALLS.5", "DOSCALLS.234"};
-    const char *mark = strrchr(import, '!');
+    const char *separator = strrchr(import, '!');
 
     for (size_t i = 0; i < SAMP_COUNT(names); i++)
-        if (strcmp(mark ? mark + 1 : import, names[i]) == 0)
+        if (strcmp(separator ? separator + 1 : import, names[i]) == 0)
             return true;
     return false;
 }

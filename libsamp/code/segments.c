@@ -39,30 +39,31 @@ static bool is_loaded_into_register(const struct samp_exe *exe, uint64_t at)
 /* Lists the bases of a real-mode program's segments, and finds DGROUP. Linkers put DGROUP
  * after code and far data, so it is the highest segment that code loads into a
  * register. */
-static bool find_frames(struct samp_code *code)
+static bool find_segment_bases(struct samp_code *code)
 {
     const struct samp_exe *exe = code->exe;
-    bool ok = SAMP_PUSH(&code->frames, 0) &&
-              SAMP_PUSH(&code->frames, (uint64_t)exe->entry_cs * PARAGRAPH);
+    bool ok = SAMP_PUSH(&code->segment_bases, 0) &&
+              SAMP_PUSH(&code->segment_bases, (uint64_t)exe->entry_cs * PARAGRAPH);
 
     code->data = exe->relocations.count ? SAMP_NO_KEY : 0;
     for (size_t i = 0; ok && i < exe->relocations.count; i++) {
         const struct samp_relocation *relocation = &exe->relocations.at[i];
-        uint32_t frame = (uint32_t)relocation->target;
+        uint32_t base = (uint32_t)relocation->target;
 
         if (relocation->kind == SAMP_RELOCATES_POINTER) { /* in a vector */
             struct samp_cursor offset = samp_exe_bytes(exe, relocation->at);
 
-            ok = SAMP_PUSH(&code->frames, relocation->target - samp_take_u16(&offset));
+            ok = SAMP_PUSH(&code->segment_bases,
+                           relocation->target - samp_take_u16(&offset));
         }
         if (relocation->kind != SAMP_RELOCATES_SEGMENT)
             continue;
-        ok = SAMP_PUSH(&code->frames, relocation->target);
-        if ((code->data == SAMP_NO_KEY || frame > (uint32_t)code->data) &&
+        ok = SAMP_PUSH(&code->segment_bases, relocation->target);
+        if ((code->data == SAMP_NO_KEY || base > (uint32_t)code->data) &&
             is_loaded_into_register(exe, relocation->at))
             code->data = relocation->target;
     }
-    SAMP_SORT(&code->frames, samp_by_key);
+    SAMP_SORT(&code->segment_bases, samp_by_key);
     return ok;
 }
 
@@ -71,7 +72,7 @@ bool samp_find_segments(struct samp_code *code)
     const struct samp_exe *exe = code->exe;
 
     if (is_real_mode(code))
-        return find_frames(code);
+        return find_segment_bases(code);
     code->data = SAMP_NO_KEY;
     for (size_t i = 0; !exe->is_flat && i < exe->sections.count; i++)
         if (!exe->sections.at[i].is_code)
@@ -112,13 +113,13 @@ static uint64_t seen_from(const struct samp_code *code, uint64_t from, uint64_t 
 
 /* The index of the segment base that `key` counts from. An overlay without a base of its
  * own uses one of the root's. There always is one, as the root's first is 0. */
-static size_t frame_of(const struct samp_code *code, uint64_t key)
+static size_t segment_base_of(const struct samp_code *code, uint64_t key)
 {
-    size_t index = SAMP_RANK(&code->frames, key) - 1;
+    size_t index = SAMP_RANK(&code->segment_bases, key) - 1;
 
-    return code->frames.at[index] >> 48 == key >> 48
+    return code->segment_bases.at[index] >> 48 == key >> 48
                ? index
-               : SAMP_RANK(&code->frames, (uint32_t)key) - 1;
+               : SAMP_RANK(&code->segment_bases, (uint32_t)key) - 1;
 }
 
 uint64_t samp_code_offset(const struct samp_code *code, uint64_t from, uint32_t offset)
@@ -126,7 +127,8 @@ uint64_t samp_code_offset(const struct samp_code *code, uint64_t from, uint32_t 
     const struct samp_exe_section *section = samp_exe_section(code->exe, from);
 
     if (is_real_mode(code))
-        return seen_from(code, from, code->frames.at[frame_of(code, from)] + offset);
+        return seen_from(code, from,
+                         code->segment_bases.at[segment_base_of(code, from)] + offset);
     if (code->exe->is_flat && section && section->is_32_bit)
         return samp_exe_flat_key(code->exe, offset);
     return if_present(code, from >> 32 << 32 | offset);
@@ -135,16 +137,16 @@ uint64_t samp_code_offset(const struct samp_code *code, uint64_t from, uint32_t 
 /* The target of a near jump in real mode, whose offset wraps round at 64 KiB. A segment's
  * last bytes can lie in the paragraph where the next segment starts, so a backward jump
  * from there must not be wrapped round within that next segment. */
-static uint32_t wrap_in_frame(const struct samp_code *code, uint64_t from,
-                              int64_t distance)
+static uint32_t wrap_in_segment(const struct samp_code *code, uint64_t from,
+                                int64_t distance)
 {
-    size_t index = frame_of(code, from);
-    uint32_t frame = (uint32_t)code->frames.at[index];
-    uint32_t offset = (uint32_t)from - frame;
-    uint32_t wrapped = frame + (uint16_t)(offset + distance);
-    bool is_too_far =
-        index + 1 < code->frames.count && code->frames.at[index] + (wrapped - frame) >=
-                                              code->frames.at[index + 1] + PARAGRAPH;
+    size_t index = segment_base_of(code, from);
+    uint32_t base = (uint32_t)code->segment_bases.at[index];
+    uint32_t offset = (uint32_t)from - base;
+    uint32_t wrapped = base + (uint16_t)(offset + distance);
+    bool is_too_far = index + 1 < code->segment_bases.count &&
+                      code->segment_bases.at[index] + (wrapped - base) >=
+                          code->segment_bases.at[index + 1] + PARAGRAPH;
 
     return offset < PARAGRAPH && distance < 0 &&
                    (is_too_far || distance > -SEGMENT_SIZE / 4)
@@ -158,7 +160,7 @@ uint64_t samp_near_target(const struct samp_code *code, uint64_t from, int64_t d
     const struct samp_exe_section *section;
 
     if (is_real_mode(code))
-        return seen_from(code, from, wrap_in_frame(code, from, distance));
+        return seen_from(code, from, wrap_in_segment(code, from, distance));
     if (wraps)
         return samp_code_offset(code, from, (uint16_t)(from + (uint64_t)distance));
     section = samp_exe_section(code->exe, from);

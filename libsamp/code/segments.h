@@ -4,7 +4,8 @@
 
 #include "code/decode.h"
 
-/* Fills in `frames`, `data` and `relocates_offsets`. False when memory runs out. */
+/* Fills in `segment_bases`, `data` and `relocates_offsets`. False when memory runs out.
+ */
 bool samp_find_segments(struct samp_code *code);
 
 /* Each of these is the key that the code at `from` means, or SAMP_NO_KEY. */

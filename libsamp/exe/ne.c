@@ -91,8 +91,8 @@ static samp_status read_relocation(struct samp_loader *l, struct samp_cursor rec
     if (is_additive && !r.import && r.kind != SAMP_RELOCATES_SEGMENT)
         r.target = samp_segment_key((uint32_t)(r.target >> 32),
                                     (uint16_t)(r.target + samp_u16_at(&bytes, place)));
-    for (size_t links = 0; (size_t)place + r.size <= bytes.size; links++) {
-        if (links > bytes.size)
+    for (size_t steps = 0; (size_t)place + r.size <= bytes.size; steps++) {
+        if (steps > bytes.size)
             return samp_loader_damaged(l, "a chain of relocations");
         r.at = samp_segment_key(segment, place);
         SAMP_TRY(samp_loader_relocate(l, r));

@@ -9,7 +9,7 @@ enum {
     MZ_SPARE = 0x1C /* the first bytes that DOS has no use for */
 };
 
-struct mark {
+struct signature {
     const char *text, *packer;
 };
 
@@ -33,15 +33,15 @@ static bool is_exepacked(const struct samp_cursor *file)
 
 samp_status samp_refuse_dos_packers(struct samp_cursor file, samp_error *err)
 {
-    static const struct mark marks[] = {{"LZ09", "LZEXE"},
-                                        {"LZ91", "LZEXE"},
-                                        {"diet", "DIET"},
-                                        {"WWP ", "WWPACK"},
-                                        {"UC2X", "UCEXE"}};
+    static const struct signature signatures[] = {{"LZ09", "LZEXE"},
+                                                  {"LZ91", "LZEXE"},
+                                                  {"diet", "DIET"},
+                                                  {"WWP ", "WWPACK"},
+                                                  {"UC2X", "UCEXE"}};
 
-    for (size_t i = 0; i < SAMP_COUNT(marks); i++)
-        if (samp_has_bytes(&file, MZ_SPARE, marks[i].text, 4))
-            return samp_fail_packed(err, marks[i].packer);
+    for (size_t i = 0; i < SAMP_COUNT(signatures); i++)
+        if (samp_has_bytes(&file, MZ_SPARE, signatures[i].text, 4))
+            return samp_fail_packed(err, signatures[i].packer);
     if (samp_span_has_nocase(samp_span_head(samp_rest(&file), BANNER_REACH), "PKLITE"))
         return samp_fail_packed(err, "PKLITE");
     return is_exepacked(&file) ? samp_fail_packed(err, "EXEPACK")
@@ -50,13 +50,13 @@ samp_status samp_refuse_dos_packers(struct samp_cursor file, samp_error *err)
 
 samp_status samp_refuse_packed_section(struct samp_span name, samp_error *err)
 {
-    static const struct mark marks[] = {{"UPX0", "UPX"},       {".aspack", "ASPack"},
-                                        {".petite", "Petite"}, {".MPRESS", "MPRESS"},
-                                        {".pklstb", "PKLITE"}, {"PEC2", "PECompact"},
-                                        {".WWP32", "WWPACK"}};
+    static const struct signature signatures[] = {
+        {"UPX0", "UPX"},       {".aspack", "ASPack"}, {".petite", "Petite"},
+        {".MPRESS", "MPRESS"}, {".pklstb", "PKLITE"}, {"PEC2", "PECompact"},
+        {".WWP32", "WWPACK"}};
 
-    for (size_t i = 0; i < SAMP_COUNT(marks); i++)
-        if (samp_span_starts(name, marks[i].text))
-            return samp_fail_packed(err, marks[i].packer);
+    for (size_t i = 0; i < SAMP_COUNT(signatures); i++)
+        if (samp_span_starts(name, signatures[i].text))
+            return samp_fail_packed(err, signatures[i].packer);
     return SAMP_OK;
 }

@@ -239,7 +239,7 @@ static bool combine_times(samp_kprf_times *sum, const samp_kprf_times *more)
     return (sum->sum += more->sum) >= more->sum;
 }
 
-samp_kprf_function samp_kprf_mark_unfinished(samp_kprf_function function)
+samp_kprf_function samp_kprf_flag_unfinished(samp_kprf_function function)
 {
     if (!function.total.max && !function.total.sum && !function.self.sum)
         function.total.min = function.self.min = UINT64_MAX;
@@ -249,9 +249,9 @@ samp_kprf_function samp_kprf_mark_unfinished(samp_kprf_function function)
 samp_status samp_kprf_combine(samp_kprf_function *sum, const samp_kprf_function *function,
                               samp_error *err)
 {
-    const samp_kprf_function more = samp_kprf_mark_unfinished(*function);
+    const samp_kprf_function more = samp_kprf_flag_unfinished(*function);
 
-    *sum = samp_kprf_mark_unfinished(*sum);
+    *sum = samp_kprf_flag_unfinished(*sum);
     sum->calls += more.calls;
     sum->calls_made += more.calls_made;
     if (combine_times(&sum->total, &more.total) &&

@@ -54,7 +54,7 @@ uint64_t samp_kprf_segment_size(const samp_kprf *set, size_t length);
 
 /* We write a function without a finished call as all zeros; this restores the producer's
  * mark, so that the zero is not taken for a minimum. */
-samp_kprf_function samp_kprf_mark_unfinished(samp_kprf_function function);
+samp_kprf_function samp_kprf_flag_unfinished(samp_kprf_function function);
 
 /* Adds the figures of `more` to `sum`. SAMP_E_LIMIT if one would overflow. */
 samp_status samp_kprf_combine(samp_kprf_function *sum, const samp_kprf_function *more,

@@ -15,7 +15,7 @@ static const char *or_empty(const samp_profile *p, const char *text)
     return text ? text : p->empty;
 }
 
-static uint64_t pack_link(struct samp_link link)
+static uint64_t pack_link(struct samp_link_address link)
 {
     return samp_pair_key((uint32_t)link.section << 16 | link.segment, link.offset);
 }

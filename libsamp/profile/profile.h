@@ -42,7 +42,7 @@ struct samp_profile_image {
 };
 
 /* Where something is in its image, if the profile `has_links`. */
-struct samp_link {
+struct samp_link_address {
     uint32_t offset;
     uint16_t segment, section;
 };
@@ -50,15 +50,15 @@ struct samp_link {
 struct samp_function {
     const char *name, *raw_name, *module, *file;
     uint32_t image;
-    struct samp_link entry; /* also tells functions of one name apart */
-    bool is_symbol;         /* and not a name in brackets */
+    struct samp_link_address entry; /* also tells functions of one name apart */
+    bool is_symbol;                 /* and not a name in brackets */
 };
 
 struct samp_location {
     uint32_t function;
     uint32_t line; /* or 0 */
     const char *file;
-    struct samp_link link;
+    struct samp_link_address link;
     uint64_t address; /* at run time, or 0; see `has_segments` */
     /* Samples here only wait. A helper such as inp() has two locations at one address if
      * it is called both by a wait and by other code. */
@@ -358,7 +358,7 @@ uint32_t samp_working_twin(const samp_profile *profile, uint32_t location);
 
 /* The key of a place in the image that `function` is in. */
 static inline uint64_t samp_link_key(const samp_profile *profile, uint32_t function,
-                                     struct samp_link link)
+                                     struct samp_link_address link)
 {
     return samp_symbols_key(
         &profile->shared.images.at[profile->shared.functions.at[function].image].symbols,

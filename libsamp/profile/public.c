@@ -61,7 +61,8 @@ bool samp_profile_get_location(const samp_profile *profile, size_t index,
     if (index >= profile->shared.locations.count)
         return false;
     const struct samp_location *at = &profile->shared.locations.at[index];
-    const struct samp_link link = profile->has_links ? at->link : (struct samp_link){0};
+    const struct samp_link_address link =
+        profile->has_links ? at->link : (struct samp_link_address){0};
     const samp_location_entry entry = {at->function, at->file,     at->line,
                                        link.offset,  link.segment, link.section,
                                        at->address};

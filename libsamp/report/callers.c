@@ -2,38 +2,38 @@
 #include "analysis/callers.h"
 #include "report/sheet.h"
 
-static void put_link(samp_report *r, const struct samp_call_link *link)
+static void put_edge(samp_report *r, const struct samp_call_edge *edge)
 {
     static const char *const relations[] = {"caller", "self", "callee"};
     const samp_profile *p = r->profile;
-    bool is_pair = samp_has_call_pairs(p) && link->relation != SAMP_SUBJECT;
+    bool is_pair = samp_has_call_pairs(p) && edge->relation != SAMP_SUBJECT;
     /* The measured times of a function's calls to itself overlap. */
-    bool has_total = !is_pair || link->other != link->subject;
+    bool has_total = !is_pair || edge->other != edge->subject;
 
-    samp_put_text(r, relations[link->relation]);
-    samp_put_known(r, !is_pair, link->self);
-    samp_put_known(r, has_total, link->total);
-    samp_put_function(r, &p->shared.functions.at[link->other]);
-    samp_put_total_share(r, has_total, link->total);
-    samp_put_seconds(r, has_total, (double)link->total);
-    samp_put_text(r, p->shared.functions.at[link->subject].name);
-    samp_put_text(r, p->shared.functions.at[link->subject].module);
+    samp_put_text(r, relations[edge->relation]);
+    samp_put_known(r, !is_pair, edge->self);
+    samp_put_known(r, has_total, edge->total);
+    samp_put_function(r, &p->shared.functions.at[edge->other]);
+    samp_put_total_share(r, has_total, edge->total);
+    samp_put_seconds(r, has_total, (double)edge->total);
+    samp_put_text(r, p->shared.functions.at[edge->subject].name);
+    samp_put_text(r, p->shared.functions.at[edge->subject].module);
     if (samp_has_call_pairs(p))
-        samp_put_count(r, link->calls);
+        samp_put_count(r, edge->calls);
 }
 
 samp_status samp_report_callers(samp_report *r, samp_error *err)
 {
-    samp_call_links links = {0};
+    samp_call_edges edges = {0};
     samp_status status =
-        samp_call_links_make(r->profile, r->options->function, &links, err);
+        samp_call_edges_make(r->profile, r->options->function, &edges, err);
 
     samp_sheet_start(r, "rows",
                      "relation,self,total,function,module,image,total_percent,"
                      "total_seconds,of,of_module");
     samp_sheet_columns(r, samp_has_call_pairs(r->profile) ? "calls" : "");
-    for (size_t i = 0; status == SAMP_OK && i < links.count; i++)
-        put_link(r, &links.at[i]);
-    free(links.at);
+    for (size_t i = 0; status == SAMP_OK && i < edges.count; i++)
+        put_edge(r, &edges.at[i]);
+    free(edges.at);
     return status;
 }

@@ -234,7 +234,7 @@ samp_status samp_diff_tables(samp_report *r, const samp_profile *base, samp_erro
     if (status == SAMP_OK) {
         samp_verdict_table(r, &v);
         put_regressions(r, &v);
-        samp_frame_diff_table(r, "frames", &v.frames);
+        samp_game_frame_diff_table(r, "frames", &v.frames);
     }
     samp_changes_free(&rows);
     samp_verdict_free(&v);

@@ -2,7 +2,7 @@
 #include "analysis/slow_frames.h"
 #include "report/sheet.h"
 
-static void put_contrast(samp_report *r, const struct samp_frames *f,
+static void put_contrast(samp_report *r, const struct samp_game_frames *f,
                          struct samp_contrast weight)
 {
     samp_put_seconds(r, true, weight.slow);
@@ -10,7 +10,7 @@ static void put_contrast(samp_report *r, const struct samp_frames *f,
     samp_put_seconds(r, true, samp_extra(weight));
 }
 
-static void put_suspects(samp_report *r, const struct samp_frames *f,
+static void put_suspects(samp_report *r, const struct samp_game_frames *f,
                          const struct samp_slow_frames *slow)
 {
     const struct samp_function *functions = r->profile->shared.functions.at;
@@ -44,7 +44,7 @@ static void put_suspects(samp_report *r, const struct samp_frames *f,
     samp_put_nothing(r, 3);
 }
 
-void samp_frames_table(samp_report *r, const char *name, const struct samp_frames *f)
+void samp_frames_table(samp_report *r, const char *name, const struct samp_game_frames *f)
 {
     samp_sheet_start(r, name,
                      "frames,median_seconds,p95_seconds,p99_seconds,worst_seconds,"
@@ -62,10 +62,10 @@ void samp_frames_table(samp_report *r, const char *name, const struct samp_frame
     samp_put_text(r, samp_intern_escaped(&r->strings, samp_span_of(f->mark)));
 }
 
-static void put_histogram(samp_report *r, const struct samp_frames *f)
+static void put_histogram(samp_report *r, const struct samp_game_frames *f)
 {
-    struct samp_frame_bin bins[SAMP_FRAME_BINS];
-    size_t count = samp_frames_histogram(f, bins);
+    struct samp_game_frame_bin bins[SAMP_GAME_FRAME_BINS];
+    size_t count = samp_game_frames_histogram(f, bins);
 
     samp_sheet_start(r, "histogram", "from_seconds,to_seconds,frames,frames_percent");
     for (size_t i = 0; i < count; i++) {
@@ -78,15 +78,15 @@ static void put_histogram(samp_report *r, const struct samp_frames *f)
 
 #define FRAME_COLUMNS "frame,start_seconds,seconds,slow"
 
-static void put_frame(samp_report *r, const struct samp_frames *f, size_t index)
+static void put_frame(samp_report *r, const struct samp_game_frames *f, size_t index)
 {
     samp_put_count(r, index + 1);
     samp_put_time(r, f->list.at[index].start);
     samp_put_time(r, f->list.at[index].length);
-    samp_put_flag(r, samp_frame_is_slow(f, index));
+    samp_put_flag(r, samp_game_frame_is_slow(f, index));
 }
 
-static void put_worst(samp_report *r, const struct samp_frames *f,
+static void put_worst(samp_report *r, const struct samp_game_frames *f,
                       const struct samp_worst_frame *w)
 {
     for (size_t i = 0; i == 0 || (i < SAMP_HOT_IN_FRAME && w->hot[i].weight); i++) {
@@ -100,11 +100,11 @@ static void put_worst(samp_report *r, const struct samp_frames *f,
     }
 }
 
-static void put_advice(samp_report *r, const struct samp_frames *f,
+static void put_advice(samp_report *r, const struct samp_game_frames *f,
                        const struct samp_slow_frames *slow)
 {
     samp_sheet_start(r, "advice", "topic,text");
-    if (samp_frames_are_coarse(f)) {
+    if (samp_game_frames_are_coarse(f)) {
         samp_put_text(r, "coarse");
         samp_put_text(r, "Frames last only a few samples, so their times are rough, and "
                          "slightly slow ones go unseen. Sample faster.");
@@ -120,10 +120,10 @@ static void put_advice(samp_report *r, const struct samp_frames *f,
     }
 }
 
-static samp_status make(samp_report *r, struct samp_frames *f,
+static samp_status make(samp_report *r, struct samp_game_frames *f,
                         struct samp_slow_frames *slow, samp_error *err)
 {
-    SAMP_TRY(samp_frames_require(r->profile, r->options, f, err));
+    SAMP_TRY(samp_game_frames_require(r->profile, r->options, f, err));
     SAMP_TRY(samp_slow_frames_explain(r->profile, f, slow, err));
     put_suspects(r, f, slow);
     samp_frames_table(r, "summary", f);
@@ -141,11 +141,11 @@ static samp_status make(samp_report *r, struct samp_frames *f,
 
 samp_status samp_report_frames(samp_report *r, samp_error *err)
 {
-    struct samp_frames frames = {0};
+    struct samp_game_frames frames = {0};
     struct samp_slow_frames slow = {0};
     samp_status status = make(r, &frames, &slow, err);
 
-    samp_frames_free(&frames);
+    samp_game_frames_free(&frames);
     free(slow.suspects.at);
     return status;
 }

@@ -98,7 +98,7 @@ void samp_thread_table(samp_report *report, const char *name,
 
 /* The summary's tables "summary", "images" and "advice". */
 void samp_overview_table(samp_report *report, const struct samp_summary *summary,
-                         const struct samp_frames *frames);
+                         const struct samp_game_frames *frames);
 void samp_image_table(samp_report *report, const struct samp_summary *summary);
 void samp_advice_table(samp_report *report, const struct samp_summary *summary);
 
@@ -114,9 +114,9 @@ void samp_function_change_table(samp_report *report, const char *name,
 
 /* One row of figures, or none without frames. */
 void samp_frames_table(samp_report *report, const char *name,
-                       const struct samp_frames *frames);
+                       const struct samp_game_frames *frames);
 /* A row for each figure, or none unless both sides have frames. */
-void samp_frame_diff_table(samp_report *report, const char *name,
-                           const struct samp_frame_diff *frames);
+void samp_game_frame_diff_table(samp_report *report, const char *name,
+                                const struct samp_game_frame_diff *frames);
 
 #endif

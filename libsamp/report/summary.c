@@ -11,14 +11,14 @@ enum {
 };
 
 /* Otherwise the waiting could be that of a title screen, and say nothing of a frame. */
-static bool fill_the_run(const samp_profile *p, const struct samp_frames *frames)
+static bool fill_the_run(const samp_profile *p, const struct samp_game_frames *frames)
 {
     return frames->list.count && p->total <= p->duration - p->start &&
            (double)frames->length >= 0.95 * (double)p->total;
 }
 
 void samp_overview_table(samp_report *r, const struct samp_summary *summary,
-                         const struct samp_frames *frames)
+                         const struct samp_game_frames *frames)
 {
     const struct samp_thread_uses *threads = &summary->threads;
     const samp_profile *p = r->profile;
@@ -138,7 +138,7 @@ static samp_status put_hot_ranges(samp_report *r, samp_error *err)
     return status;
 }
 
-static samp_status put_tables(samp_report *r, const struct samp_frames *frames,
+static samp_status put_tables(samp_report *r, const struct samp_game_frames *frames,
                               samp_error *err)
 {
     struct samp_summary summary = {0};
@@ -159,13 +159,13 @@ static samp_status put_tables(samp_report *r, const struct samp_frames *frames,
 
 samp_status samp_report_summary(samp_report *r, samp_error *err)
 {
-    struct samp_frames frames = {0};
-    samp_status status = samp_frames_find(r->profile, r->options, &frames, err);
+    struct samp_game_frames frames = {0};
+    samp_status status = samp_game_frames_find(r->profile, r->options, &frames, err);
 
     if (!frames.is_evident)
         frames.list.count = 0;
     if (status == SAMP_OK)
         status = put_tables(r, &frames, err);
-    samp_frames_free(&frames);
+    samp_game_frames_free(&frames);
     return status;
 }

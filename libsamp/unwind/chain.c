@@ -95,7 +95,7 @@ static bool find_caller(struct samp_chain *chain, const struct samp_stack_frame 
     return true;
 }
 
-/* Loads a sample's stack, and drops the previous sample's links that relied on words
+/* Loads a sample's stack, and drops the previous sample's entries that relied on words
  * which have changed since. */
 static void load_stack(struct samp_chain *chain, const struct samp_scans *scans)
 {
@@ -107,23 +107,24 @@ static void load_stack(struct samp_chain *chain, const struct samp_scans *scans)
     chain->scan_flags = scans->scan.flags;
     if (chain->search.is_valid)
         samp_search_cache_update(&chain->search, &chain->context, scans);
-    for (; chain->link_count; chain->link_count--) {
-        const struct samp_chain_link *link = &chain->links[chain->link_count - 1];
+    for (; chain->entry_count; chain->entry_count--) {
+        const struct samp_chain_entry *entry = &chain->entries[chain->entry_count - 1];
 
-        if (link->slot <=
-            (link->rests_on_search ? stack->unchanged : stack->unchanged_for_chain))
+        if (entry->slot <=
+            (entry->rests_on_search ? stack->unchanged : stack->unchanged_for_chain))
             break;
     }
 }
 
-/* The link at this slot, or NULL. Drops the links inside it, whose calls have returned.
+/* The entry at this slot, or NULL. Drops the entries inside it, whose calls have
+ * returned.
  */
-static struct samp_chain_link *link_at(struct samp_chain *chain, uint32_t slot)
+static struct samp_chain_entry *entry_at(struct samp_chain *chain, uint32_t slot)
 {
-    while (chain->link_count && chain->links[chain->link_count - 1].slot > slot)
-        chain->link_count--;
-    return chain->link_count && chain->links[chain->link_count - 1].slot == slot
-               ? &chain->links[chain->link_count - 1]
+    while (chain->entry_count && chain->entries[chain->entry_count - 1].slot > slot)
+        chain->entry_count--;
+    return chain->entry_count && chain->entries[chain->entry_count - 1].slot == slot
+               ? &chain->entries[chain->entry_count - 1]
                : NULL;
 }
 
@@ -131,43 +132,43 @@ static struct samp_chain_link *link_at(struct samp_chain *chain, uint32_t slot)
 static bool is_known(struct samp_chain *chain, const struct samp_stack_frame *frame,
                      const struct samp_routine *callee)
 {
-    struct samp_chain_link *link = link_at(chain, frame->slot);
+    struct samp_chain_entry *entry = entry_at(chain, frame->slot);
 
-    if (!link)
+    if (!entry)
         return false;
-    link->callee = callee;
-    if (link->bp == frame->bp && link->address == samp_address_key(frame->address))
+    entry->callee = callee;
+    if (entry->bp == frame->bp && entry->address == samp_address_key(frame->address))
         return true;
-    chain->link_count--;
+    chain->entry_count--;
     return false;
 }
 
-/* Puts the fresh links inside those that have stayed. Until now, a fresh link's
+/* Puts the fresh entries inside those that have stayed. Until now, a fresh entry's
  * `frame_count` has counted the frames inside it. */
-static void keep_fresh_links(struct samp_chain *chain, size_t count, size_t all_frames)
+static void keep_fresh_entries(struct samp_chain *chain, size_t count, size_t all_frames)
 {
     bool rests_on_search =
-        chain->link_count && chain->links[chain->link_count - 1].rests_on_search;
+        chain->entry_count && chain->entries[chain->entry_count - 1].rests_on_search;
 
     while (count-- > 0) {
-        struct samp_chain_link link = chain->fresh[count];
+        struct samp_chain_entry entry = chain->fresh[count];
 
-        rests_on_search |= link.rests_on_search;
-        link.rests_on_search = rests_on_search;
-        link.frame_count = (uint16_t)(all_frames - link.frame_count);
-        chain->links[chain->link_count++] = link;
+        rests_on_search |= entry.rests_on_search;
+        entry.rests_on_search = rests_on_search;
+        entry.frame_count = (uint16_t)(all_frames - entry.frame_count);
+        chain->entries[chain->entry_count++] = entry;
     }
 }
 
 static size_t frames_kept(const struct samp_chain *chain)
 {
-    return chain->link_count ? chain->links[chain->link_count - 1].frame_count : 0;
+    return chain->entry_count ? chain->entries[chain->entry_count - 1].frame_count : 0;
 }
 
 static void end_chain(struct samp_chain *chain, struct frame_list *list,
                       enum samp_stack_end end)
 {
-    chain->link_count = 0;
+    chain->entry_count = 0;
     chain->end = end;
     if (end != SAMP_WHOLE_STACK)
         list->at[list->count++] = samp_cut_frame();
@@ -184,7 +185,7 @@ static const struct samp_routine *straight_callee(const struct samp_stack_frame 
 }
 
 /* Steps outwards until the stack ends, or joins that of the latest sample. Returns the
- * number of fresh links. */
+ * number of fresh entries. */
 static size_t unwind(struct samp_chain *chain, const struct samp_stack_frame *sample,
                      struct frame_list *list)
 {
@@ -199,12 +200,12 @@ static size_t unwind(struct samp_chain *chain, const struct samp_stack_frame *sa
 
         if (fresh)
             chain->fresh[fresh - 1] =
-                (struct samp_chain_link){samp_address_key(frame->address),
-                                         callee,
-                                         frame->slot,
-                                         frame->bp,
-                                         (uint16_t)list->count,
-                                         took_search};
+                (struct samp_chain_entry){samp_address_key(frame->address),
+                                          callee,
+                                          frame->slot,
+                                          frame->bp,
+                                          (uint16_t)list->count,
+                                          took_search};
         add_frame(list, frame, step);
         if (step->kind == SAMP_STEP_ENDS) {
             end_chain(chain, list, step->end);
@@ -214,7 +215,7 @@ static size_t unwind(struct samp_chain *chain, const struct samp_stack_frame *sa
         frame = &step->caller;
         if (is_known(chain, frame, callee) &&
             list->count + frames_kept(chain) <= SAMP_LONGEST_STACK &&
-            fresh + chain->link_count <= SAMP_MAX_WORDS)
+            fresh + chain->entry_count <= SAMP_MAX_WORDS)
             return fresh;
         if (list->count + MOST_FRAMES_OF_STEP > SAMP_LONGEST_STACK ||
             fresh == SAMP_MAX_WORDS) {
@@ -225,7 +226,7 @@ static size_t unwind(struct samp_chain *chain, const struct samp_stack_frame *sa
 }
 
 /* The commonest case needs no step at all: the sample is in the routine that the
- * innermost link's call goes straight to, and its return address is that link's. */
+ * innermost entry's call goes straight to, and its return address is that entry's. */
 static bool has_same_caller(struct samp_chain *chain, const struct samp_site *site)
 {
     struct samp_unwind_context *c = &chain->context;
@@ -234,12 +235,12 @@ static bool has_same_caller(struct samp_chain *chain, const struct samp_site *si
     if (depth == SAMP_NO_DEPTH || site->is_root)
         return false;
 
-    const struct samp_chain_link *link =
-        link_at(chain, c->stack.height - (uint32_t)depth);
+    const struct samp_chain_entry *entry =
+        entry_at(chain, c->stack.height - (uint32_t)depth);
 
-    return link && link->callee == samp_site_routine(site) &&
-           link->bp == samp_callers_bp(&c->stack, &site->rule,
-                                       c->stack.scan->frame_pointer, link->slot);
+    return entry && entry->callee == samp_site_routine(site) &&
+           entry->bp == samp_callers_bp(&c->stack, &site->rule,
+                                        c->stack.scan->frame_pointer, entry->slot);
 }
 
 enum samp_stack_end samp_chain_follow(struct samp_chain *chain, samp_address sample,
@@ -263,13 +264,13 @@ enum samp_stack_end samp_chain_follow(struct samp_chain *chain, samp_address sam
     size_t fresh = unwind(chain, &innermost, &list);
     size_t kept = frames_kept(chain);
 
-    keep_fresh_links(chain, fresh, kept + list.count);
+    keep_fresh_entries(chain, fresh, kept + list.count);
     *change = (samp_stack_change){0, (uint16_t)list.count, (uint16_t)kept, frames};
     return chain->end;
 }
 
 void samp_chain_forget(struct samp_chain *chain)
 {
-    chain->link_count = 0;
+    chain->entry_count = 0;
     chain->search.is_valid = false;
 }

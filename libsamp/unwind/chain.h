@@ -6,7 +6,7 @@
 #include "unwind/unwind.h"
 
 /* A frame other than the sample's, as far as it is needed to know it again. */
-struct samp_chain_link {
+struct samp_chain_entry {
     uint64_t address; /* its key */
     /* The routine that its call was last seen to go straight to, or NULL. */
     const struct samp_routine *callee;
@@ -18,12 +18,12 @@ struct samp_chain_link {
 /* Zero one, and set `context.sites.locator`. */
 struct samp_chain {
     /* Of the latest sample */
-    struct samp_chain_link links[SAMP_MAX_WORDS + 1]; /* outermost first */
-    size_t link_count;
+    struct samp_chain_entry entries[SAMP_MAX_WORDS + 1]; /* outermost first */
+    size_t entry_count;
     enum samp_stack_end end;
     uint8_t scan_flags;
 
-    struct samp_chain_link fresh[SAMP_MAX_WORDS + 1]; /* innermost first */
+    struct samp_chain_entry fresh[SAMP_MAX_WORDS + 1]; /* innermost first */
     struct samp_search_cache search;
     struct samp_unwind_context context;
 };

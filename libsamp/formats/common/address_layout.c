@@ -31,24 +31,26 @@ static bool make_up_links(struct samp_layout *layout)
         uint32_t image = p->shared.functions.at[i].image;
         uint32_t *image_size = &used[p->shared.functions.count + image];
 
-        layout->entries[i] =
-            (struct samp_link){*image_size, (uint16_t)(SAMP_MADE_UP_SEGMENT + image), 0};
+        layout->entries[i] = (struct samp_link_address){
+            *image_size, (uint16_t)(SAMP_MADE_UP_SEGMENT + image), 0};
         *image_size += (uint32_t)samp_align_up(used[i] + 1U, FUNCTION_ALIGNMENT);
     }
     free(used);
     return good;
 }
 
-struct samp_link samp_layout_entry(const struct samp_layout *layout, uint32_t function)
+struct samp_link_address samp_layout_entry(const struct samp_layout *layout,
+                                           uint32_t function)
 {
     return layout->entries ? layout->entries[function]
                            : layout->profile->shared.functions.at[function].entry;
 }
 
-struct samp_link samp_layout_link(const struct samp_layout *layout, uint32_t location)
+struct samp_link_address samp_layout_link(const struct samp_layout *layout,
+                                          uint32_t location)
 {
     const struct samp_location *real = &layout->profile->shared.locations.at[location];
-    struct samp_link link = samp_layout_entry(layout, real->function);
+    struct samp_link_address link = samp_layout_entry(layout, real->function);
 
     if (!layout->offsets)
         return layout->flags & SAMP_LAYOUT_ONLY_ENTRIES ? link : real->link;
@@ -85,13 +87,14 @@ static uint64_t region_key(uint32_t image, uint16_t section, uint16_t segment)
 }
 
 struct samp_region *samp_layout_region(const struct samp_layout *layout, uint32_t image,
-                                       struct samp_link link)
+                                       struct samp_link_address link)
 {
     return &layout->regions.at[samp_hash_get(
         &layout->index, region_key(image, link.section, link.segment))];
 }
 
-static uint64_t former_base(const struct samp_profile_image *image, struct samp_link link)
+static uint64_t former_base(const struct samp_profile_image *image,
+                            struct samp_link_address link)
 {
     for (size_t i = 0; i < image->bases.count && !link.section; i++)
         if (image->bases.at[i].segment == link.segment &&
@@ -100,7 +103,8 @@ static uint64_t former_base(const struct samp_profile_image *image, struct samp_
     return ANYWHERE;
 }
 
-static bool cover(struct samp_layout *layout, uint32_t image, struct samp_link link)
+static bool cover(struct samp_layout *layout, uint32_t image,
+                  struct samp_link_address link)
 {
     uint64_t key = region_key(image, link.section, link.segment);
 
@@ -177,8 +181,8 @@ samp_status samp_layout_make(const samp_profile *p, unsigned flags,
         !has_region(layout, 0))
         SAMP_TRY(samp_allocated(
             cover(layout, 0,
-                  (struct samp_link){.segment =
-                                         p->shared.images.at[0].bases.at[0].segment}),
+                  (struct samp_link_address){
+                      .segment = p->shared.images.at[0].bases.at[0].segment}),
             err));
     SAMP_SORT(&layout->regions, by_base);
     lay_out(layout, true);

@@ -19,7 +19,7 @@ struct samp_layout {
     struct samp_hash index;
     uint64_t top; /* where the highest one ends */
     /* Made up for a profile without links: by function, and from there by location. */
-    struct samp_link *entries;
+    struct samp_link_address *entries;
     uint32_t *offsets;
     samp_texts paths; /* by image; empty unless the writer has had to change them */
 };
@@ -36,8 +36,10 @@ samp_status samp_layout_make(const samp_profile *profile, unsigned flags,
 
 /* The link address of a function's entry, that of a location, and an image. They are the
  * profile's own, or made-up ones if the profile has no link addresses. */
-struct samp_link samp_layout_entry(const struct samp_layout *layout, uint32_t function);
-struct samp_link samp_layout_link(const struct samp_layout *layout, uint32_t location);
+struct samp_link_address samp_layout_entry(const struct samp_layout *layout,
+                                           uint32_t function);
+struct samp_link_address samp_layout_link(const struct samp_layout *layout,
+                                          uint32_t location);
 struct samp_profile_image samp_layout_image(const struct samp_layout *layout,
                                             uint32_t image);
 
@@ -45,7 +47,7 @@ struct samp_profile_image samp_layout_image(const struct samp_layout *layout,
 const char *samp_layout_path(const struct samp_layout *layout, uint32_t image);
 
 struct samp_region *samp_layout_region(const struct samp_layout *layout, uint32_t image,
-                                       struct samp_link link);
+                                       struct samp_link_address link);
 
 void samp_layout_free(struct samp_layout *layout);
 

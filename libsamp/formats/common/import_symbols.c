@@ -31,7 +31,8 @@ samp_status samp_locate_place(samp_profile *p, const struct samp_place *place,
     if (naming.zone != SAMP_IN_IMAGE)
         return locate_outside(p, naming.zone, is_coarse ? 0 : address, index, err);
 
-    struct samp_link link = {place->link.offset, place->link.segment, place->section};
+    struct samp_link_address link = {place->link.offset, place->link.segment,
+                                     place->section};
     struct samp_location location = {0, answer->line, answer->file, link, address, false};
     struct samp_function function = {naming.name,         answer->raw_name,
                                      answer->module,      answer->module_file,

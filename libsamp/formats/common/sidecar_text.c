@@ -15,7 +15,7 @@ struct map_writer {
     struct samp_buffer *text;
 };
 
-static bool list(samp_keyed_list *all, uint32_t image, struct samp_link link,
+static bool list(samp_keyed_list *all, uint32_t image, struct samp_link_address link,
                  uint32_t index)
 {
     struct samp_keyed entry = {
@@ -83,7 +83,7 @@ static void add_functions(struct map_writer *w, uint32_t image)
          w->next_function++) {
         uint32_t index = w->functions.at[w->next_function].index;
         const struct samp_function *f = &w->profile->shared.functions.at[index];
-        struct samp_link entry = samp_layout_entry(w->layout, index);
+        struct samp_link_address entry = samp_layout_entry(w->layout, index);
 
         if (f->module != module)
             samp_buffer_printf(w->text, "Module: profile(%s)\n", module = f->module);
@@ -100,7 +100,7 @@ static void add_lines(struct map_writer *w, uint32_t image)
            w->locations.at[w->next_location].key >> 48 == image;
          w->next_location++) {
         uint32_t index = w->locations.at[w->next_location].index;
-        struct samp_link link = samp_layout_link(w->layout, index);
+        struct samp_link_address link = samp_layout_link(w->layout, index);
 
         if (samp_location_file(w->profile, index) != file)
             samp_buffer_printf(w->text, "\nLine numbers for %s\n",

@@ -18,9 +18,9 @@ static void put_overall(struct samp_page *page, const struct samp_verdict *v,
     samp_page_embed_report(page, "self,per,verdict,sentence");
 }
 
-static void put_frames(struct samp_page *page, const struct samp_frame_diff *frames)
+static void put_frames(struct samp_page *page, const struct samp_game_frame_diff *frames)
 {
-    samp_frame_diff_table(page->tables, "frame_changes", frames);
+    samp_game_frame_diff_table(page->tables, "frame_changes", frames);
     samp_sheet_start(page->tables, "", "is_seconds");
     for (size_t i = 0; i < frames->figures.count; i++)
         samp_put_flag(page->tables, frames->figures.at[i].kind == SAMP_FIGURE_IS_SECONDS);

@@ -35,7 +35,7 @@ static void put_facts(const struct samp_page *page)
 static void put_overview(struct samp_page *page, const struct samp_summary *summary)
 {
     const samp_profile *p = page->profile;
-    const struct samp_frames no_frames = {0};
+    const struct samp_game_frames no_frames = {0};
 
     samp_overview_table(page->tables, summary, &no_frames);
     samp_sheet_start(page->tables, "", "is_filtered,is_salvaged");

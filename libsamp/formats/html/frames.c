@@ -8,7 +8,7 @@ enum {
     MOST_BARS = 1200
 };
 
-static void put_figures(struct samp_page *page, const struct samp_frames *f)
+static void put_figures(struct samp_page *page, const struct samp_game_frames *f)
 {
     samp_sheet_start(page->tables, "frame_figures",
                      "count,length,twice_median,p95,p99,worst,slow,longest_typical");
@@ -23,9 +23,9 @@ static void put_figures(struct samp_page *page, const struct samp_frames *f)
     samp_page_embed(page);
 }
 
-static void put_bars(struct samp_page *page, const struct samp_frames *f)
+static void put_bars(struct samp_page *page, const struct samp_game_frames *f)
 {
-    const struct samp_lap *frames = f->list.at;
+    const struct samp_game_frame *frames = f->list.at;
     size_t each = (f->list.count - 1) / MOST_BARS + 1;
 
     samp_sheet_start(page->tables, "frame_bars", "frame,start,length,of");
@@ -45,13 +45,14 @@ static void put_bars(struct samp_page *page, const struct samp_frames *f)
 
 samp_status samp_page_frames(struct samp_page *page, samp_error *err)
 {
-    struct samp_frames frames = {0};
-    samp_status status = samp_frames_find(page->profile, page->options, &frames, err);
+    struct samp_game_frames frames = {0};
+    samp_status status =
+        samp_game_frames_find(page->profile, page->options, &frames, err);
 
     if (status == SAMP_OK && frames.is_evident) {
         put_figures(page, &frames);
         put_bars(page, &frames);
     }
-    samp_frames_free(&frames);
+    samp_game_frames_free(&frames);
     return status == SAMP_OK ? samp_output_status(page->out, err) : status;
 }

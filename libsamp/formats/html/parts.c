@@ -29,7 +29,7 @@ struct selector {
     SAMP_ARRAY(struct leaf) leaves;
     samp_indexes leaf_of;
     struct samp_hash leaf_index;
-    struct samp_frames frames;
+    struct samp_game_frames frames;
     samp_keyed_list slowest; /* frames, slowest first */
     samp_times slices;       /* their edges */
     struct samp_parts parts;
@@ -143,7 +143,7 @@ static samp_status make_parts(struct selector *s, samp_error *err)
     const samp_profile *p = s->page->profile;
 
     if (samp_has_true_order(p))
-        SAMP_TRY(samp_frames_find(p, s->page->options, &s->frames, err));
+        SAMP_TRY(samp_game_frames_find(p, s->page->options, &s->frames, err));
     s->page->selects_stacks = p->stacks.nodes.count <= MOST_EXACT_STACKS;
     SAMP_TRY(samp_allocated(find_leaves(s) && find_slowest(s), err));
     s->parts.frames = &s->frames;
@@ -256,7 +256,7 @@ samp_status samp_page_parts(struct samp_page *page, samp_error *err)
     free(s.slowest.at);
     free(s.slices.at);
     samp_hash_free(&s.leaf_index);
-    samp_frames_free(&s.frames);
+    samp_game_frames_free(&s.frames);
     samp_parts_free(&s.parts);
     return status;
 }

@@ -68,7 +68,7 @@ static samp_status add_function(struct kprf_exporter *e, uint32_t index, samp_er
 {
     const struct samp_function *function = &e->profile->shared.functions.at[index];
     const struct samp_call_figures *figures = &e->profile->measured.calls.at[index];
-    struct samp_link entry = samp_layout_entry(&e->layout, index);
+    struct samp_link_address entry = samp_layout_entry(&e->layout, index);
 
     if (!figures->calls && !figures->self.sum)
         return SAMP_OK;

@@ -202,8 +202,8 @@ static samp_status locate_orphan(struct kprf_importer *im, uint64_t address,
                 SAMP_PUSH(&p->shared.images.at[function.image].bases, base),
             err));
     }
-    function.entry =
-        (struct samp_link){(uint32_t)(address - base.address), (uint16_t)segment, 0};
+    function.entry = (struct samp_link_address){(uint32_t)(address - base.address),
+                                                (uint16_t)segment, 0};
     struct samp_location location = {.link = function.entry, .address = address};
     SAMP_TRY(samp_profile_function(p, function, &location.function, err));
     return samp_profile_location(p, location, index, err);
@@ -297,7 +297,7 @@ static samp_status import(struct kprf_importer *im, samp_input *input, samp_erro
     samp_search_warn_of_unused(&im->search);
     for (size_t i = 0; i < im->set->functions.count; i++)
         SAMP_TRY(
-            add_function(im, samp_kprf_mark_unfinished(im->set->functions.at[i]), err));
+            add_function(im, samp_kprf_flag_unfinished(im->set->functions.at[i]), err));
     return SAMP_OK;
 }
 

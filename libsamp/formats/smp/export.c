@@ -71,7 +71,7 @@ static samp_address address_of(const struct smp_exporter *e, uint32_t index)
     const struct samp_location *location = &e->profile->shared.locations.at[index];
     uint32_t image = samp_function_at(e->profile, index)->image;
     enum samp_zone zone = samp_layout_image(&e->layout, image).zone;
-    struct samp_link link = samp_layout_link(&e->layout, index);
+    struct samp_link_address link = samp_layout_link(&e->layout, index);
 
     if (zone != SAMP_IN_IMAGE)
         return samp_stand_in(zone, e->real_mode, samp_key_address(location->address));

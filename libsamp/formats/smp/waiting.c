@@ -6,7 +6,7 @@ samp_status samp_waiting_search(struct samp_waiting *w, const samp_profile *p,
                                 samp_error *err)
 {
     const struct samp_function *function = &p->shared.functions.at[index];
-    const struct samp_link entry = function->entry;
+    const struct samp_link_address entry = function->entry;
 
     if (!function->is_symbol || !samp_shows_waits(symbols))
         return SAMP_OK;

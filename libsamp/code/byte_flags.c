@@ -1,5 +1,5 @@
 /* A byte of flags for each byte of code, and the pointers that lead into the code. */
-#include "code/find_marks.h"
+#include "code/byte_flags.h"
 
 #include "base/limits.h"
 
@@ -9,36 +9,38 @@ enum {
     FAR_JUMP = 0xEA
 };
 
-const struct samp_marked_section *samp_marks_section(const struct samp_marks *m,
-                                                     uint64_t key)
+const struct samp_flagged_section *
+samp_byte_flags_section(const struct samp_byte_flags *m, uint64_t key)
 {
     size_t rank = SAMP_RANK(&m->sections, key);
 
     return rank && key < m->sections.at[rank - 1].end ? &m->sections.at[rank - 1] : NULL;
 }
 
-unsigned samp_marks_at(const struct samp_marks *m, uint64_t key)
+unsigned samp_byte_flags_at(const struct samp_byte_flags *m, uint64_t key)
 {
-    const struct samp_marked_section *section = samp_marks_section(m, key);
+    const struct samp_flagged_section *section = samp_byte_flags_section(m, key);
 
-    return section ? section->marks[key - section->start] : 0;
+    return section ? section->flags[key - section->start] : 0;
 }
 
-void samp_marks_add(struct samp_marks *m, uint64_t start, uint64_t size, unsigned mark)
+void samp_byte_flags_add(struct samp_byte_flags *m, uint64_t start, uint64_t size,
+                         unsigned flag)
 {
-    const struct samp_marked_section *section = samp_marks_section(m, start);
+    const struct samp_flagged_section *section = samp_byte_flags_section(m, start);
 
     if (!section)
         return;
-    uint8_t *marks = &section->marks[start - section->start];
+    uint8_t *flags = &section->flags[start - section->start];
 
     for (size_t i = 0; i < size && i < section->end - start; i++)
-        marks[i] |= (uint8_t)mark;
-    if (mark & SAMP_MARK_CALLED)
+        flags[i] |= (uint8_t)flag;
+    if (flag & SAMP_BYTE_CALLED)
         section->has_called[(start - section->start) / PAGE] = 1;
 }
 
-uint64_t samp_marks_next_called(const struct samp_marked_section *section, uint64_t key)
+uint64_t samp_byte_flags_next_called(const struct samp_flagged_section *section,
+                                     uint64_t key)
 {
     size_t size = (size_t)(section->end - section->start);
     size_t at = (size_t)(key - section->start) + 1;
@@ -51,7 +53,7 @@ uint64_t samp_marks_next_called(const struct samp_marked_section *section, uint6
             break;
         size_t first = (size_t)(page - section->has_called) * PAGE;
         for (at = SAMP_MAX(at, first); at < SAMP_MIN(first + PAGE, size); at++)
-            if (section->marks[at] & SAMP_MARK_CALLED)
+            if (section->flags[at] & SAMP_BYTE_CALLED)
                 return section->start + at;
     }
     return section->end;
@@ -74,46 +76,46 @@ static uint64_t pointee(const struct samp_exe *exe, const struct samp_relocation
 }
 
 /* Without relocations, any word of data may be a pointer. */
-static void mark_words(struct samp_marks *m, const struct samp_exe *exe,
+static void flag_words(struct samp_byte_flags *m, const struct samp_exe *exe,
                        struct samp_cursor data)
 {
     for (uint32_t word = samp_take_u32(&data); !data.overrun; word = samp_take_u32(&data))
         if (word)
-            samp_marks_add(m, samp_exe_flat_key(exe, word), 1, SAMP_MARK_POINTED);
+            samp_byte_flags_add(m, samp_exe_flat_key(exe, word), 1, SAMP_BYTE_POINTED);
 }
 
-static void mark_pointers(struct samp_marks *m, const struct samp_exe *exe)
+static void mark_pointers(struct samp_byte_flags *m, const struct samp_exe *exe)
 {
     bool is_relocated = false;
 
     for (size_t i = 0; i < exe->relocations.count; i++) {
         uint64_t key = pointee(exe, &exe->relocations.at[i]);
 
-        is_relocated |= samp_marks_section(m, key) != NULL;
-        samp_marks_add(m, key, 1, SAMP_MARK_POINTED);
+        is_relocated |= samp_byte_flags_section(m, key) != NULL;
+        samp_byte_flags_add(m, key, 1, SAMP_BYTE_POINTED);
     }
     for (size_t i = 0; exe->is_flat && !is_relocated && i < exe->sections.count; i++)
         if (!exe->sections.at[i].is_code)
-            mark_words(m, exe, exe->sections.at[i].bytes);
+            flag_words(m, exe, exe->sections.at[i].bytes);
 }
 
-static samp_status cover(struct samp_marks *m, uint64_t start, size_t size,
+static samp_status cover(struct samp_byte_flags *m, uint64_t start, size_t size,
                          samp_error *err)
 {
     SAMP_TRY(samp_check_bytes(m->size += size, SAMP_MAX_CODE, "its instructions", err));
     SAMP_TRY(samp_allocated(SAMP_RESERVE(&m->sections, m->sections.count + 1), err));
 
-    uint8_t *marks = samp_zeroed(size + size / PAGE + 1, 1);
+    uint8_t *flags = samp_zeroed(size + size / PAGE + 1, 1);
 
-    if (!marks)
+    if (!flags)
         return samp_no_memory(err);
     m->sections.at[m->sections.count++] =
-        (struct samp_marked_section){start, start + size, marks, marks + size};
+        (struct samp_flagged_section){start, start + size, flags, flags + size};
     return SAMP_OK;
 }
 
-samp_status samp_marks_start(struct samp_marks *m, const struct samp_exe *exe,
-                             samp_error *err)
+samp_status samp_byte_flags_start(struct samp_byte_flags *m, const struct samp_exe *exe,
+                                  samp_error *err)
 {
     for (size_t i = 0; i < exe->sections.count; i++) {
         const struct samp_exe_section *section = &exe->sections.at[i];
@@ -126,9 +128,9 @@ samp_status samp_marks_start(struct samp_marks *m, const struct samp_exe *exe,
     return SAMP_OK;
 }
 
-void samp_marks_free(struct samp_marks *m)
+void samp_byte_flags_free(struct samp_byte_flags *m)
 {
     for (size_t i = 0; i < m->sections.count; i++)
-        free(m->sections.at[i].marks);
+        free(m->sections.at[i].flags);
     free(m->sections.at);
 }
