@@ -18,7 +18,7 @@ struct matcher {
     /* The names of functions that one side has no module for, as is true of every
      * function in folded stacks. These are matched by name alone. */
     struct samp_pool without_module;
-    samp_loop_places loops[2]; /* by group, once they are paired */
+    samp_loop_infos loops[2]; /* by group, once they are paired */
 };
 
 /* The variance, from sampling alone, of one run's share of these amounts. A row is a
@@ -278,20 +278,20 @@ static int largest_first(const void *left, const void *right)
 static bool sort(const struct samp_diff *d, struct samp_changes *changes)
 {
     struct samp_change *list = changes->list.at;
-    uint32_t *places = samp_unset_indexes(changes->list.count);
+    uint32_t *positions = samp_unset_indexes(changes->list.count);
 
-    if (!places)
+    if (!positions)
         return false;
     for (size_t i = 0; i < changes->list.count; i++)
         list[i].growth = samp_diff_measure(d, &list[i].amounts).growth;
     SAMP_SORT(&changes->list, largest_first);
     for (uint32_t i = 0; i < changes->list.count; i++)
-        places[list[i].order] = i;
+        positions[list[i].order] = i;
     for (int side = 0; side < 2; side++)
         for (size_t i = 0; i < d->profiles[side]->stacks.nodes.count; i++)
             if (changes->of_node[side][i] != SAMP_NONE)
-                changes->of_node[side][i] = places[changes->of_node[side][i]];
-    free(places);
+                changes->of_node[side][i] = positions[changes->of_node[side][i]];
+    free(positions);
     return true;
 }
 

@@ -28,7 +28,7 @@ struct samp_change {
     const samp_profile *profile;
     const struct samp_location *location;
     const char *name; /* as in a ranking */
-    struct samp_loop_place loop;
+    struct samp_loop_info loop;
     uint32_t line; /* by line */
     uint64_t thread;
     bool has_thread;

@@ -23,12 +23,13 @@ static struct samp_listed row_at(const struct samp_function_code *c, uint64_t ke
 {
     struct samp_answer answer = samp_symbols_look_up(c->symbols, key);
     struct samp_listed row = {.location =
-                                  c->profile->shared.locations.at[c->sites->location],
+                                  c->profile->shared.locations.at[c->locations->location],
                               .offset = (uint32_t)(key - c->start),
                               .text = "(no instruction)"};
-    uint32_t distance = (uint32_t)(key - c->sites->key);
+    uint32_t distance = (uint32_t)(key - c->locations->key);
 
-    row.location.address = samp_address_beside(c->profile, c->sites->location, distance);
+    row.location.address =
+        samp_address_beside(c->profile, c->locations->location, distance);
     row.location.link.offset += distance;
     row.location.file = answer.file;
     row.location.line = answer.line;
@@ -86,21 +87,21 @@ static bool can_be_interrupted(const struct samp_listed *row, uint64_t after_byt
             (after_bytes == 1 && (first == SAMP_OP_INTERRUPT || first == SAMP_OP_WAIT)));
 }
 
-/* Gives a site to the last row if that covers it, or else to one of its own. */
-static bool place_site(struct lister *l, const struct samp_function_code *c,
-                       const struct samp_code_site *site)
+/* Gives a location to the last row if that covers it, or else to one of its own. */
+static bool add_to_row(struct lister *l, const struct samp_function_code *c,
+                       const struct samp_code_location *code_location)
 {
     const struct samp_listed *last =
         l->rows->count ? &l->rows->at[l->rows->count - 1] : NULL;
-    uint32_t offset = (uint32_t)(site->key - c->start);
+    uint32_t offset = (uint32_t)(code_location->key - c->start);
     bool is_covered = last && last->location.function == c->function &&
                       offset - last->offset < SAMP_MAX(last->bytes.size, 1U);
 
     if (!is_covered || !can_be_interrupted(last, offset - last->offset))
-        l->astray += site->self;
-    if (!is_covered && !SAMP_PUSH(l->rows, row_at(c, site->key)))
+        l->astray += code_location->self;
+    if (!is_covered && !SAMP_PUSH(l->rows, row_at(c, code_location->key)))
         return false;
-    l->groups.of_location[site->location] = (uint32_t)l->rows->count;
+    l->groups.of_location[code_location->location] = (uint32_t)l->rows->count;
     return true;
 }
 
@@ -109,14 +110,15 @@ static samp_status list_function(void *context, const struct samp_function_code 
 {
     struct lister *l = context;
     size_t count = c->flow.instructions.count;
-    size_t site = 0;
+    size_t code_location = 0;
     bool good = name_blocks(l, c);
 
     for (uint32_t i = 0; good && i <= count; i++) {
         uint64_t key = i < count ? c->flow.instructions.at[i].key : SAMP_NO_KEY;
 
-        while (good && site < c->site_count && c->sites[site].key < key)
-            good = place_site(l, c, &c->sites[site++]);
+        while (good && code_location < c->location_count &&
+               c->locations[code_location].key < key)
+            good = add_to_row(l, c, &c->locations[code_location++]);
         good = good && (i == count || SAMP_PUSH(l->rows, instruction_row(l, c, i)));
         if (l->rows->count > SAMP_MAX_LISTED)
             return samp_fail(

@@ -58,8 +58,8 @@ samp_status samp_fail_no_code(const samp_profile *p, uint32_t index, samp_error 
 
 static int by_function_and_key(const void *left, const void *right)
 {
-    const struct samp_code_site *a = left;
-    const struct samp_code_site *b = right;
+    const struct samp_code_location *a = left;
+    const struct samp_code_location *b = right;
 
     if (a->function != b->function)
         return SAMP_ORDER(a->function, b->function);
@@ -81,32 +81,32 @@ static bool gather_sites(struct samp_function_code *c, const bool *chosen)
 
         if (chosen[function] && !samp_code_lack(p, function))
             good =
-                SAMP_PUSH(&c->all_sites,
-                          ((struct samp_code_site){
+                SAMP_PUSH(&c->all_locations,
+                          ((struct samp_code_location){
                               samp_link_key(p, function, p->shared.locations.at[i].link),
                               i, function, selves[i]}));
     }
     free(selves);
-    SAMP_SORT(&c->all_sites, by_function_and_key);
+    SAMP_SORT(&c->all_locations, by_function_and_key);
     return good;
 }
 
-/* Takes up the function whose sites start at `first`. */
+/* Takes up the function whose locations start at `first`. */
 static samp_status follow(struct samp_function_code *c, size_t first, samp_error *err)
 {
-    c->sites = &c->all_sites.at[first];
-    c->function = c->sites->function;
+    c->locations = &c->all_locations.at[first];
+    c->function = c->locations->function;
     const struct samp_function *function = &c->profile->shared.functions.at[c->function];
     c->symbols = &c->profile->shared.images.at[function->image].symbols;
     c->code = &c->codes[function->image];
     c->start = samp_link_key(c->profile, c->function, function->entry);
     c->sampled.count = 0;
-    for (c->site_count = 0; first + c->site_count < c->all_sites.count &&
-                            c->sites[c->site_count].function == c->function;
-         c->site_count++)
-        if (c->sites[c->site_count].self)
-            SAMP_TRY(
-                samp_allocated(SAMP_PUSH(&c->sampled, c->sites[c->site_count].key), err));
+    for (c->location_count = 0; first + c->location_count < c->all_locations.count &&
+                                c->locations[c->location_count].function == c->function;
+         c->location_count++)
+        if (c->locations[c->location_count].self)
+            SAMP_TRY(samp_allocated(
+                SAMP_PUSH(&c->sampled, c->locations[c->location_count].key), err));
     if (!c->code->exe)
         SAMP_TRY(samp_symbols_copy_code(c->symbols, c->code, err));
 
@@ -127,13 +127,14 @@ samp_status samp_visit_code(const samp_profile *p, const bool *chosen,
         .profile = p, .codes = samp_zeroed(p->shared.images.count, sizeof *c.codes)};
     samp_status status = samp_allocated(c.codes && gather_sites(&c, chosen), err);
 
-    for (size_t i = 0; status == SAMP_OK && i < c.all_sites.count; i += c.site_count)
+    for (size_t i = 0; status == SAMP_OK && i < c.all_locations.count;
+         i += c.location_count)
         if ((status = follow(&c, i, err)) == SAMP_OK)
             status = visit(context, &c, err);
     for (size_t i = 0; c.codes && i < p->shared.images.count; i++)
         samp_code_free(&c.codes[i]);
     free(c.codes);
-    free(c.all_sites.at);
+    free(c.all_locations.at);
     free(c.sampled.at);
     samp_flow_free(&c.flow);
     samp_loops_free(&c.loops);

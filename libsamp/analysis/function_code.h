@@ -5,7 +5,7 @@
 #include "code/loops.h"
 #include "profile/profile.h"
 
-struct samp_code_site {
+struct samp_code_location {
     uint64_t key;
     uint32_t location, function;
     /* The samples at this address. It is 0 for a location that is only a caller, whose
@@ -19,14 +19,14 @@ struct samp_function_code {
     uint64_t start;
     const struct samp_symbols *symbols;
     struct samp_code *code;
-    const struct samp_code_site *sites; /* by key; there is at least one */
-    size_t site_count;
+    const struct samp_code_location *locations; /* by key; there is at least one */
+    size_t location_count;
     struct samp_flow flow;
     struct samp_loops loops;
 
     /* Kept from one function to the next */
     struct samp_code *codes; /* by image */
-    SAMP_ARRAY(struct samp_code_site) all_sites;
+    SAMP_ARRAY(struct samp_code_location) all_locations;
     SAMP_ARRAY(uint64_t) sampled;
 };
 

@@ -15,7 +15,7 @@ struct naming {
     struct samp_pool *strings;
 };
 
-const char *samp_place_text(struct samp_pool *strings, const char *name, uint32_t offset)
+const char *samp_offset_text(struct samp_pool *strings, const char *name, uint32_t offset)
 {
     if ((int32_t)offset < 0)
         return samp_intern_printf(strings, "%s-0x%" PRIx32, name, 0 - offset);
@@ -53,7 +53,7 @@ static const char *name_key(void *context, uint64_t key, enum samp_use use)
             return NULL;
     }
     return answer.name && answer.start != key
-               ? samp_place_text(n->strings, answer.name, (uint32_t)(key - answer.start))
+               ? samp_offset_text(n->strings, answer.name, (uint32_t)(key - answer.start))
                : answer.name;
 }
 
@@ -85,9 +85,9 @@ static samp_status decode_rows(void *context, const struct samp_function_code *c
 {
     const struct decoder *d = context;
 
-    for (size_t i = 0; i < c->site_count; i++) {
-        uint32_t row = d->row_of[c->sites[i].location];
-        uint32_t index = samp_flow_instruction_at(&c->flow, c->sites[i].key);
+    for (size_t i = 0; i < c->location_count; i++) {
+        uint32_t row = d->row_of[c->locations[i].location];
+        uint32_t index = samp_flow_instruction_at(&c->flow, c->locations[i].key);
 
         if (row && index != SAMP_NONE)
             d->ranking->rows.at[row - 1].instruction =

@@ -8,7 +8,8 @@
 /* The texts go into `strings`, whose `failed` is set if memory runs out. */
 
 /* "name+0x1a", or "name-0x1a" for an offset that has wrapped round. */
-const char *samp_place_text(struct samp_pool *strings, const char *name, uint32_t offset);
+const char *samp_offset_text(struct samp_pool *strings, const char *name,
+                             uint32_t offset);
 
 /* `labels` has a name or NULL for each block of the function, or is NULL. */
 const char *samp_instruction_text(const struct samp_function_code *code,

@@ -5,21 +5,19 @@
 
 struct splitter {
     struct samp_groups *groups;
-    samp_loop_places *places;
+    samp_loop_infos *infos;
 };
 
-static struct samp_loop_place place_at(const struct samp_function_code *c,
-                                       uint32_t offset)
+static struct samp_loop_info info_at(const struct samp_function_code *c, uint32_t offset)
 {
     struct samp_answer answer =
         samp_symbols_look_up(c->symbols, c->start + (uint64_t)(int32_t)offset);
 
-    return (struct samp_loop_place){
+    return (struct samp_loop_info){
         .offset = offset, .line = answer.line, .file = answer.file};
 }
 
-static void number_loops(const struct samp_function_code *c,
-                         struct samp_loop_place *places)
+static void number_loops(const struct samp_function_code *c, struct samp_loop_info *infos)
 {
     uint32_t count = 0;
 
@@ -27,7 +25,7 @@ static void number_loops(const struct samp_function_code *c,
         uint32_t loop = c->loops.innermost.at[block];
 
         if (loop != SAMP_NONE && c->loops.loops.at[loop].header == block)
-            places[loop].number = ++count;
+            infos[loop].number = ++count;
     }
 }
 
@@ -59,7 +57,7 @@ static uint64_t mix_instruction(uint64_t hash, const struct samp_function_code *
 }
 
 static void take_fingerprints(const struct samp_function_code *c,
-                              struct samp_loop_place *places)
+                              struct samp_loop_info *infos)
 {
     for (uint32_t i = 0; i < c->flow.blocks.count; i++) {
         const struct samp_flow_block *block = &c->flow.blocks.at[i];
@@ -68,8 +66,8 @@ static void take_fingerprints(const struct samp_function_code *c,
 
         for (uint32_t k = 0; loop != SAMP_NONE && k < block->count; k++)
             if (!at[k].is_padding)
-                places[loop].fingerprint =
-                    mix_instruction(places[loop].fingerprint, c, &at[k]);
+                infos[loop].fingerprint =
+                    mix_instruction(infos[loop].fingerprint, c, &at[k]);
     }
 }
 
@@ -77,38 +75,38 @@ static samp_status split(void *context, const struct samp_function_code *c,
                          samp_error *err)
 {
     const struct splitter *s = context;
-    uint32_t whole = s->groups->of_location[c->sites->location];
+    uint32_t whole = s->groups->of_location[c->locations->location];
     uint32_t first = (uint32_t)s->groups->list.count;
 
-    s->places->at[whole] = place_at(c, 0);
+    s->infos->at[whole] = info_at(c, 0);
     for (uint32_t i = 0; i < c->loops.loops.count; i++) {
         const struct samp_loop *loop = &c->loops.loops.at[i];
-        struct samp_loop_place place = place_at(c, samp_loop_offset(c, i));
+        struct samp_loop_info info = info_at(c, samp_loop_offset(c, i));
         struct samp_group group = {
-            .location = c->sites->location,
+            .location = c->locations->location,
             .outer = 1 + (loop->parent == SAMP_NONE ? whole : first + loop->parent)};
 
-        place.depth = loop->depth;
+        info.depth = loop->depth;
         SAMP_TRY(samp_allocated(
-            SAMP_PUSH(&s->groups->list, group) && SAMP_PUSH(s->places, place), err));
+            SAMP_PUSH(&s->groups->list, group) && SAMP_PUSH(s->infos, info), err));
     }
-    number_loops(c, s->places->at + first);
-    take_fingerprints(c, s->places->at + first);
-    for (size_t i = 0; i < c->site_count; i++) {
-        uint32_t loop = samp_loop_at(c, c->sites[i].key);
+    number_loops(c, s->infos->at + first);
+    take_fingerprints(c, s->infos->at + first);
+    for (size_t i = 0; i < c->location_count; i++) {
+        uint32_t loop = samp_loop_at(c, c->locations[i].key);
 
         if (loop != SAMP_NONE)
-            s->groups->of_location[c->sites[i].location] = first + loop;
+            s->groups->of_location[c->locations[i].location] = first + loop;
     }
     return SAMP_OK;
 }
 
 samp_status samp_loop_groups_make(const samp_profile *p, uint64_t least_self,
-                                  struct samp_groups *groups, samp_loop_places *places,
+                                  struct samp_groups *groups, samp_loop_infos *infos,
                                   samp_error *err)
 {
     SAMP_TRY(samp_groups_make(p, SAMP_BY_FUNCTION, groups, err));
-    SAMP_TRY(samp_allocated(SAMP_EXTEND(places, groups->list.count), err));
+    SAMP_TRY(samp_allocated(SAMP_EXTEND(infos, groups->list.count), err));
 
     size_t functions = groups->list.count;
     bool *chosen = samp_zeroed(p->shared.functions.count, sizeof *chosen);
@@ -118,7 +116,7 @@ samp_status samp_loop_groups_make(const samp_profile *p, uint64_t least_self,
         chosen[p->shared.function_of.at[groups->list.at[i].location]] =
             groups->list.at[i].total && groups->list.at[i].self >= least_self;
     samp_status status =
-        samp_visit_code(p, chosen, split, &(struct splitter){groups, places}, err);
+        samp_visit_code(p, chosen, split, &(struct splitter){groups, infos}, err);
     free(chosen);
     if (status != SAMP_OK || groups->list.count == functions)
         return status;

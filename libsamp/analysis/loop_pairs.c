@@ -3,7 +3,7 @@
  * instructions. */
 #include "analysis/loop_pairs.h"
 
-/* A function on one side: its own place, which comes first, and its loops. */
+/* A function on one side: its own entry, which comes first, and its loops. */
 struct nest {
     struct samp_side_loop *at;
     size_t count;
@@ -16,8 +16,8 @@ static int by_function(const void *left, const void *right)
 
     if (a->function != b->function)
         return SAMP_ORDER(a->function, b->function);
-    return SAMP_ORDER(samp_pair_key((uint32_t)a->side, a->place->number),
-                      samp_pair_key((uint32_t)b->side, b->place->number));
+    return SAMP_ORDER(samp_pair_key((uint32_t)a->side, a->info->number),
+                      samp_pair_key((uint32_t)b->side, b->info->number));
 }
 
 /* Whether all loops are where they were. One at each depth may have been edited, since
@@ -28,8 +28,8 @@ static bool are_in_place(struct nest base, struct nest now, struct samp_hash *ed
     if (base.count != now.count)
         return false;
     for (size_t i = 0; i < base.count; i++) {
-        const struct samp_loop_place *a = base.at[i].place;
-        const struct samp_loop_place *b = now.at[i].place;
+        const struct samp_loop_info *a = base.at[i].info;
+        const struct samp_loop_info *b = now.at[i].info;
 
         if (a->depth != b->depth)
             return false;
@@ -48,7 +48,7 @@ static bool are_in_place(struct nest base, struct nest now, struct samp_hash *ed
 static bool index_loops(struct nest nest, struct samp_hash *index)
 {
     for (size_t i = 0; i < nest.count; i++) {
-        const struct samp_loop_place *loop = nest.at[i].place;
+        const struct samp_loop_info *loop = nest.at[i].info;
         bool is_new = samp_hash_get(index, loop->fingerprint) == SAMP_NONE;
 
         if (loop->depth &&
@@ -58,7 +58,7 @@ static bool index_loops(struct nest nest, struct samp_hash *index)
     return true;
 }
 
-static bool is_single(const struct samp_loop_place *loop, const struct samp_hash index[2])
+static bool is_single(const struct samp_loop_info *loop, const struct samp_hash index[2])
 {
     return loop->depth && (samp_hash_get(&index[0], loop->fingerprint) >= AMBIGUOUS ||
                            samp_hash_get(&index[1], loop->fingerprint) >= AMBIGUOUS);
@@ -67,7 +67,7 @@ static bool is_single(const struct samp_loop_place *loop, const struct samp_hash
 static bool has_single(struct nest nest, const struct samp_hash index[2])
 {
     for (size_t i = 0; i < nest.count; i++)
-        if (is_single(nest.at[i].place, index))
+        if (is_single(nest.at[i].info, index))
             return true;
     return false;
 }
@@ -81,12 +81,12 @@ static bool renumber(const struct nest nests[2], const struct samp_hash index[2]
 
     for (int side = 0; side < 2; side++) {
         for (size_t i = 0; i < nests[side].count; i++) {
-            struct samp_loop_place *loop = nests[side].at[i].place;
+            struct samp_loop_info *loop = nests[side].at[i].info;
 
             if (loop->depth && !is_single(loop, index))
                 loop->number = samp_hash_get(&index[0], loop->fingerprint);
             else if (loop->depth && is_unsure)
-                *loop = *nests[side].at[0].place;
+                *loop = *nests[side].at[0].info;
             else if (loop->depth && side)
                 loop->number += (uint32_t)nests[0].count;
         }

@@ -156,7 +156,7 @@ static void sort_and_cut(struct samp_ranking *r, order_fn *order)
 /* Rows are cut whenever there are twice as many as wanted. After that, most lose to the
  * last one kept, so that a short ranking of many groups needs next to no sorting. */
 static bool rank(const samp_profile *p, const struct samp_groups *groups,
-                 const samp_loop_places *loops, struct samp_ranking *r)
+                 const samp_loop_infos *loops, struct samp_ranking *r)
 {
     order_fn *order = r->sort == SAMP_SORT_NAME ? by_name : by_keys;
 
@@ -211,7 +211,7 @@ samp_status samp_ranking_make(const samp_profile *p, struct samp_ranking *r,
                               samp_error *err)
 {
     struct samp_groups groups = {0};
-    samp_loop_places loops = {0};
+    samp_loop_infos loops = {0};
 
     if (!r->sort || sorts_by_unknown(p, r->sort))
         r->sort = samp_lacks_self(p) ? SAMP_SORT_TOTAL : SAMP_SORT_SELF;
@@ -249,7 +249,7 @@ static samp_status hottest_loop_among(const samp_profile *p, uint64_t least_self
                                       struct samp_ranked *best, samp_error *err)
 {
     struct samp_groups groups = {0};
-    samp_loop_places loops = {0};
+    samp_loop_infos loops = {0};
     samp_status status = samp_loop_groups_make(p, least_self, &groups, &loops, err);
 
     for (size_t i = 0; status == SAMP_OK && i < loops.count; i++) {

@@ -15,7 +15,7 @@ struct samp_ranked {
     uint32_t number;  /* of the group */
     const char *name; /* of its image, module or file if it is one, else its function's */
     const struct samp_call_figures *figures; /* NULL unless the input has them */
-    struct samp_loop_place loop;             /* by loop */
+    struct samp_loop_info loop;              /* by loop */
     const char *instruction;                 /* after samp_ranking_decode(), or NULL */
     uint64_t keys[4];                        /* what it is sorted by, all descending */
 };

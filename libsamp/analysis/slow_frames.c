@@ -497,15 +497,15 @@ static bool list_suspects(struct slow_analysis *a)
 static void find_worst(const struct samp_game_frames *f, struct samp_slow_frames *out)
 {
     for (uint32_t i = 0; i < f->list.count; i++) {
-        size_t place = out->worst_count;
+        size_t position = out->worst_count;
 
-        for (; place &&
-               f->list.at[out->worst[place - 1].index].length < f->list.at[i].length;
-             place--)
-            if (place < SAMP_WORST_FRAMES)
-                out->worst[place] = out->worst[place - 1];
-        if (place < SAMP_WORST_FRAMES)
-            out->worst[place].index = i;
+        for (; position &&
+               f->list.at[out->worst[position - 1].index].length < f->list.at[i].length;
+             position--)
+            if (position < SAMP_WORST_FRAMES)
+                out->worst[position] = out->worst[position - 1];
+        if (position < SAMP_WORST_FRAMES)
+            out->worst[position].index = i;
         if (out->worst_count < SAMP_WORST_FRAMES)
             out->worst_count++;
     }
@@ -548,14 +548,14 @@ static uint64_t weigh_frame(const struct slow_analysis *a, struct samp_game_fram
 static void keep_hottest(const uint64_t *heat, size_t count, struct samp_worst_frame *w)
 {
     for (uint32_t i = 0; i < count; i++) {
-        size_t place = SAMP_HOT_IN_FRAME;
+        size_t position = SAMP_HOT_IN_FRAME;
 
-        for (; place && w->hot[place - 1].weight < heat[i]; place--)
-            if (place < SAMP_HOT_IN_FRAME)
-                w->hot[place] = w->hot[place - 1];
-        if (place < SAMP_HOT_IN_FRAME) {
-            w->hot[place].weight = heat[i];
-            w->hot[place].function = i;
+        for (; position && w->hot[position - 1].weight < heat[i]; position--)
+            if (position < SAMP_HOT_IN_FRAME)
+                w->hot[position] = w->hot[position - 1];
+        if (position < SAMP_HOT_IN_FRAME) {
+            w->hot[position].weight = heat[i];
+            w->hot[position].function = i;
         }
         w->weight += heat[i];
     }

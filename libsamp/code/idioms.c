@@ -38,26 +38,26 @@ static bool is_local(const ZydisDecodedOperand *operand)
            operand->mem.segment == ZYDIS_REGISTER_SS;
 }
 
-static bool writes(const struct samp_decoded *step, const ZydisDecodedOperand *place)
+static bool writes(const struct samp_decoded *step, const ZydisDecodedOperand *operand)
 {
     const ZydisDecodedOperand *written = &step->operands[0];
 
     if (!(written->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
         return false;
-    if (place->type == ZYDIS_OPERAND_TYPE_REGISTER)
-        return is_register(written, place->reg.value);
-    return is_local(written) && written->mem.base == place->mem.base &&
-           written->mem.disp.value == place->mem.disp.value;
+    if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
+        return is_register(written, operand->reg.value);
+    return is_local(written) && written->mem.base == operand->mem.base &&
+           written->mem.disp.value == operand->mem.disp.value;
 }
 
 /* The last step before `step` that writes the register, or the run's count. */
 static unsigned writer_of(const struct run *run, unsigned step, ZydisRegister wanted)
 {
-    ZydisDecodedOperand place = {.type = ZYDIS_OPERAND_TYPE_REGISTER, .reg = {wanted}};
+    ZydisDecodedOperand operand = {.type = ZYDIS_OPERAND_TYPE_REGISTER, .reg = {wanted}};
 
     do
         step++;
-    while (step < run->count && !writes(&run->at[step], &place));
+    while (step < run->count && !writes(&run->at[step], &operand));
     return step;
 }
 
@@ -90,15 +90,15 @@ static uint64_t immediate_key(const struct run *run, unsigned step)
 static const ZydisDecodedOperand *find_load(const struct run *run, unsigned *step,
                                             bool *is_biased)
 {
-    const ZydisDecodedOperand *place = &run->at[0].operands[0];
+    const ZydisDecodedOperand *operand = &run->at[0].operands[0];
 
-    for (*step = 0; place->type == ZYDIS_OPERAND_TYPE_REGISTER || is_local(place);) {
+    for (*step = 0; operand->type == ZYDIS_OPERAND_TYPE_REGISTER || is_local(operand);) {
         const struct samp_decoded *earlier;
 
         if (++*step == run->count)
             return NULL;
         earlier = &run->at[*step];
-        if (!writes(earlier, place))
+        if (!writes(earlier, operand))
             continue;
         if (earlier->is.mnemonic == ZYDIS_MNEMONIC_ADD)
             *is_biased = true;
@@ -107,9 +107,9 @@ static const ZydisDecodedOperand *find_load(const struct run *run, unsigned *ste
         if (earlier->is.mnemonic == ZYDIS_MNEMONIC_MOV ||
             (earlier->operands[1].type == ZYDIS_OPERAND_TYPE_MEMORY &&
              !is_local(&earlier->operands[1])))
-            place = &earlier->operands[1];
+            operand = &earlier->operands[1];
     }
-    return place->type == ZYDIS_OPERAND_TYPE_MEMORY ? place : NULL;
+    return operand->type == ZYDIS_OPERAND_TYPE_MEMORY ? operand : NULL;
 }
 
 /* The address of the global offset table, or 0. gcc's position-independent code finds it

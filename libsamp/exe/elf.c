@@ -177,14 +177,14 @@ static samp_status read_relocation(struct samp_loader *l, const struct samp_elf 
                                 SAMP_RELOCATES_OFFSET, 4};
     uint32_t info = samp_take_u32(list);
     unsigned type = info & 0xFF;
-    struct samp_cursor place = samp_exe_bytes(l->exe, r.at);
-    uint32_t addend = samp_take_u32(&place);
+    struct samp_cursor relocated = samp_exe_bytes(l->exe, r.at);
+    uint32_t addend = samp_take_u32(&relocated);
     struct samp_cursor entry =
         samp_slice_from(&symbols->bytes, (uint64_t)(info >> 8) * SYMBOL_SIZE);
     struct samp_elf_symbol symbol = samp_elf_take_symbol(elf, &entry);
 
-    if (place.overrun || !(type == R_386_32 || type == R_386_PC32 ||
-                           (type >= R_386_GLOB_DAT && type <= R_386_RELATIVE)))
+    if (relocated.overrun || !(type == R_386_32 || type == R_386_PC32 ||
+                               (type >= R_386_GLOB_DAT && type <= R_386_RELATIVE)))
         return SAMP_OK;
     if (type == R_386_PC32)
         r.kind = SAMP_RELOCATES_DISTANCE;

@@ -186,20 +186,20 @@ static samp_status read_fixup(struct samp_loader *l, struct samp_cursor *c,
     unsigned flags = samp_take_u16(c);
     struct samp_relocation r = {0, SAMP_NO_KEY, NULL, sources[flags & SOURCE_KIND].kind,
                                 sources[flags & SOURCE_KIND].size};
-    struct samp_cursor places = samp_take_slice(c, flags & HAS_LIST ? 1 : 2);
+    struct samp_cursor source_offsets = samp_take_slice(c, flags & HAS_LIST ? 1 : 2);
 
     take_target(l, c, flags, &r);
     if (flags & HAS_LIST)
-        places = samp_take_slice(c, samp_take_u8(&places) * 2ULL);
+        source_offsets = samp_take_slice(c, samp_take_u8(&source_offsets) * 2ULL);
     if (c->overrun)
         return samp_loader_damaged(l, "its table of relocations");
-    while (r.size && samp_left(&places)) {
-        uint16_t place = samp_take_u16(&places);
+    while (r.size && samp_left(&source_offsets)) {
+        uint16_t source_offset = samp_take_u16(&source_offsets);
 
         /* A relocation that starts in the previous page has a negative offset here. That
          * page lists it too, so it is skipped. */
-        r.at = samp_segment_key(object, page_start + place);
-        if (place <= INT16_MAX)
+        r.at = samp_segment_key(object, page_start + source_offset);
+        if (source_offset <= INT16_MAX)
             SAMP_TRY(samp_loader_relocate(l, r));
     }
     return SAMP_OK;

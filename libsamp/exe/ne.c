@@ -81,7 +81,7 @@ static samp_status read_relocation(struct samp_loader *l, struct samp_cursor rec
                      [13] = {SAMP_RELOCATES_OFFSET, 4}};
     unsigned source = samp_take_u8(&record) & 15U;
     bool is_additive = samp_take_u8(&record) & IS_ADDITIVE;
-    uint16_t place = samp_take_u16(&record);
+    uint16_t source_offset = samp_take_u16(&record);
     struct samp_relocation r = {0, SAMP_NO_KEY, NULL, sources[source].kind,
                                 sources[source].size};
 
@@ -89,14 +89,15 @@ static samp_status read_relocation(struct samp_loader *l, struct samp_cursor rec
     if (!r.size || (r.target == SAMP_NO_KEY && !r.import))
         return SAMP_OK;
     if (is_additive && !r.import && r.kind != SAMP_RELOCATES_SEGMENT)
-        r.target = samp_segment_key((uint32_t)(r.target >> 32),
-                                    (uint16_t)(r.target + samp_u16_at(&bytes, place)));
-    for (size_t steps = 0; (size_t)place + r.size <= bytes.size; steps++) {
+        r.target =
+            samp_segment_key((uint32_t)(r.target >> 32),
+                             (uint16_t)(r.target + samp_u16_at(&bytes, source_offset)));
+    for (size_t steps = 0; (size_t)source_offset + r.size <= bytes.size; steps++) {
         if (steps > bytes.size)
             return samp_loader_damaged(l, "a chain of relocations");
-        r.at = samp_segment_key(segment, place);
+        r.at = samp_segment_key(segment, source_offset);
         SAMP_TRY(samp_loader_relocate(l, r));
-        place = is_additive ? UINT16_MAX : samp_u16_at(&bytes, place);
+        source_offset = is_additive ? UINT16_MAX : samp_u16_at(&bytes, source_offset);
     }
     return SAMP_OK;
 }

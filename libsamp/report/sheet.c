@@ -186,11 +186,11 @@ void samp_put_address(samp_report *r, const samp_profile *p,
 
 void samp_put_place(samp_report *r, const char *name, bool has_offset, uint32_t offset)
 {
-    samp_put_text(r, has_offset ? samp_place_text(&r->strings, name, offset)
+    samp_put_text(r, has_offset ? samp_offset_text(&r->strings, name, offset)
                                 : samp_intern_text(&r->strings, name));
 }
 
-void samp_put_loop(samp_report *r, const struct samp_loop_place *loop)
+void samp_put_loop(samp_report *r, const struct samp_loop_info *loop)
 {
     samp_put_offset(r, true, loop->offset);
     samp_put_count(r, loop->depth);

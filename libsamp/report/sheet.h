@@ -68,7 +68,7 @@ void samp_put_address(samp_report *report, const samp_profile *profile,
 void samp_put_place(samp_report *report, const char *name, bool has_offset,
                     uint32_t offset);
 #define SAMP_LOOP_COLUMNS "offset,depth,file,line"
-void samp_put_loop(samp_report *report, const struct samp_loop_place *loop);
+void samp_put_loop(samp_report *report, const struct samp_loop_info *loop);
 
 /* The SAMP_NEED_ flags to read with for a report. */
 unsigned samp_report_needs(samp_report_kind kind, const samp_options *options);

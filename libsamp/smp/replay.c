@@ -91,10 +91,10 @@ samp_status samp_replay_next(samp_replay *r, const samp_sample **sample, samp_er
 const samp_image *samp_replay_to_link(const samp_replay *r, samp_address address,
                                       samp_address *link)
 {
-    struct samp_spot spot = samp_space_locate(&r->player.space, address);
+    struct samp_mapped_address mapped = samp_space_locate(&r->player.space, address);
 
-    *link = spot.link;
-    return spot.image ? &spot.image->image : NULL;
+    *link = mapped.link;
+    return mapped.image ? &mapped.image->image : NULL;
 }
 
 bool samp_image_to_actual(const samp_image *image, samp_address link,

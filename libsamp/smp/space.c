@@ -75,19 +75,19 @@ static void evict(struct samp_space *space, const struct samp_loaded *gone, uint
 static bool insert(struct samp_space *space, samp_mappings *list,
                    struct samp_mapping mapping)
 {
-    size_t place = SAMP_RANK(list, mapping.start);
+    size_t position = SAMP_RANK(list, mapping.start);
 
     /* Unloads are not recorded; a new image at the same address is the only sign. */
-    if (place && list->at[place - 1].start == mapping.start &&
-        list->at[place - 1].owner != mapping.owner) {
-        evict(space, list->at[place - 1].owner, 0, 0);
-        place = SAMP_RANK(list, mapping.start);
+    if (position && list->at[position - 1].start == mapping.start &&
+        list->at[position - 1].owner != mapping.owner) {
+        evict(space, list->at[position - 1].owner, 0, 0);
+        position = SAMP_RANK(list, mapping.start);
     }
     if (!SAMP_PUSH(list, mapping))
         return false;
-    memmove(&list->at[place + 1], &list->at[place],
-            (list->count - 1 - place) * sizeof mapping);
-    list->at[place] = mapping;
+    memmove(&list->at[position + 1], &list->at[position],
+            (list->count - 1 - position) * sizeof mapping);
+    list->at[position] = mapping;
     return true;
 }
 
@@ -221,7 +221,8 @@ static const struct samp_mapping *find_by_selector(const struct samp_space *spac
     return below && below->start >> 32 == address.segment ? below : NULL;
 }
 
-static struct samp_spot locate_real(const struct samp_space *space, samp_address address)
+static struct samp_mapped_address locate_real(const struct samp_space *space,
+                                              samp_address address)
 {
     uint64_t linear = samp_linear(address);
     size_t rank = SAMP_RANK(&space->by_linear, linear);
@@ -229,14 +230,14 @@ static struct samp_spot locate_real(const struct samp_space *space, samp_address
     bool loaded_high = below && below->start >= UPPER_MEMORY && linear < SYSTEM_ROM;
 
     if (linear >= UPPER_MEMORY && !loaded_high)
-        return (struct samp_spot){.zone = SAMP_IN_BIOS};
+        return (struct samp_mapped_address){.zone = SAMP_IN_BIOS};
     if (!below)
-        return (struct samp_spot){.zone = SAMP_IN_DOS};
+        return (struct samp_mapped_address){.zone = SAMP_IN_DOS};
     uint16_t load = (uint16_t)(below->start / 16);
     samp_address link = {(uint32_t)(linear - below->start), 0};
     if (address.segment >= load)
         link = (samp_address){address.offset, (uint16_t)(address.segment - load)};
-    return (struct samp_spot){SAMP_IN_IMAGE, below->owner, 0, link, false};
+    return (struct samp_mapped_address){SAMP_IN_IMAGE, below->owner, 0, link, false};
 }
 
 static bool names_zone(samp_address address)
@@ -245,30 +246,32 @@ static bool names_zone(samp_address address)
            address.offset <= SAMP_IN_CUT;
 }
 
-struct samp_spot samp_space_locate(const struct samp_space *space, samp_address address)
+struct samp_mapped_address samp_space_locate(const struct samp_space *space,
+                                             samp_address address)
 {
-    const struct samp_spot unknown = {.zone = SAMP_IN_UNKNOWN};
+    const struct samp_mapped_address unknown = {.zone = SAMP_IN_UNKNOWN};
     const struct samp_mapping *below = find_by_selector(space, address);
 
     if (!below && names_zone(address))
-        return (struct samp_spot){.zone = (enum samp_zone)address.offset};
+        return (struct samp_mapped_address){.zone = (enum samp_zone)address.offset};
     if (!below)
         return space->by_linear.count ? locate_real(space, address) : unknown;
     const samp_address_pair *pair = &below->owner->pairs.at[below->pair];
     samp_address link = {address.offset - pair->actual.offset + pair->map.offset,
                          pair->map.segment};
-    struct samp_spot spot = {SAMP_IN_IMAGE, below->owner, below->pair, link, false};
+    struct samp_mapped_address mapped = {SAMP_IN_IMAGE, below->owner, below->pair, link,
+                                         false};
     if (!pair->actual.offset)
-        return spot;
+        return mapped;
     /* In a flat space, a section ends where any other starts, whatever its selector. */
-    size_t rank = SAMP_RANK(&space->by_offset, flat_key(spot.image, address.offset));
+    size_t rank = SAMP_RANK(&space->by_offset, flat_key(mapped.image, address.offset));
 
-    if (!rank ||
-        space->by_offset.at[rank - 1].start != flat_key(spot.image, pair->actual.offset))
+    if (!rank || space->by_offset.at[rank - 1].start !=
+                     flat_key(mapped.image, pair->actual.offset))
         return unknown;
-    spot.enclosed =
-        rank < space->by_offset.count && space->by_offset.at[rank].owner == spot.image;
-    return spot;
+    mapped.enclosed =
+        rank < space->by_offset.count && space->by_offset.at[rank].owner == mapped.image;
+    return mapped;
 }
 
 /* Keeps the extent round `offset`, whose key is `key`, from crossing the key `edge`. */

@@ -74,7 +74,7 @@ struct samp_space {
 
 /* A run-time address, mapped to its image and link address by what the sample file says.
  * All fields but `zone` are set only if it is in an image. */
-struct samp_spot {
+struct samp_mapped_address {
     enum samp_zone zone;
     const struct samp_loaded *image;
     uint32_t pair;
@@ -98,7 +98,8 @@ static inline bool samp_changes_space(const samp_block *block)
            block->kind == SAMP_CHECKSUM;
 }
 
-struct samp_spot samp_space_locate(const struct samp_space *space, samp_address address);
+struct samp_mapped_address samp_space_locate(const struct samp_space *space,
+                                             samp_address address);
 
 /* Where the program's first section was loaded, or zeros. */
 static inline samp_address samp_program_start(const struct samp_space *space)

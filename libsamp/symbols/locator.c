@@ -1,4 +1,4 @@
-/* From run-time addresses to places. */
+/* From run-time addresses to image addresses. */
 #include "symbols/locator.h"
 #include "base/path.h"
 #include "symbols/found.h"
@@ -88,14 +88,14 @@ static samp_status use_image(struct samp_locator *l, uint32_t index, samp_error 
                                   err);
 }
 
-/* Moves a place in real mode into the resident section that holds it, if one does. */
+/* Moves an address in real mode into the resident section that holds it, if one does. */
 static void enter_overlay(const struct samp_locator *l,
                           const struct samp_overlays *overlays, uint64_t linear,
-                          struct samp_place *place)
+                          struct samp_image_address *resolved)
 {
     const struct samp_symtab *table =
-        samp_symbols_overlays(&l->images.at[place->image].symbols);
-    uint64_t load = linear - place->link.offset;
+        samp_symbols_overlays(&l->images.at[resolved->image].symbols);
+    uint64_t load = linear - resolved->link.offset;
     uint64_t nearest = UINT64_MAX;
 
     for (size_t i = 0; table && i < table->sections.count; i++) {
@@ -112,27 +112,28 @@ static void enter_overlay(const struct samp_locator *l,
             offset >= SAMP_MIN(nearest, section->size))
             continue;
         nearest = offset;
-        place->section = section->number;
-        place->link = (samp_address){(uint32_t)offset, section->paragraph};
+        resolved->section = section->number;
+        resolved->link = (samp_address){(uint32_t)offset, section->paragraph};
     }
 }
 
-samp_status samp_locator_place(struct samp_locator *l,
-                               const struct samp_overlays *overlays, samp_address address,
-                               struct samp_place *place, samp_error *err)
+samp_status samp_locator_resolve(struct samp_locator *l,
+                                 const struct samp_overlays *overlays,
+                                 samp_address address,
+                                 struct samp_image_address *resolved, samp_error *err)
 {
-    struct samp_spot spot = samp_space_locate(l->space, address);
+    struct samp_mapped_address mapped = samp_space_locate(l->space, address);
 
-    *place = (struct samp_place){
-        .zone = spot.zone, .link = spot.link, .enclosed = spot.enclosed};
+    *resolved = (struct samp_image_address){
+        .zone = mapped.zone, .link = mapped.link, .enclosed = mapped.enclosed};
 
-    if (!spot.image)
+    if (!mapped.image)
         return SAMP_OK;
-    place->image = l->image_of_load.at[spot.image->index];
-    SAMP_TRY(use_image(l, place->image, err));
-    if (spot.image->addressing == SAMP_REAL_MODE) {
-        place->link = (samp_address){(uint32_t)samp_linear(spot.link), 0};
-        enter_overlay(l, overlays, samp_linear(address), place);
+    resolved->image = l->image_of_load.at[mapped.image->index];
+    SAMP_TRY(use_image(l, resolved->image, err));
+    if (mapped.image->addressing == SAMP_REAL_MODE) {
+        resolved->link = (samp_address){(uint32_t)samp_linear(mapped.link), 0};
+        enter_overlay(l, overlays, samp_linear(address), resolved);
     }
     return SAMP_OK;
 }
@@ -141,20 +142,20 @@ static samp_status judge_address(struct samp_locator *l,
                                  const struct samp_overlays *overlays,
                                  samp_address address, samp_error *err)
 {
-    struct samp_place place;
+    struct samp_image_address resolved;
 
-    SAMP_TRY(samp_locator_place(l, overlays, address, &place, err));
-    if (place.zone != SAMP_IN_IMAGE)
+    SAMP_TRY(samp_locator_resolve(l, overlays, address, &resolved, err));
+    if (resolved.zone != SAMP_IN_IMAGE)
         return SAMP_OK;
 
-    const struct samp_symbols *symbols = &l->images.at[place.image].symbols;
+    const struct samp_symbols *symbols = &l->images.at[resolved.image].symbols;
 
     /* An overlaid program is not judged unless its symbols list the overlays. A sample in
      * an overlay would be held against whatever other code has that address. */
     if (symbols->overlay_table && !samp_symbols_overlays(symbols))
         return SAMP_OK;
 
-    uint64_t key = samp_symbols_key(symbols, place.section, place.link);
+    uint64_t key = samp_symbols_key(symbols, resolved.section, resolved.link);
     struct samp_answer answer = samp_symbols_look_up(symbols, key);
 
     samp_image_code_judge_sample(symbols->code, answer.name ? answer.start : SAMP_NO_KEY,

@@ -1,6 +1,6 @@
-/* From run-time addresses in a stream of blocks to places that symbols can name. This is
- * where the file's knowledge (what is loaded and resident) meets the linker's (which
- * section owns an address). */
+/* From run-time addresses in a stream of blocks to image addresses that symbols can name.
+ * This is where the file's knowledge (what is loaded and resident) meets the linker's
+ * (which section owns an address). */
 #ifndef SAMP_SYMBOLS_LOCATOR_H
 #define SAMP_SYMBOLS_LOCATOR_H
 
@@ -15,7 +15,7 @@ struct samp_located_image {
     struct samp_symbols symbols;
     bool is_main, is_searched;
     bool is_idle; /* it is known that no sample will be in it */
-    bool is_used; /* an address was placed in it */
+    bool is_used; /* an address was resolved to it */
 };
 
 struct samp_locator {
@@ -45,9 +45,10 @@ samp_status samp_locator_load(struct samp_locator *locator, uint32_t image,
                               samp_error *err);
 
 /* The image's symbols get loaded, and what they lack is looked for in its code. */
-samp_status samp_locator_place(struct samp_locator *locator,
-                               const struct samp_overlays *overlays, samp_address address,
-                               struct samp_place *place, samp_error *err);
+samp_status samp_locator_resolve(struct samp_locator *locator,
+                                 const struct samp_overlays *overlays,
+                                 samp_address address,
+                                 struct samp_image_address *resolved, samp_error *err);
 
 /* Lets samples count towards the verdict on their images' builds. Pass all samples,
  * packed as for samp_packed_key(), before anything else is done with them. Only the first

@@ -220,11 +220,11 @@ samp_status samp_lone_program_find(struct samp_lone_program *program,
                           err);
 }
 
-static struct samp_place in_segment(uint16_t segment, uint64_t offset)
+static struct samp_image_address in_segment(uint16_t segment, uint64_t offset)
 {
     if (offset > UINT32_MAX)
-        return (struct samp_place){.zone = SAMP_IN_UNKNOWN};
-    return (struct samp_place){.link = {(uint32_t)offset, segment}};
+        return (struct samp_image_address){.zone = SAMP_IN_UNKNOWN};
+    return (struct samp_image_address){.link = {(uint32_t)offset, segment}};
 }
 
 static uint64_t in_real_mode(struct samp_written_address address)
@@ -232,22 +232,22 @@ static uint64_t in_real_mode(struct samp_written_address address)
     return address.segment * 16ULL + address.offset;
 }
 
-static struct samp_place place_real(const struct samp_written_address *load,
-                                    struct samp_written_address address)
+static struct samp_image_address resolve_real(const struct samp_written_address *load,
+                                              struct samp_written_address address)
 {
     const uint64_t upper_memory = SAMP_BIOS_SEGMENT * 16ULL;
     uint64_t start = load ? in_real_mode(*load) : 0;
     uint64_t linear = in_real_mode(address);
 
     if (linear < start)
-        return (struct samp_place){.zone = SAMP_IN_DOS};
+        return (struct samp_image_address){.zone = SAMP_IN_DOS};
     if (load && start < upper_memory && linear >= upper_memory)
-        return (struct samp_place){.zone = SAMP_IN_BIOS};
+        return (struct samp_image_address){.zone = SAMP_IN_BIOS};
     return in_segment(0, linear - start);
 }
 
-static struct samp_place place_flat(const struct samp_lone_program *program,
-                                    uint64_t address)
+static struct samp_image_address resolve_flat(const struct samp_lone_program *program,
+                                              uint64_t address)
 {
     const struct samp_base *base = program->bases.at;
 
@@ -267,19 +267,20 @@ static uint32_t linked_start(const struct samp_lone_program *program, uint64_t l
     return program->origin - (load % alignment ? 0 : program->origin % alignment);
 }
 
-struct samp_place samp_lone_program_place(const struct samp_lone_program *program,
-                                          const struct samp_written_address *load,
-                                          struct samp_written_address address)
+struct samp_image_address
+samp_lone_program_resolve(const struct samp_lone_program *program,
+                          const struct samp_written_address *load,
+                          struct samp_written_address address)
 {
     if (program->addressing == SAMP_REAL_MODE)
-        return place_real(load, address);
+        return resolve_real(load, address);
     if (load &&
         (address.offset < load->offset ||
          (load->has_segment && address.has_segment && load->segment != address.segment)))
-        return (struct samp_place){.zone = SAMP_IN_UNKNOWN};
+        return (struct samp_image_address){.zone = SAMP_IN_UNKNOWN};
     if (load)
-        return place_flat(program, address.offset - load->offset +
-                                       linked_start(program, load->offset));
+        return resolve_flat(program, address.offset - load->offset +
+                                         linked_start(program, load->offset));
     /* A segment that comes with a flat address is only the selector that the code ran
      * under, and is ignored. With a smaller offset, it is the number of a linked
      * segment. */
@@ -288,5 +289,5 @@ struct samp_place samp_lone_program_place(const struct samp_lone_program *progra
         return in_segment(address.segment, address.offset);
     if (address.offset >= program->object_base)
         address.offset -= program->object_base;
-    return place_flat(program, address.offset);
+    return resolve_flat(program, address.offset);
 }

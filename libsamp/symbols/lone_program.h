@@ -22,10 +22,11 @@ struct samp_lone_program {
 samp_status samp_lone_program_find(struct samp_lone_program *program,
                                    struct samp_search *search, samp_error *err);
 
-/* `load` is where the program was, or NULL for a link address. The place's image is left
- * to the caller. */
-struct samp_place samp_lone_program_place(const struct samp_lone_program *program,
-                                          const struct samp_written_address *load,
-                                          struct samp_written_address address);
+/* `load` is where the program was, or NULL for a link address. The address's image is
+ * left to the caller. */
+struct samp_image_address
+samp_lone_program_resolve(const struct samp_lone_program *program,
+                          const struct samp_written_address *load,
+                          struct samp_written_address address);
 
 #endif

@@ -1,4 +1,4 @@
-/* Names for places, also where no symbol covers them. */
+/* Names for addresses, also where no symbol covers them. */
 #include "symbols/naming.h"
 
 #include <inttypes.h>
@@ -14,16 +14,16 @@ const char *samp_zone_name(enum samp_zone zone)
 }
 
 static const char *name_address(struct samp_pool *strings, const char *image_name,
-                                const struct samp_place *place)
+                                const struct samp_image_address *resolved)
 {
-    if (place->section)
+    if (resolved->section)
         return samp_intern_printf(strings, "[%s+overlay%u:0x%" PRIx32 "]", image_name,
-                                  place->section, place->link.offset);
-    if (place->link.segment > 1)
+                                  resolved->section, resolved->link.offset);
+    if (resolved->link.segment > 1)
         return samp_intern_printf(strings, "[%s+%u:0x%" PRIx32 "]", image_name,
-                                  place->link.segment, place->link.offset);
+                                  resolved->link.segment, resolved->link.offset);
     return samp_intern_printf(strings, "[%s+0x%" PRIx32 "]", image_name,
-                              place->link.offset);
+                              resolved->link.offset);
 }
 
 bool samp_is_address_name(const char *name)
@@ -37,23 +37,23 @@ bool samp_is_address_name(const char *name)
     return digits && strcmp(x + 1 + digits, "]") == 0;
 }
 
-struct samp_naming samp_name_place(const struct samp_place *place,
-                                   const struct samp_symbols *symbols,
-                                   const char *image_name, struct samp_pool *strings)
+struct samp_naming samp_name_address(const struct samp_image_address *resolved,
+                                     const struct samp_symbols *symbols,
+                                     const char *image_name, struct samp_pool *strings)
 {
-    if (place->zone != SAMP_IN_IMAGE)
-        return (struct samp_naming){.zone = place->zone,
-                                    .name = samp_zone_name(place->zone)};
+    if (resolved->zone != SAMP_IN_IMAGE)
+        return (struct samp_naming){.zone = resolved->zone,
+                                    .name = samp_zone_name(resolved->zone)};
 
-    uint64_t key = samp_symbols_key(symbols, place->section, place->link);
+    uint64_t key = samp_symbols_key(symbols, resolved->section, resolved->link);
     struct samp_answer answer = samp_symbols_look_up(symbols, key);
 
-    if (answer.is_beyond && !place->enclosed)
+    if (answer.is_beyond && !resolved->enclosed)
         return (struct samp_naming){.zone = SAMP_IN_UNKNOWN,
                                     .name = samp_zone_name(SAMP_IN_UNKNOWN)};
     if (!answer.name)
-        return (struct samp_naming){SAMP_IN_IMAGE,
-                                    name_address(strings, image_name, place), answer, 0};
+        return (struct samp_naming){
+            SAMP_IN_IMAGE, name_address(strings, image_name, resolved), answer, 0};
     return (struct samp_naming){SAMP_IN_IMAGE, answer.name, answer,
                                 (uint32_t)(key - answer.start)};
 }

@@ -150,17 +150,18 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
-static void name_place(samp_symbolizer *s, const struct samp_place *place, bool is_return)
+static void name_address(samp_symbolizer *s, const struct samp_image_address *resolved,
+                         bool is_return)
 {
     const struct samp_located_image *image =
-        place->zone == SAMP_IN_IMAGE ? &s->locator.images.at[place->image] : NULL;
+        resolved->zone == SAMP_IN_IMAGE ? &s->locator.images.at[resolved->image] : NULL;
     const char *image_name =
         image
             ? samp_intern_escaped(
                   &s->strings, samp_base_name(samp_image_path(image->loaded->image.path)))
             : "";
-    struct samp_naming naming =
-        samp_name_place(place, image ? &image->symbols : NULL, image_name, &s->strings);
+    struct samp_naming naming = samp_name_address(
+        resolved, image ? &image->symbols : NULL, image_name, &s->strings);
 
     s->name = (samp_name){.function = naming.name,
                           .is_symbol = naming.answer.name != NULL,
@@ -174,15 +175,15 @@ static void name_place(samp_symbolizer *s, const struct samp_place *place, bool 
 samp_status samp_symbolizer_name(samp_symbolizer *s, uint32_t tick, samp_address address,
                                  bool is_return, const samp_name **name, samp_error *err)
 {
-    struct samp_place place;
+    struct samp_image_address resolved;
 
     *name = &s->name;
     if (s->clock != EVENTS)
         SAMP_TRY(samp_overlays_advance(&s->overlays[s->clock], tick, err));
-    SAMP_TRY(samp_locator_place(&s->locator, &s->overlays[s->clock],
-                                is_return ? samp_call_site(address) : address, &place,
-                                err));
-    name_place(s, &place, is_return);
+    SAMP_TRY(samp_locator_resolve(&s->locator, &s->overlays[s->clock],
+                                  is_return ? samp_call_site(address) : address,
+                                  &resolved, err));
+    name_address(s, &resolved, is_return);
     SAMP_TRY(samp_allocated(!s->strings.failed, err));
     return samp_check_bytes(samp_pool_bytes(&s->strings), SAMP_MAX_SYMBOL_TABLES,
                             "the names of addresses", err);

@@ -18,15 +18,15 @@ static bool find_jumps(struct samp_unwind_image *image, uint32_t from, uint32_t 
 bool samp_pointer_leads_to(const struct samp_stack_frame *callee,
                            struct samp_call_path *path)
 {
-    const struct samp_site *site = &callee->site;
-    uint32_t target = samp_site_routine(site)->pointer_target;
+    const struct samp_address_info *info = &callee->info;
+    uint32_t target = samp_routine_of(info)->pointer_target;
 
-    return target == site->routine || target == SAMP_SEVERAL_ROUTINES ||
-           find_jumps(site->image, target, site->routine, &path->after_pointer);
+    return target == info->routine || target == SAMP_SEVERAL_ROUTINES ||
+           find_jumps(info->image, target, info->routine, &path->after_pointer);
 }
 
 /* Whether the call, or a jump that follows it, goes wherever a pointer says. */
-static bool goes_through_pointer(const struct samp_site *call,
+static bool goes_through_pointer(const struct samp_address_info *call,
                                  struct samp_call_path *path)
 {
     if (call->call.kind == SAMP_DIRECT_CALL)
@@ -34,11 +34,11 @@ static bool goes_through_pointer(const struct samp_site *call,
     return call->call.kind != SAMP_INTERRUPT_CALL;
 }
 
-static bool leaves_code(const struct samp_site *call,
+static bool leaves_code(const struct samp_address_info *call,
                         const struct samp_stack_frame *callee,
                         struct samp_call_path *path)
 {
-    enum samp_zone zone = callee->site.zone;
+    enum samp_zone zone = callee->info.zone;
     bool is_in_system =
         zone == SAMP_IN_DOS || zone == SAMP_IN_BIOS || zone == SAMP_IN_EXTENDER;
     bool is_near = call->call.pushed == (call->image->code->exe.is_flat ? 4 : 2);
@@ -48,21 +48,21 @@ static bool leaves_code(const struct samp_site *call,
     return call->call.kind == SAMP_INTERRUPT_CALL || goes_through_pointer(call, path);
 }
 
-bool samp_call_leads_on_to(const struct samp_site *call,
+bool samp_call_leads_on_to(const struct samp_address_info *call,
                            const struct samp_stack_frame *callee, bool is_slot_known,
                            struct samp_call_path *path)
 {
-    const struct samp_site *site = &callee->site;
+    const struct samp_address_info *info = &callee->info;
 
     if (samp_is_foreign(callee))
         return leaves_code(call, callee, path);
-    if (call->image == site->image &&
-        find_jumps(call->image, call->call.callee, site->routine, &path->after_call))
+    if (call->image == info->image &&
+        find_jumps(call->image, call->call.callee, info->routine, &path->after_call))
         return true;
-    if ((call->image == site->image && call->call.kind == SAMP_IMPORT_CALL) ||
+    if ((call->image == info->image && call->call.kind == SAMP_IMPORT_CALL) ||
         !goes_through_pointer(call, path))
         return false;
     /* The near pointers of 16-bit code look like any number, and so are easily missed. */
     return samp_pointer_leads_to(callee, path) ||
-           (is_slot_known && !site->image->code->exe.is_flat);
+           (is_slot_known && !info->image->code->exe.is_flat);
 }

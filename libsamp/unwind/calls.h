@@ -15,19 +15,19 @@ bool samp_pointer_leads_to(const struct samp_stack_frame *callee,
                            struct samp_call_path *path);
 
 /* For samp_call_leads_to(). */
-bool samp_call_leads_on_to(const struct samp_site *call,
+bool samp_call_leads_on_to(const struct samp_address_info *call,
                            const struct samp_stack_frame *callee, bool is_slot_known,
                            struct samp_call_path *path);
 
 /* `is_slot_known` says that the return address lies where the callee's code says that it
  * must. `path` is only good for a true result. */
-static inline bool samp_call_leads_to(const struct samp_site *call,
+static inline bool samp_call_leads_to(const struct samp_address_info *call,
                                       const struct samp_stack_frame *callee,
                                       bool is_slot_known, struct samp_call_path *path)
 {
     path->after_pointer.count = path->after_call.count = 0;
-    return (call->image == callee->site.image && !samp_is_foreign(callee) &&
-            call->call.callee == callee->site.routine) ||
+    return (call->image == callee->info.image && !samp_is_foreign(callee) &&
+            call->call.callee == callee->info.routine) ||
            samp_call_leads_on_to(call, callee, is_slot_known, path);
 }
 

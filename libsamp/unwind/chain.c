@@ -55,7 +55,7 @@ static void add_tail_calls(struct frame_list *list, const struct samp_stack_fram
     for (unsigned i = 0; i < calls->count; i++)
         /* A jump in another section is skipped, since its run-time address cannot be
          * worked out from this frame's. */
-        if (calls->jumps[i] >> 32 == frame->site.key >> 32)
+        if (calls->jumps[i] >> 32 == frame->info.key >> 32)
             list->at[list->count++] = address_for(frame, calls->jumps[i]);
 }
 
@@ -68,10 +68,10 @@ static void add_frame(struct frame_list *list, const struct samp_stack_frame *fr
     /* Stacks start at main or at a thread's function, and not in what has called those.
      */
     if (frame->slot && !has_caller &&
-        (frame->site.call.calls_main || samp_is_foreign(frame)))
+        (frame->info.call.calls_main || samp_is_foreign(frame)))
         return;
     list->at[list->count++] = frame->slot && frame->role == SAMP_AS_RUNNING
-                                  ? address_for(frame, frame->site.key)
+                                  ? address_for(frame, frame->info.key)
                                   : frame->address;
     if (has_caller && step->path.after_pointer.count)
         add_tail_calls(list, frame, &step->path.after_pointer);
@@ -84,7 +84,7 @@ static void add_frame(struct frame_list *list, const struct samp_stack_frame *fr
 static bool find_caller(struct samp_chain *chain, const struct samp_stack_frame *frame,
                         struct samp_unwind_step *step)
 {
-    if (frame->site.is_root) {
+    if (frame->info.is_root) {
         samp_end_step(step, SAMP_WHOLE_STACK);
         return false;
     }
@@ -181,7 +181,7 @@ static const struct samp_routine *straight_callee(const struct samp_stack_frame 
     return samp_is_foreign(frame) || step->path.after_pointer.count ||
                    step->path.after_call.count
                ? NULL
-               : samp_site_routine(&frame->site);
+               : samp_routine_of(&frame->info);
 }
 
 /* Steps outwards until the stack ends, or joins that of the latest sample. Returns the
@@ -227,19 +227,20 @@ static size_t unwind(struct samp_chain *chain, const struct samp_stack_frame *sa
 
 /* The commonest case needs no step at all: the sample is in the routine that the
  * innermost entry's call goes straight to, and its return address is that entry's. */
-static bool has_same_caller(struct samp_chain *chain, const struct samp_site *site)
+static bool has_same_caller(struct samp_chain *chain,
+                            const struct samp_address_info *info)
 {
     struct samp_unwind_context *c = &chain->context;
-    int32_t depth = samp_exact_depth(&site->rule);
+    int32_t depth = samp_exact_depth(&info->rule);
 
-    if (depth == SAMP_NO_DEPTH || site->is_root)
+    if (depth == SAMP_NO_DEPTH || info->is_root)
         return false;
 
     const struct samp_chain_entry *entry =
         entry_at(chain, c->stack.height - (uint32_t)depth);
 
-    return entry && entry->callee == samp_site_routine(site) &&
-           entry->bp == samp_callers_bp(&c->stack, &site->rule,
+    return entry && entry->callee == samp_routine_of(info) &&
+           entry->bp == samp_callers_bp(&c->stack, &info->rule,
                                         c->stack.scan->frame_pointer, entry->slot);
 }
 
@@ -251,8 +252,8 @@ enum samp_stack_end samp_chain_follow(struct samp_chain *chain, samp_address sam
     struct samp_stack_frame innermost;
 
     load_stack(chain, scans);
-    if (has_same_caller(chain,
-                        samp_find_site(&chain->context.sites, sample, SAMP_AS_RUNNING))) {
+    if (has_same_caller(chain, samp_find_address_info(&chain->context.addresses, sample,
+                                                      SAMP_AS_RUNNING))) {
         frames[0] = sample;
         *change = (samp_stack_change){0, 1, (uint16_t)frames_kept(chain), frames};
         return chain->end;

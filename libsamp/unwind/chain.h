@@ -15,7 +15,7 @@ struct samp_chain_entry {
     bool rests_on_search; /* or one of the frames further out does */
 };
 
-/* Zero one, and set `context.sites.locator`. */
+/* Zero one, and set `context.addresses.locator`. */
 struct samp_chain {
     /* Of the latest sample */
     struct samp_chain_entry entries[SAMP_MAX_WORDS + 1]; /* outermost first */

@@ -23,11 +23,11 @@ static bool read_near(struct samp_unwind_context *c,
     return samp_stack_word(&c->stack, slot, &offset) &&
            samp_make_stack_frame(c, (samp_address){offset, callee->address.segment},
                                  SAMP_AS_RETURN, slot, caller) &&
-           caller->site.call.pushed == WORD;
+           caller->info.call.pushed == WORD;
 }
 
 static bool read_far(struct samp_unwind_context *c, uint32_t slot,
-                     enum samp_site_role role, struct samp_stack_frame *caller)
+                     enum samp_address_role role, struct samp_stack_frame *caller)
 {
     uint16_t offset;
     uint16_t segment;
@@ -64,21 +64,21 @@ bool samp_read_return_16(struct samp_unwind_context *c,
                          struct samp_call_path *path)
 {
     const struct samp_routine *routine =
-        samp_is_foreign(callee) ? NULL : samp_site_routine(&callee->site);
+        samp_is_foreign(callee) ? NULL : samp_routine_of(&callee->info);
 
     path->after_pointer.count = path->after_call.count = 0;
     if (routine && routine->is_handler)
         return (read_far(c, slot, SAMP_AS_RETURN, caller) &&
-                caller->site.call.kind == SAMP_INTERRUPT_CALL) ||
+                caller->info.call.kind == SAMP_INTERRUPT_CALL) ||
                read_interrupted(c, slot, caller);
     if (!(routine && routine->returns_far) && read_near(c, callee, slot, caller) &&
-        samp_call_leads_to(&caller->site, callee, is_slot_known, path))
+        samp_call_leads_to(&caller->info, callee, is_slot_known, path))
         return true;
     if (routine && routine->returns_near)
         return false;
     if (read_far(c, slot, SAMP_AS_RETURN, caller) &&
-        (caller->site.call.pushed > WORD || (routine && routine->returns_far)) &&
-        samp_call_leads_to(&caller->site, callee, is_slot_known, path))
+        (caller->info.call.pushed > WORD || (routine && routine->returns_far)) &&
+        samp_call_leads_to(&caller->info, callee, is_slot_known, path))
         return true;
     path->after_pointer.count = path->after_call.count = 0;
     return !routine && has_interrupt_flags(c, slot) && read_interrupted(c, slot, caller);

@@ -27,13 +27,13 @@ static enum samp_stack_end check_root(struct search *s,
     struct samp_unwind_context *c = s->context;
     struct samp_unwind_step step;
 
-    if (root->site.is_start && c->stack.scan->flags & SAMP_SCAN_CAPPED)
+    if (root->info.is_start && c->stack.scan->flags & SAMP_SCAN_CAPPED)
         return SAMP_CUT_BY_SCAN;
-    if (root->site.is_start && !root->site.image->code->exe.has_libraries)
+    if (root->info.is_start && !root->info.image->code->exe.has_libraries)
         return root->slot <= HIGHEST_START ? SAMP_WHOLE_STACK : SAMP_CUT_NO_CALLER;
     samp_step_out(c, root, &step);
     return step.kind == SAMP_STEP_ENDS && step.end == SAMP_CUT_NO_CALLER &&
-                   !root->site.call.calls_main
+                   !root->info.call.calls_main
                ? SAMP_CUT_NO_CALLER
                : SAMP_WHOLE_STACK;
 }
@@ -46,7 +46,7 @@ static enum samp_stack_end follow(struct search *s, struct samp_stack_frame fram
 {
     struct samp_unwind_step step;
 
-    while (!frame.site.is_root) {
+    while (!frame.info.is_root) {
         samp_step_out(s->context, &frame, &step);
         /* A stack that ends whole without reaching a root has ended in an interrupt
          * handler. Nothing shows that the handler was running at all, so this reading is
@@ -113,7 +113,7 @@ static bool is_same_stack(struct search *s, const struct samp_stack_frame *frame
     return samp_is_foreign(frame) && readings->count == 1 &&
            readings->end == SAMP_WHOLE_STACK &&
            climb_to(s, &readings->climber, caller->slot) &&
-           (caller->site.call.kind != SAMP_IMPORT_CALL ||
+           (caller->info.call.kind != SAMP_IMPORT_CALL ||
             frame_pointers_lead_to(&s->context->stack, frame->bp, readings->first_slot));
 }
 
@@ -123,7 +123,7 @@ static bool is_same_stack(struct search *s, const struct samp_stack_frame *frame
 static bool is_confirmed(struct search *s, const struct samp_stack_frame *frame,
                          const struct samp_stack_frame *caller)
 {
-    return samp_is_foreign(frame) && caller->site.call.kind == SAMP_IMPORT_CALL &&
+    return samp_is_foreign(frame) && caller->info.call.kind == SAMP_IMPORT_CALL &&
            frame_pointers_lead_to(&s->context->stack, frame->bp, caller->slot);
 }
 

@@ -37,7 +37,7 @@ static void check_word(struct samp_search_cache *cache, struct samp_unwind_conte
         cache->is_valid = false;
 
     bool is_near_only = !samp_is_foreign(&cache->frame) &&
-                        samp_site_routine(&cache->frame.site)->returns_near;
+                        samp_routine_of(&cache->frame.info)->returns_near;
     uint32_t last = SAMP_MIN(height + (is_near_only ? 0 : 4), cache->slots.innermost);
 
     for (uint32_t slot = height; cache->is_valid && slot <= last; slot += 2)
@@ -79,10 +79,10 @@ static bool is_same_search(const struct samp_search_cache *cache,
 {
     const struct samp_stack_frame *known = &cache->frame;
 
-    return cache->is_valid && known->site.image == frame->site.image &&
-           known->site.routine == frame->site.routine &&
-           known->site.zone == frame->site.zone &&
-           known->site.rule.saved_bp == frame->site.rule.saved_bp &&
+    return cache->is_valid && known->info.image == frame->info.image &&
+           known->info.routine == frame->info.routine &&
+           known->info.zone == frame->info.zone &&
+           known->info.rule.saved_bp == frame->info.rule.saved_bp &&
            known->address.segment == frame->address.segment && known->bp == frame->bp &&
            (!samp_is_foreign(frame) || !known->slot == !frame->slot) &&
            cache->slots.outermost == slots.outermost &&

@@ -15,8 +15,8 @@ static bool is_callback(const struct samp_stack_frame *callee,
                         struct samp_call_path *path)
 {
     path->after_pointer.count = path->after_call.count = 0;
-    return !caller->site.image && !samp_is_foreign(callee) &&
-           callee->site.image->code->exe.has_libraries &&
+    return !caller->info.image && !samp_is_foreign(callee) &&
+           callee->info.image->code->exe.has_libraries &&
            samp_pointer_leads_to(callee, path);
 }
 
@@ -31,11 +31,11 @@ static bool read_return_32(struct samp_unwind_context *c,
         return false;
     if (!samp_make_stack_frame(c, candidate->address, SAMP_AS_RETURN, slot, caller))
         return is_callback(callee, caller, &step->path);
-    if (caller->site.call.kind == SAMP_INTERRUPT_CALL && !samp_is_foreign(callee)) {
+    if (caller->info.call.kind == SAMP_INTERRUPT_CALL && !samp_is_foreign(callee)) {
         step->path.after_pointer.count = step->path.after_call.count = 0;
-        return samp_site_routine(&callee->site)->is_handler;
+        return samp_routine_of(&callee->info)->is_handler;
     }
-    return samp_call_leads_to(&caller->site, callee, is_slot_known, &step->path);
+    return samp_call_leads_to(&caller->info, callee, is_slot_known, &step->path);
 }
 
 bool samp_read_caller(struct samp_unwind_context *c, const struct samp_stack_frame *frame,
@@ -47,7 +47,7 @@ bool samp_read_caller(struct samp_unwind_context *c, const struct samp_stack_fra
                              : !read_return_32(c, frame, slot, is_slot_known, step))
         return false;
     step->kind = SAMP_STEP_TO_CALLER;
-    step->caller.bp = samp_callers_bp(&c->stack, &frame->site.rule, frame->bp, slot);
+    step->caller.bp = samp_callers_bp(&c->stack, &frame->info.rule, frame->bp, slot);
     return true;
 }
 
@@ -64,7 +64,7 @@ static bool read_system_call(struct samp_unwind_context *c,
                              struct samp_unwind_step *step)
 {
     if (!samp_read_caller(c, frame, above(frame->height, depth), true, step) ||
-        step->caller.site.call.kind != SAMP_INTERRUPT_CALL)
+        step->caller.info.call.kind != SAMP_INTERRUPT_CALL)
         return false;
     step->caller.bp = frame->bp;
     return true;
@@ -88,7 +88,7 @@ static void step_out_of_foreign(struct samp_unwind_context *c,
 /* Where the frame pointer says that the return address is, or 0. */
 static uint32_t slot_by_frame_pointer(const struct samp_stack_frame *frame)
 {
-    int32_t above_bp = frame->site.rule.above_bp;
+    int32_t above_bp = frame->info.rule.above_bp;
 
     return frame->bp && above_bp != SAMP_NO_FRAME_POINTER ? above(frame->bp, above_bp)
                                                           : 0;
@@ -99,7 +99,7 @@ static void step_by_frame_pointer(struct samp_unwind_context *c,
                                   const struct samp_stack_frame *frame,
                                   struct samp_unwind_step *step)
 {
-    const struct samp_frame_rule *rule = &frame->site.rule;
+    const struct samp_frame_rule *rule = &frame->info.rule;
     struct samp_slots slots = {
         above(frame->height, SAMP_MAX(rule->least_depth, 0)),
         SAMP_MAX(above(frame->height, rule->most_depth), c->stack.word)};
@@ -122,14 +122,14 @@ static bool read_jumper(struct samp_unwind_context *c,
     struct samp_unwind_step further;
 
     c->allowance--;
-    if (jump >> 32 != frame->site.key >> 32 ||
+    if (jump >> 32 != frame->info.key >> 32 ||
         !samp_make_stack_frame(c, samp_address_near(frame, jump), SAMP_AS_RUNNING, slot,
                                jumper))
         return false;
 
-    int32_t depth = samp_exact_depth(&jumper->site.rule);
+    int32_t depth = samp_exact_depth(&jumper->info.rule);
 
-    jumper->bp = samp_callers_bp(&c->stack, &frame->site.rule, frame->bp, slot);
+    jumper->bp = samp_callers_bp(&c->stack, &frame->info.rule, frame->bp, slot);
     return depth > 0 && samp_read_caller(c, jumper, above(slot, depth), true, &further);
 }
 
@@ -139,11 +139,11 @@ static bool step_to_jumper(struct samp_unwind_context *c,
                            const struct samp_stack_frame *frame, uint32_t slot,
                            struct samp_unwind_step *step)
 {
-    const struct samp_routines *routines = &frame->site.image->routines;
+    const struct samp_routines *routines = &frame->info.image->routines;
     struct samp_stack_frame jumper;
     unsigned count = 0;
 
-    for (uint32_t i = samp_site_routine(&frame->site)->first_jump_to_start;
+    for (uint32_t i = samp_routine_of(&frame->info)->first_jump_to_start;
          i != SAMP_NONE && c->allowance > SAMP_ALLOWANCE_KEPT;
          i = routines->jumps.at[i].next_to_start)
         if (read_jumper(c, frame, slot, routines->jumps.at[i].from, &jumper) &&
@@ -178,7 +178,7 @@ static void step_by_depth(struct samp_unwind_context *c,
 void samp_step_out(struct samp_unwind_context *c, const struct samp_stack_frame *frame,
                    struct samp_unwind_step *step)
 {
-    int32_t depth = samp_exact_depth(&frame->site.rule);
+    int32_t depth = samp_exact_depth(&frame->info.rule);
 
     if (c->stack.scan->flags & SAMP_SCAN_NO_STACK)
         samp_end_step(step, SAMP_CUT_NO_STACK);
@@ -192,6 +192,6 @@ void samp_step_out(struct samp_unwind_context *c, const struct samp_stack_frame 
     /* An interrupt handler has no caller. Where the stack does not show what it has
      * interrupted, it is a root. */
     if (step->kind != SAMP_STEP_TO_CALLER && !samp_is_foreign(frame) &&
-        samp_site_routine(&frame->site)->is_handler)
+        samp_routine_of(&frame->info)->is_handler)
         samp_end_step(step, SAMP_WHOLE_STACK);
 }

@@ -30,7 +30,7 @@ struct samp_unwinder *samp_unwinder_new(struct samp_locator *locator, const char
 
     if (u) {
         u->source = source;
-        u->chain.context.sites.locator = locator;
+        u->chain.context.addresses.locator = locator;
         u->chain.context.allowance = SAMP_MAX_UNWINDING;
     }
     return u;
@@ -40,7 +40,7 @@ void samp_unwinder_free(struct samp_unwinder *u)
 {
     if (!u)
         return;
-    samp_sites_free(&u->chain.context.sites);
+    samp_address_cache_free(&u->chain.context.addresses);
     free(u);
 }
 
@@ -61,24 +61,26 @@ static const char *obstacle(const struct samp_unwind_image *program)
                : "the program's code cannot be followed";
 }
 
-static samp_status pass_on_failure(const struct samp_sites *sites, samp_error *err)
+static samp_status pass_on_failure(const struct samp_address_cache *addresses,
+                                   samp_error *err)
 {
-    if (err && sites->error.status != SAMP_OK)
-        *err = sites->error;
-    return sites->error.status;
+    if (err && addresses->error.status != SAMP_OK)
+        *err = addresses->error;
+    return addresses->error.status;
 }
 
 static void check_programs(struct samp_unwinder *u)
 {
-    struct samp_sites *sites = &u->chain.context.sites;
-    const struct samp_locator *locator = sites->locator;
+    struct samp_address_cache *addresses = &u->chain.context.addresses;
+    const struct samp_locator *locator = addresses->locator;
 
-    samp_sites_forget(sites);
+    samp_address_cache_clear(addresses);
     samp_chain_forget(&u->chain);
     u->can_unwind = false;
     for (uint32_t i = 0; i < locator->images.count; i++) {
-        struct samp_unwind_image *program =
-            samp_is_program(&locator->images.at[i]) ? samp_sites_image(sites, i) : NULL;
+        struct samp_unwind_image *program = samp_is_program(&locator->images.at[i])
+                                                ? samp_address_cache_image(addresses, i)
+                                                : NULL;
 
         if (!program)
             continue;
@@ -108,7 +110,7 @@ static size_t count_other_builds(const struct samp_locator *locator)
 
 samp_status samp_unwinder_prepare(struct samp_unwinder *u, bool *can, samp_error *err)
 {
-    const struct samp_locator *locator = u->chain.context.sites.locator;
+    const struct samp_locator *locator = u->chain.context.addresses.locator;
     size_t other_builds = u->judged == locator->judged_addresses.count
                               ? u->other_builds
                               : count_other_builds(locator);
@@ -120,7 +122,7 @@ samp_status samp_unwinder_prepare(struct samp_unwinder *u, bool *can, samp_error
     u->judged = locator->judged_addresses.count;
     u->other_builds = other_builds;
     *can = u->can_unwind;
-    return pass_on_failure(&u->chain.context.sites, err);
+    return pass_on_failure(&u->chain.context.addresses, err);
 }
 
 samp_status samp_unwind(struct samp_unwinder *u, samp_address sample,
@@ -139,7 +141,7 @@ samp_status samp_unwind(struct samp_unwinder *u, samp_address sample,
                          "its call stacks take more steps to check than the limit of %u, "
                          "beyond those that their size accounts for",
                          SAMP_MAX_UNWINDING);
-    return pass_on_failure(&c->sites, err);
+    return pass_on_failure(&c->addresses, err);
 }
 
 void samp_unwind_nothing(struct samp_unwinder *u, samp_address sample,

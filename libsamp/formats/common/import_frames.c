@@ -72,20 +72,20 @@ static samp_status locate_address(struct samp_import_frames *f,
     if (!f->addresses++)
         SAMP_TRY(load_symbols(f, err));
 
-    struct samp_place place = samp_lone_program_place(
+    struct samp_image_address resolved = samp_lone_program_resolve(
         &f->program, SAMP_OPTION(f->options, load_address) ? &f->load : NULL, address);
-    uint64_t key = samp_symbols_key(&f->symbols, 0, place.link);
+    uint64_t key = samp_symbols_key(&f->symbols, 0, resolved.link);
 
-    place.image = f->image;
+    resolved.image = f->image;
     /* Some tracers give a caller by its return address, and others by its start. */
-    if (role == SAMP_FRAME_CALLER && place.link.offset &&
+    if (role == SAMP_FRAME_CALLER && resolved.link.offset &&
         samp_symbols_look_up(&f->symbols, key).start != key) {
-        place.link = samp_call_site(place.link);
+        resolved.link = samp_call_site(resolved.link);
         if (address.offset)
             address.offset--;
     }
-    SAMP_TRY(samp_locate_place(p, &place, &f->symbols, keep_address(p, address), location,
-                               err));
+    SAMP_TRY(samp_location_for_address(p, &resolved, &f->symbols,
+                                       keep_address(p, address), location, err));
 
     const struct samp_function *function = samp_function_at(p, *location);
 

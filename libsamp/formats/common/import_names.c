@@ -41,9 +41,10 @@ samp_status samp_import_names_address(struct samp_import_names *n, uint32_t imag
                                       uint64_t offset, uint32_t *index, samp_error *err)
 {
     samp_profile *p = n->profile;
-    const char *place = p->shared.images.at[image].name;
-    struct samp_span name = samp_span_of(samp_intern_printf(
-        &p->shared.strings, "[%s%s0x%" PRIx64 "]", place, *place ? "+" : "", offset));
+    const char *qualifier = p->shared.images.at[image].name;
+    struct samp_span name =
+        samp_span_of(samp_intern_printf(&p->shared.strings, "[%s%s0x%" PRIx64 "]",
+                                        qualifier, *qualifier ? "+" : "", offset));
 
     return samp_import_names_function(n, name, name,
                                       (struct samp_function){.image = image}, index, err);

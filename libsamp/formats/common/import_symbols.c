@@ -1,4 +1,4 @@
-/* From places to locations and functions. */
+/* From image addresses to locations and functions. */
 #include "formats/common/import_symbols.h"
 #include "code/decode.h"
 #include "symbols/code_symbols.h"
@@ -17,13 +17,15 @@ static samp_status locate_outside(samp_profile *p, enum samp_zone zone, uint64_t
     return samp_profile_location(p, location, index, err);
 }
 
-samp_status samp_locate_place(samp_profile *p, const struct samp_place *place,
-                              const struct samp_symbols *symbols, uint64_t address,
-                              uint32_t *index, samp_error *err)
+samp_status samp_location_for_address(samp_profile *p,
+                                      const struct samp_image_address *resolved,
+                                      const struct samp_symbols *symbols,
+                                      uint64_t address, uint32_t *index, samp_error *err)
 {
-    struct samp_naming naming = samp_name_place(
-        place, symbols,
-        place->zone == SAMP_IN_IMAGE ? p->shared.images.at[place->image].name : NULL,
+    struct samp_naming naming = samp_name_address(
+        resolved, symbols,
+        resolved->zone == SAMP_IN_IMAGE ? p->shared.images.at[resolved->image].name
+                                        : NULL,
         &p->shared.strings);
     const struct samp_answer *answer = &naming.answer;
     bool is_coarse = !samp_keeps_addresses(p, symbols);
@@ -31,12 +33,12 @@ samp_status samp_locate_place(samp_profile *p, const struct samp_place *place,
     if (naming.zone != SAMP_IN_IMAGE)
         return locate_outside(p, naming.zone, is_coarse ? 0 : address, index, err);
 
-    struct samp_link_address link = {place->link.offset, place->link.segment,
-                                     place->section};
+    struct samp_link_address link = {resolved->link.offset, resolved->link.segment,
+                                     resolved->section};
     struct samp_location location = {0, answer->line, answer->file, link, address, false};
     struct samp_function function = {naming.name,         answer->raw_name,
                                      answer->module,      answer->module_file,
-                                     place->image,        link,
+                                     resolved->image,     link,
                                      answer->name != NULL};
 
     function.entry.offset -= naming.offset;

@@ -55,12 +55,12 @@ const char **samp_function_labels(const samp_profile *p, struct samp_pool *strin
     for (int pass = 0; good && pass < 2; pass++) {
         for (uint32_t i = 0; i < p->shared.functions.count; i++) {
             const struct samp_function *f = &p->shared.functions.at[i];
-            const char *place =
+            const char *qualifier =
                 *f->module ? f->module : p->shared.images.at[f->image].name;
             bool is_shared = samp_hash_get(&shared, name_key(p, files, i));
             const char *name =
-                is_shared && *place
-                    ? samp_intern_printf(strings, "%s [%s]", f->name, place)
+                is_shared && *qualifier
+                    ? samp_intern_printf(strings, "%s [%s]", f->name, qualifier)
                     : samp_intern_text(strings, f->name);
 
             name = clean ? clean(strings, name) : name;

@@ -13,17 +13,17 @@
 static bool is_free(const struct samp_sidecar_map *old, enum samp_map_owner owner,
                     const char *output)
 {
-    if (samp_span_equal_nocase(samp_span_of(old->place), samp_span_of(output)))
+    if (samp_span_equal_nocase(samp_span_of(old->own_path), samp_span_of(output)))
         return false;
     if (old->is_there)
         return old->of_data_set == (owner == SAMP_MAP_OF_DATA_SET);
-    return !old->taken && samp_sys_kind(old->place) == SAMP_FILE_NONE;
+    return !old->taken && samp_sys_kind(old->own_path) == SAMP_FILE_NONE;
 }
 
 /* Stores where the map of `output` goes, or NULL if a data set has to do without. */
-static samp_status choose_place(struct samp_folders *folders, const char *output,
-                                enum samp_map_owner owner, const char **path,
-                                samp_error *err)
+static samp_status choose_path(struct samp_folders *folders, const char *output,
+                               enum samp_map_owner owner, const char **path,
+                               samp_error *err)
 {
     /* The job's options are not used here: they would register the old map as an input,
      * which the job may then not replace. */
@@ -36,7 +36,7 @@ static samp_status choose_place(struct samp_folders *folders, const char *output
     if (!is_free(&old, owner, output) && (of_data_set || old.of_data_set))
         SAMP_TRY(samp_sidecar_map_examine(folders, output, SAMP_SIDECAR_BY_FULL_NAME,
                                           defaults, &old, err));
-    *path = old.taken ? old.taken : old.place;
+    *path = old.taken ? old.taken : old.own_path;
     if (is_free(&old, owner, output))
         return SAMP_OK;
     if (of_data_set) {
@@ -51,7 +51,7 @@ static samp_status choose_place(struct samp_folders *folders, const char *output
 }
 
 /* Opens the map beside `output`. Stores NULL if there can be none, or if `original`, the
- * map to be copied, is in that place already. */
+ * map to be copied, is at that path already. */
 static samp_status open_beside(samp_output *output, enum samp_map_owner owner,
                                const char *original, const samp_options *options,
                                samp_output **map, samp_error *err)
@@ -61,7 +61,7 @@ static samp_status open_beside(samp_output *output, enum samp_map_owner owner,
     struct samp_folders folders = {0};
     const char *path = NULL;
     samp_status status =
-        beside ? choose_place(&folders, beside, owner, &path, err) : SAMP_OK;
+        beside ? choose_path(&folders, beside, owner, &path, err) : SAMP_OK;
 
     *map = NULL;
     if (status == SAMP_OK && path && !(original && samp_sys_same_file(original, path)))

@@ -74,28 +74,28 @@ static void put_instructions(struct samp_detail *d, const samp_listing *listing)
 static samp_status put_loops(const struct samp_detail *d, samp_error *err)
 {
     struct samp_groups groups = {0};
-    samp_loop_places places = {0};
-    samp_status status = samp_loop_groups_make(d->profile, 0, &groups, &places, err);
+    samp_loop_infos infos = {0};
+    samp_status status = samp_loop_groups_make(d->profile, 0, &groups, &infos, err);
 
     samp_sheet_start(d->page->tables, "loops", "id,offset,depth,outer,line,self,total");
     for (size_t i = 0; status == SAMP_OK && i < groups.list.count; i++) {
         const struct samp_group *group = &groups.list.at[i];
         uint32_t function = d->profile->shared.function_of.at[group->location];
 
-        if (!places.at[i].depth || !d->chosen[function] || !group->total)
+        if (!infos.at[i].depth || !d->chosen[function] || !group->total)
             continue;
         samp_put_count(d->page->tables, function);
-        samp_put_offset(d->page->tables, true, places.at[i].offset);
-        samp_put_count(d->page->tables, places.at[i].depth);
-        samp_put_offset(d->page->tables, places.at[i].depth > 1,
-                        places.at[group->outer - 1].offset);
-        samp_put_known(d->page->tables, places.at[i].line != 0, places.at[i].line);
+        samp_put_offset(d->page->tables, true, infos.at[i].offset);
+        samp_put_count(d->page->tables, infos.at[i].depth);
+        samp_put_offset(d->page->tables, infos.at[i].depth > 1,
+                        infos.at[group->outer - 1].offset);
+        samp_put_known(d->page->tables, infos.at[i].line != 0, infos.at[i].line);
         samp_put_count(d->page->tables, group->self);
         samp_put_count(d->page->tables, group->total);
     }
     samp_page_embed(d->page);
     samp_groups_free(&groups);
-    free(places.at);
+    free(infos.at);
     return status;
 }
 

@@ -46,7 +46,7 @@ struct igprof_reader {
     struct samp_hash counters; /* 1 for the ids of the chosen one, else 0 */
     struct samp_hash counter_names;
     struct samp_buffer counter_list, text;
-    struct samp_pool placed_names;      /* name, place and image */
+    struct samp_pool qualified_names;   /* name, qualifier and image */
     SAMP_ARRAY(uint64_t) first_numbers; /* by those */
     SAMP_ARRAY(uint8_t) roles;          /* by location */
     SAMP_ARRAY(struct level) path;      /* by depth; empty until the header is read */
@@ -159,11 +159,11 @@ static samp_status take_image(struct igprof_reader *r, uint32_t *image, samp_err
     return define_id(&r->images, id, *image, err);
 }
 
-/* Our writer tells functions of one name apart as "name [place]", or if that is not
- * enough "name [place] #2". The place is a module, or else the image. Returns it, and
- * leaves the name; or returns nothing. */
-static struct samp_span take_place(struct samp_span *name, const char *image,
-                                   uint64_t *number)
+/* Our writer tells functions of one name apart as "name [qualifier]", or if that is not
+ * enough "name [qualifier] #2". The qualifier is a module, or else the image. Returns it,
+ * and leaves the name; or returns nothing. */
+static struct samp_span take_qualifier(struct samp_span *name, const char *image,
+                                       uint64_t *number)
 {
     struct samp_span rest = *name;
     struct samp_span word = samp_span_last_word(&rest);
@@ -175,14 +175,14 @@ static struct samp_span take_place(struct samp_span *name, const char *image,
         *number = 1;
     }
     size_t bracket = samp_span_find_last(rest, '[');
-    struct samp_span place =
+    struct samp_span qualifier =
         samp_span_from(samp_span_head(rest, rest.size - 1), bracket + 1);
     if (bracket < 2 || samp_span_char(rest, bracket - 1) != ' ' ||
-        !samp_span_ends_nocase(rest, "]") || !place.size ||
-        (samp_span_has(place, " ") && !samp_span_is(place, image)))
+        !samp_span_ends_nocase(rest, "]") || !qualifier.size ||
+        (samp_span_has(qualifier, " ") && !samp_span_is(qualifier, image)))
         return samp_span_of("");
     *name = samp_span_head(rest, bracket - 1);
-    return place;
+    return qualifier;
 }
 
 static samp_status add_function(struct igprof_reader *r, uint32_t image,
@@ -193,20 +193,21 @@ static samp_status add_function(struct igprof_reader *r, uint32_t image,
     struct samp_function function = {.image = image};
     struct samp_span name = revealed(r, as_written);
     uint64_t number;
-    struct samp_span place = take_place(&name, p->shared.images.at[image].name, &number);
+    struct samp_span qualifier =
+        take_qualifier(&name, p->shared.images.at[image].name, &number);
 
     SAMP_TRY(samp_check_name(as_written.size, err));
-    if (!place.size)
+    if (!qualifier.size)
         return samp_import_names_function(&r->names, name, as_written, function, index,
                                           err);
-    if (!samp_span_is(place, p->shared.images.at[image].name))
-        function.module = samp_profile_text(p, place);
+    if (!samp_span_is(qualifier, p->shared.images.at[image].name))
+        function.module = samp_profile_text(p, qualifier);
     /* A function keeps igprof's number in its name only if another of the same name is in
      * the same module and image. */
     const uint32_t key[] = {samp_string_id(samp_intern(&p->shared.strings, name)),
-                            samp_string_id(samp_intern(&p->shared.strings, place)),
+                            samp_string_id(samp_intern(&p->shared.strings, qualifier)),
                             image};
-    uint32_t known = samp_pool_add(&r->placed_names, key, sizeof key);
+    uint32_t known = samp_pool_add(&r->qualified_names, key, sizeof key);
     SAMP_TRY(samp_allocated(SAMP_ENTER(&r->first_numbers, known, number), err));
     if (number != r->first_numbers.at[known])
         name = samp_span_of(samp_intern_printf(&p->shared.strings, "%.*s #%" PRIu64,
@@ -480,7 +481,7 @@ samp_status samp_import_igprof(samp_profile *profile, samp_input *input, unsigne
     samp_hash_free(&r.counter_names);
     free(r.counter_list.at);
     free(r.text.at);
-    samp_pool_free(&r.placed_names);
+    samp_pool_free(&r.qualified_names);
     free(r.first_numbers.at);
     free(r.roles.at);
     free(r.path.at);

@@ -222,7 +222,7 @@ static samp_status locate(struct kprf_importer *im, const samp_kprf_function *fu
         return locate_orphan(im, offset, location, err);
     const struct samp_profile_image *owner = &im->profile->shared.images.at[image];
     uint32_t number = segment ? number_of(im, segment) : 1;
-    struct samp_place place = {
+    struct samp_image_address resolved = {
         .zone = owner->zone,
         .image = image,
         .section = im->remarks.microseconds ? (uint16_t)(number >> 16) : 0,
@@ -231,8 +231,8 @@ static samp_status locate(struct kprf_importer *im, const samp_kprf_function *fu
         .enclosed = true};
     uint64_t address =
         (function->address + im->set->header.base) & samp_kprf_address_mask(im->set);
-    return samp_locate_place(im->profile, &place, &owner->symbols, address, location,
-                             err);
+    return samp_location_for_address(im->profile, &resolved, &owner->symbols, address,
+                                     location, err);
 }
 
 static samp_status add_function(struct kprf_importer *im, samp_kprf_function function,

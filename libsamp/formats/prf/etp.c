@@ -65,17 +65,18 @@ static samp_status locate(struct etp_importer *im, const struct samp_prf_functio
     samp_profile *p = im->profile;
     const struct samp_profile_image *image = &p->shared.images.at[f->image];
     const struct samp_symbols none = {0};
-    struct samp_place place = {.zone = SAMP_IN_IMAGE,
-                               .image = f->image,
-                               .link = {f->offset, 1},
-                               .enclosed = true};
+    struct samp_image_address resolved = {.zone = SAMP_IN_IMAGE,
+                                          .image = f->image,
+                                          .link = {f->offset, 1},
+                                          .enclosed = true};
     bool fits =
-        !samp_name_place(&place, &image->symbols, image->name, &p->shared.strings).offset;
+        !samp_name_address(&resolved, &image->symbols, image->name, &p->shared.strings)
+             .offset;
 
     im->misfits += !fits;
-    return samp_locate_place(p, &place, fits ? &image->symbols : &none,
-                             (uint32_t)(image->bases.at[0].address + f->offset), location,
-                             err);
+    return samp_location_for_address(p, &resolved, fits ? &image->symbols : &none,
+                                     (uint32_t)(image->bases.at[0].address + f->offset),
+                                     location, err);
 }
 
 static void count_traffic(struct etp_importer *im)

@@ -45,21 +45,21 @@ static samp_status measure_run_up(struct samp_resolver *r, samp_address address,
 {
     samp_profile *p = r->profile;
     const struct samp_function *function = samp_function_at(p, location);
-    struct samp_place last;
+    struct samp_image_address last;
 
     *run_up = 0;
     if (!function->is_symbol ||
         samp_has_waits(&r->waiting, p->shared.function_of.at[location]))
         return SAMP_OK;
     address.offset |= SAMP_CACHE_CELL - 1;
-    SAMP_TRY(samp_locator_place(&r->locator, &r->overlays, address, &last, err));
+    SAMP_TRY(samp_locator_resolve(&r->locator, &r->overlays, address, &last, err));
     if (last.zone != SAMP_IN_IMAGE || r->image_of.at[last.image] != function->image ||
         last.section != function->entry.section ||
         last.link.segment != function->entry.segment)
         return SAMP_OK;
 
     const struct samp_symbols *symbols = &r->locator.images.at[last.image].symbols;
-    struct samp_naming naming = samp_name_place(
+    struct samp_naming naming = samp_name_address(
         &last, symbols, p->shared.images.at[function->image].name, &p->shared.strings);
 
     /* The other addresses of the range will never be looked up. So while the profile is
@@ -78,20 +78,22 @@ samp_status samp_resolve_wait(struct samp_resolver *r, uint32_t function,
                               samp_address address, const struct samp_wait_span **span,
                               samp_error *err)
 {
-    struct samp_place place;
+    struct samp_image_address resolved;
 
     *span = NULL;
-    SAMP_TRY(samp_locator_place(&r->locator, &r->overlays, address, &place, err));
-    if (place.zone == SAMP_IN_IMAGE &&
-        r->image_of.at[place.image] == r->profile->shared.functions.at[function].image)
-        *span = samp_wait_at(&r->waiting, function,
-                             samp_symbols_key(&r->locator.images.at[place.image].symbols,
-                                              place.section, place.link));
+    SAMP_TRY(samp_locator_resolve(&r->locator, &r->overlays, address, &resolved, err));
+    if (resolved.zone == SAMP_IN_IMAGE &&
+        r->image_of.at[resolved.image] == r->profile->shared.functions.at[function].image)
+        *span =
+            samp_wait_at(&r->waiting, function,
+                         samp_symbols_key(&r->locator.images.at[resolved.image].symbols,
+                                          resolved.section, resolved.link));
     return SAMP_OK;
 }
 
-/* Replaces *location if the place is in one of its own function's waits. */
-static samp_status find_own_wait(struct samp_resolver *r, const struct samp_place *place,
+/* Replaces *location if the address is in one of its own function's waits. */
+static samp_status find_own_wait(struct samp_resolver *r,
+                                 const struct samp_image_address *resolved,
                                  const struct samp_symbols *symbols, uint32_t *location,
                                  samp_error *err)
 {
@@ -99,7 +101,7 @@ static samp_status find_own_wait(struct samp_resolver *r, const struct samp_plac
 
     SAMP_TRY(samp_waiting_search(&r->waiting, r->profile, function, symbols, err));
     return samp_wait_at(&r->waiting, function,
-                        samp_symbols_key(symbols, place->section, place->link))
+                        samp_symbols_key(symbols, resolved->section, resolved->link))
                ? samp_waiting_twin(&r->waiting, r->profile, location, err)
                : SAMP_OK;
 }
@@ -109,28 +111,29 @@ samp_status samp_resolve_anew(struct samp_resolver *r, uint64_t key, uint32_t *l
 {
     samp_address address = samp_key_address(key);
     const struct samp_symbols *symbols = NULL;
-    struct samp_place place;
+    struct samp_image_address resolved;
     uint64_t overlay = 0;
     uint32_t run_up = 0;
 
-    SAMP_TRY(samp_locator_place(&r->locator, &r->overlays, address, &place, err));
-    if (place.section)
-        overlay = samp_pair_key(place.image << 16 | place.section,
-                                place.link.offset - address.offset);
+    SAMP_TRY(samp_locator_resolve(&r->locator, &r->overlays, address, &resolved, err));
+    if (resolved.section)
+        overlay = samp_pair_key(resolved.image << 16 | resolved.section,
+                                resolved.link.offset - address.offset);
     SAMP_TRY(samp_allocated(samp_cache_bind(&r->cache, key, overlay), err));
     if ((*location = samp_cache_get(r->cache.table, key)) != SAMP_NONE)
         return SAMP_OK;
-    if (place.zone == SAMP_IN_IMAGE) {
-        symbols = &r->locator.images.at[place.image].symbols;
-        place.image = r->image_of.at[place.image];
+    if (resolved.zone == SAMP_IN_IMAGE) {
+        symbols = &r->locator.images.at[resolved.image].symbols;
+        resolved.image = r->image_of.at[resolved.image];
     }
-    SAMP_TRY(samp_locate_place(r->profile, &place, symbols, key, location, err));
+    SAMP_TRY(
+        samp_location_for_address(r->profile, &resolved, symbols, key, location, err));
     if (symbols)
-        SAMP_TRY(find_own_wait(r, &place, symbols, location, err));
+        SAMP_TRY(find_own_wait(r, &resolved, symbols, location, err));
 
     /* In a program with overlays, an address without a symbol is not cached, since an
      * overlay may be loaded there later. Only the root's named code is safe from that. */
-    if (!place.section && symbols && samp_symbols_overlays(symbols) &&
+    if (!resolved.section && symbols && samp_symbols_overlays(symbols) &&
         !samp_function_at(r->profile, *location)->is_symbol)
         return SAMP_OK;
     if (!samp_keeps_addresses(r->profile, symbols))

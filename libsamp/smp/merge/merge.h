@@ -57,10 +57,10 @@ samp_status samp_merge_place(struct samp_merge *merge, samp_error *err);
 samp_status samp_merge_write(struct samp_merge *merge, samp_output *output,
                              samp_error *err);
 
-/* The merged section for a spot in an image of `in`; NULL if the input has changed
- * since the survey. */
+/* The merged section for a mapped address in an image of `in`; NULL if the input has
+ * changed since the survey. */
 struct samp_merged_section *samp_merged_section(const struct samp_merge *merge,
                                                 const struct samp_merge_input *in,
-                                                const struct samp_spot *spot);
+                                                const struct samp_mapped_address *mapped);
 
 #endif

@@ -10,13 +10,13 @@ static uint64_t section_key(uint32_t image, samp_address map)
 
 struct samp_merged_section *samp_merged_section(const struct samp_merge *m,
                                                 const struct samp_merge_input *in,
-                                                const struct samp_spot *spot)
+                                                const struct samp_mapped_address *mapped)
 {
-    if (spot->image->index >= in->images.count)
+    if (mapped->image->index >= in->images.count)
         return NULL;
-    uint32_t image = in->images.at[spot->image->index];
+    uint32_t image = in->images.at[mapped->image->index];
     uint32_t section = samp_hash_get(
-        &m->sections, section_key(image, spot->image->pairs.at[spot->pair].map));
+        &m->sections, section_key(image, mapped->image->pairs.at[mapped->pair].map));
     return section == SAMP_NONE ? NULL : &m->images.at[image].sections.at[section];
 }
 
@@ -131,15 +131,15 @@ static samp_status read_input(struct samp_merge *m, struct samp_merge_input *in,
 static void measure_address(struct samp_merge *m, const struct samp_merge_input *in,
                             const struct samp_space *space, samp_address address)
 {
-    struct samp_spot spot = samp_space_locate(space, address);
+    struct samp_mapped_address mapped = samp_space_locate(space, address);
     struct samp_merged_section *section =
-        spot.image ? samp_merged_section(m, in, &spot) : NULL;
+        mapped.image ? samp_merged_section(m, in, &mapped) : NULL;
 
     if (!section)
         return;
-    uint64_t offset = spot.image->addressing == SAMP_REAL_MODE
-                          ? samp_linear(spot.link)
-                          : spot.link.offset - section->pair.map.offset;
+    uint64_t offset = mapped.image->addressing == SAMP_REAL_MODE
+                          ? samp_linear(mapped.link)
+                          : mapped.link.offset - section->pair.map.offset;
     section->extent = SAMP_MAX(section->extent, offset + 1);
 }
 

@@ -14,14 +14,14 @@ void samp_translator_start(struct samp_translator *t, const struct samp_merge_in
 static bool move(const struct samp_translator *t, samp_address address,
                  samp_address *moved)
 {
-    struct samp_spot was = samp_space_locate(t->own, address);
+    struct samp_mapped_address was = samp_space_locate(t->own, address);
     const struct samp_merged_section *section =
         was.image ? samp_merged_section(t->merge, t->in, &was) : NULL;
 
     *moved = section
                  ? samp_pair_to_actual(&section->pair, was.image->addressing, was.link)
                  : address;
-    struct samp_spot is = samp_space_locate(&t->merged, *moved);
+    struct samp_mapped_address is = samp_space_locate(&t->merged, *moved);
     bool keeps_meaning =
         section ? is.image && is.image->index == t->in->images.at[was.image->index] &&
                       samp_address_key(is.link) == samp_address_key(was.link)

@@ -30,17 +30,17 @@ static uint32_t find_module(struct msvc_reader *r, struct samp_span rest)
 /* SECTION:OFFSET and then either SIZEH NAME CLASS, or NAME ADDRESS OBJECT. */
 static void read_line(struct msvc_reader *r, struct samp_span line)
 {
-    struct samp_span place = samp_span_word(&line);
+    struct samp_span address = samp_span_word(&line);
     struct samp_span word = samp_span_word(&line);
     uint64_t section;
     uint64_t offset;
     uint64_t number;
 
-    if (samp_span_is(place, "Preferred") &&
+    if (samp_span_is(address, "Preferred") &&
         samp_span_is_number(samp_span_last_word(&line), 16, &number))
         r->spelling = number > UINT32_MAX ? SAMP_SPELT_BY_MSVC_64 : SAMP_SPELT_BY_MSVC;
-    if (!samp_span_is_number(samp_span_until(&place, ':'), 16, &section) ||
-        !samp_span_is_number(place, 16, &offset) || !section)
+    if (!samp_span_is_number(samp_span_until(&address, ':'), 16, &section) ||
+        !samp_span_is_number(address, 16, &offset) || !section)
         return;
     uint64_t key = samp_segment_key((uint16_t)section, (uint32_t)offset);
     if (word.size == 9 && samp_span_ends_nocase(word, "H") &&

@@ -45,10 +45,10 @@ samp_status samp_sidecar_map_examine(struct samp_folders *folders, const char *p
     struct samp_span plain = samp_without_gz(samp_span_of(path));
     struct samp_span stem =
         name == SAMP_SIDECAR_BY_STEM ? samp_stem(plain) : samp_base_name(plain);
-    map->place = samp_intern_printf(&folders->strings, "%.*s%.*s.map",
-                                    SAMP_SPAN_ARGS(folder), SAMP_SPAN_ARGS(stem));
-    map->taken = samp_folders_find(folders, folder,
-                                   samp_span_from(samp_span_of(map->place), folder.size));
+    map->own_path = samp_intern_printf(&folders->strings, "%.*s%.*s.map",
+                                       SAMP_SPAN_ARGS(folder), SAMP_SPAN_ARGS(stem));
+    map->taken = samp_folders_find(
+        folders, folder, samp_span_from(samp_span_of(map->own_path), folder.size));
     SAMP_TRY(samp_allocated(!folders->strings.failed, err));
     if (!map->taken)
         return SAMP_OK;

@@ -22,14 +22,14 @@ enum samp_sidecar_name {
 /* What is known of a profile's sidecar map. The texts live as long as the `folders` that
  * the map was looked for in. */
 struct samp_sidecar_map {
-    const char *place; /* where it belongs; NULL if the profile can have none */
-    const char *taken; /* the file that is there, in any letter case, or NULL */
-    bool is_there;     /* that file is a sidecar map */
-    bool of_data_set;  /* and not of a sample file */
+    const char *own_path; /* where it belongs; NULL if the profile can have none */
+    const char *taken;    /* the file that is there, in any letter case, or NULL */
+    bool is_there;        /* that file is a sidecar map */
+    bool of_data_set;     /* and not of a sample file */
     uint32_t stamp;
 };
 
-/* Looks at one place beside the profile at `path`, which is NULL for a pipe. */
+/* Looks at one path beside the profile at `path`, which is NULL for a pipe. */
 samp_status samp_sidecar_map_examine(struct samp_folders *folders, const char *path,
                                      enum samp_sidecar_name name,
                                      const samp_options *options,

@@ -1,6 +1,6 @@
 /* What the images' code says about run-time addresses, with a cache of bounded size. */
-#ifndef SAMP_UNWIND_SITES_H
-#define SAMP_UNWIND_SITES_H
+#ifndef SAMP_UNWIND_ADDRESS_INFO_H
+#define SAMP_UNWIND_ADDRESS_INFO_H
 
 #include "symbols/locator.h"
 #include "unwind/call_sites.h"
@@ -22,13 +22,13 @@ static inline bool samp_can_unwind(const struct samp_unwind_image *image)
 }
 
 /* How an address came to be on the stack, or in a sample. */
-enum samp_site_role {
+enum samp_address_role {
     SAMP_AS_RUNNING = 1, /* the instruction there was about to run */
     SAMP_AS_RETURN
 };
 
 /* An address in the code. */
-struct samp_site {
+struct samp_address_info {
     struct samp_unwind_image *image; /* NULL where no code is at hand */
     /* The depths count from the stack pointer or, for a return address, from where it
      * was pushed. */
@@ -42,26 +42,26 @@ struct samp_site {
     uint64_t key;
 };
 
-struct samp_cached_site {
+struct samp_address_cache_entry {
     uint64_t key; /* its role and address */
-    struct samp_site site;
+    struct samp_address_info info;
 };
 
 enum {
-    SAMP_SITE_SLOTS = 1 << 18
+    SAMP_ADDRESS_CACHE_SLOTS = 1 << 18
 };
 
 /* Zero one, and set `locator`. A failure sticks to `error`, and from then on no address
  * is in any code. */
-struct samp_sites {
+struct samp_address_cache {
     struct samp_locator *locator;
     SAMP_ARRAY(struct samp_unwind_image *)
     images; /* as the locator's; NULL until needed */
     samp_error error;
-    SAMP_ARRAY(struct samp_cached_site) cache;
+    SAMP_ARRAY(struct samp_address_cache_entry) cache;
     /* A hash table of indexes into that, plus one. It is large, and so for real programs
      * nearly empty, since a collision costs more than all the rest of a look-up. */
-    uint32_t slots[SAMP_SITE_SLOTS];
+    uint32_t slots[SAMP_ADDRESS_CACHE_SLOTS];
 };
 
 /* Whether the image is a program rather than a library. A merged file may hold several
@@ -69,36 +69,40 @@ struct samp_sites {
 bool samp_is_program(const struct samp_located_image *image);
 
 /* NULL after a failure. `index` is the locator's. */
-struct samp_unwind_image *samp_sites_image(struct samp_sites *sites, uint32_t index);
+struct samp_unwind_image *samp_address_cache_image(struct samp_address_cache *addresses,
+                                                   uint32_t index);
 
-/* For samp_find_site(), when the cache does not have it. `slot` is free. */
-const struct samp_site *samp_add_site(struct samp_sites *sites, uint64_t key,
-                                      size_t slot);
+/* For samp_find_address_info(), when the cache does not have it. `slot` is free. */
+const struct samp_address_info *
+samp_add_address_info(struct samp_address_cache *addresses, uint64_t key, size_t slot);
 
 /* Valid until the next call. */
-static inline const struct samp_site *
-samp_find_site(struct samp_sites *sites, samp_address address, enum samp_site_role role)
+static inline const struct samp_address_info *
+samp_find_address_info(struct samp_address_cache *addresses, samp_address address,
+                       enum samp_address_role role)
 {
     uint64_t key = (uint64_t)role << 48 | samp_address_key(address);
-    size_t slot = samp_hash_mix(key) % SAMP_SITE_SLOTS;
+    size_t slot = samp_hash_mix(key) % SAMP_ADDRESS_CACHE_SLOTS;
 
-    for (; sites->slots[slot]; slot = (slot + 1) % SAMP_SITE_SLOTS) {
-        const struct samp_cached_site *cached = &sites->cache.at[sites->slots[slot] - 1];
+    for (; addresses->slots[slot]; slot = (slot + 1) % SAMP_ADDRESS_CACHE_SLOTS) {
+        const struct samp_address_cache_entry *cached =
+            &addresses->cache.at[addresses->slots[slot] - 1];
 
         if (__builtin_expect(cached->key == key, 1))
-            return &cached->site;
+            return &cached->info;
     }
-    return samp_add_site(sites, key, slot);
+    return samp_add_address_info(addresses, key, slot);
 }
 
-static inline const struct samp_routine *samp_site_routine(const struct samp_site *site)
+static inline const struct samp_routine *
+samp_routine_of(const struct samp_address_info *info)
 {
-    return &site->image->routines.all.at[site->routine];
+    return &info->image->routines.all.at[info->routine];
 }
 
 /* Empties the cache, for when an image has been loaded or its verdict has changed. */
-void samp_sites_forget(struct samp_sites *sites);
+void samp_address_cache_clear(struct samp_address_cache *addresses);
 
-void samp_sites_free(struct samp_sites *sites);
+void samp_address_cache_free(struct samp_address_cache *addresses);
 
 #endif
