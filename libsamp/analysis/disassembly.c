@@ -19,14 +19,14 @@ struct lister {
     SAMP_ARRAY(struct samp_listed *) by_file;
 };
 
-static struct samp_listed row_at(const struct samp_function_code *c, uint64_t key)
+static struct samp_listed row_at(const struct samp_function_code *c, uint64_t link_addr)
 {
-    struct samp_answer answer = samp_symbols_look_up(c->symbols, key);
+    struct samp_answer answer = samp_symbols_look_up(c->symbols, link_addr);
     struct samp_listed row = {.location =
                                   c->profile->shared.locations.at[c->locations->location],
-                              .offset = (uint32_t)(key - c->start),
+                              .offset = (uint32_t)(link_addr - c->start),
                               .text = "(no instruction)"};
-    uint32_t distance = (uint32_t)(key - c->locations->key);
+    uint32_t distance = (uint32_t)(link_addr - c->locations->link_addr);
 
     row.location.address =
         samp_address_beside(c->profile, c->locations->location, distance);
@@ -41,17 +41,17 @@ static struct samp_listed instruction_row(const struct lister *l,
                                           uint32_t index)
 {
     const struct samp_instruction *instruction = &c->flow.instructions.at[index];
-    struct samp_listed row = row_at(c, instruction->key);
-    struct samp_cursor bytes = samp_exe_bytes(c->code->exe, instruction->key);
-    uint32_t block = samp_flow_block_at(&c->flow, instruction->key);
-    uint32_t loop = samp_loop_at(c, instruction->key);
+    struct samp_listed row = row_at(c, instruction->link_addr);
+    struct samp_cursor bytes = samp_exe_bytes(c->code->exe, instruction->link_addr);
+    uint32_t block = samp_flow_block_at(&c->flow, instruction->link_addr);
+    uint32_t loop = samp_loop_at(c, instruction->link_addr);
 
     row.bytes = samp_span_head(samp_rest(&bytes), instruction->size);
     row.text = samp_instruction_text(c, index, l->labels.at, l->strings);
     if (block != SAMP_NONE && c->flow.blocks.at[block].first == index)
         row.label = l->labels.at[block];
     else
-        row.label = samp_symbols_label(c->symbols, instruction->key);
+        row.label = samp_symbols_label(c->symbols, instruction->link_addr);
     if (loop != SAMP_NONE) {
         row.depth = c->loops.loops.at[loop].depth;
         row.loop = samp_loop_offset(c, loop);
@@ -68,7 +68,7 @@ static bool name_blocks(struct lister *l, const struct samp_function_code *c)
     if (!SAMP_EXTEND(&l->labels, flow->blocks.count))
         return false;
     for (size_t i = 0; i < flow->blocks.count; i++) {
-        l->labels.at[i] = samp_symbols_label(c->symbols, flow->blocks.at[i].key);
+        l->labels.at[i] = samp_symbols_label(c->symbols, flow->blocks.at[i].link_addr);
         if (!l->labels.at[i] && flow->blocks.at[i].is_jumped_to)
             l->labels.at[i] = samp_intern_printf(l->strings, "L%" PRIu32, ++count);
     }
@@ -93,13 +93,13 @@ static bool add_to_row(struct lister *l, const struct samp_function_code *c,
 {
     const struct samp_listed *last =
         l->rows->count ? &l->rows->at[l->rows->count - 1] : NULL;
-    uint32_t offset = (uint32_t)(code_location->key - c->start);
+    uint32_t offset = (uint32_t)(code_location->link_addr - c->start);
     bool is_covered = last && last->location.function == c->function &&
                       offset - last->offset < SAMP_MAX(last->bytes.size, 1U);
 
     if (!is_covered || !can_be_interrupted(last, offset - last->offset))
         l->astray += code_location->self;
-    if (!is_covered && !SAMP_PUSH(l->rows, row_at(c, code_location->key)))
+    if (!is_covered && !SAMP_PUSH(l->rows, row_at(c, code_location->link_addr)))
         return false;
     l->groups.of_location[code_location->location] = (uint32_t)l->rows->count;
     return true;
@@ -114,10 +114,11 @@ static samp_status list_function(void *context, const struct samp_function_code 
     bool good = name_blocks(l, c);
 
     for (uint32_t i = 0; good && i <= count; i++) {
-        uint64_t key = i < count ? c->flow.instructions.at[i].key : SAMP_NO_KEY;
+        uint64_t link_addr =
+            i < count ? c->flow.instructions.at[i].link_addr : SAMP_NO_ADDR;
 
         while (good && code_location < c->location_count &&
-               c->locations[code_location].key < key)
+               c->locations[code_location].link_addr < link_addr)
             good = add_to_row(l, c, &c->locations[code_location++]);
         good = good && (i == count || SAMP_PUSH(l->rows, instruction_row(l, c, i)));
         if (l->rows->count > SAMP_MAX_LISTED)

@@ -16,8 +16,8 @@ enum samp_code_lack samp_code_lack(const samp_profile *p, uint32_t index)
         return SAMP_LACKS_EXECUTABLE;
     if (!function->is_symbol)
         return SAMP_LACKS_START;
-    struct samp_cursor bytes = samp_exe_bytes(&image->symbols.code->exe,
-                                              samp_link_key(p, index, function->entry));
+    struct samp_cursor bytes = samp_exe_bytes(
+        &image->symbols.code->exe, samp_function_link_addr(p, index, function->entry));
     return samp_rest(&bytes).size ? SAMP_LACKS_NOTHING : SAMP_LACKS_BYTES;
 }
 
@@ -56,15 +56,15 @@ samp_status samp_fail_no_code(const samp_profile *p, uint32_t index, samp_error 
     }
 }
 
-static int by_function_and_key(const void *left, const void *right)
+static int by_function_and_addr(const void *left, const void *right)
 {
     const struct samp_code_location *a = left;
     const struct samp_code_location *b = right;
 
     if (a->function != b->function)
         return SAMP_ORDER(a->function, b->function);
-    return a->key != b->key ? SAMP_ORDER(a->key, b->key)
-                            : SAMP_ORDER(a->location, b->location);
+    return a->link_addr != b->link_addr ? SAMP_ORDER(a->link_addr, b->link_addr)
+                                        : SAMP_ORDER(a->location, b->location);
 }
 
 static bool gather_sites(struct samp_function_code *c, const bool *chosen)
@@ -80,14 +80,14 @@ static bool gather_sites(struct samp_function_code *c, const bool *chosen)
         uint32_t function = p->shared.function_of.at[i];
 
         if (chosen[function] && !samp_code_lack(p, function))
-            good =
-                SAMP_PUSH(&c->all_locations,
-                          ((struct samp_code_location){
-                              samp_link_key(p, function, p->shared.locations.at[i].link),
-                              i, function, selves[i]}));
+            good = SAMP_PUSH(
+                &c->all_locations,
+                ((struct samp_code_location){
+                    samp_function_link_addr(p, function, p->shared.locations.at[i].link),
+                    i, function, selves[i]}));
     }
     free(selves);
-    SAMP_SORT(&c->all_locations, by_function_and_key);
+    SAMP_SORT(&c->all_locations, by_function_and_addr);
     return good;
 }
 
@@ -99,14 +99,14 @@ static samp_status follow(struct samp_function_code *c, size_t first, samp_error
     const struct samp_function *function = &c->profile->shared.functions.at[c->function];
     c->symbols = &c->profile->shared.images.at[function->image].symbols;
     c->code = &c->codes[function->image];
-    c->start = samp_link_key(c->profile, c->function, function->entry);
+    c->start = samp_function_link_addr(c->profile, c->function, function->entry);
     c->sampled.count = 0;
     for (c->location_count = 0; first + c->location_count < c->all_locations.count &&
                                 c->locations[c->location_count].function == c->function;
          c->location_count++)
         if (c->locations[c->location_count].self)
             SAMP_TRY(samp_allocated(
-                SAMP_PUSH(&c->sampled, c->locations[c->location_count].key), err));
+                SAMP_PUSH(&c->sampled, c->locations[c->location_count].link_addr), err));
     if (!c->code->exe)
         SAMP_TRY(samp_symbols_copy_code(c->symbols, c->code, err));
 
@@ -143,7 +143,7 @@ samp_status samp_visit_code(const samp_profile *p, const bool *chosen,
 
 uint64_t samp_address_beside(const samp_profile *p, uint32_t location, uint32_t distance)
 {
-    samp_address address = samp_key_address(p->shared.locations.at[location].address);
+    samp_address address = samp_unpack_address(p->shared.locations.at[location].address);
 
     if (!p->shared.locations.at[location].address)
         return 0;
@@ -155,17 +155,18 @@ uint64_t samp_address_beside(const samp_profile *p, uint32_t location, uint32_t 
 
         address = (samp_address){linear % 16, (uint16_t)(linear / 16)};
     }
-    return samp_address_key(address);
+    return samp_pack_address(address);
 }
 
-uint32_t samp_loop_at(const struct samp_function_code *c, uint64_t key)
+uint32_t samp_loop_at(const struct samp_function_code *c, uint64_t link_addr)
 {
-    uint32_t block = samp_flow_block_at(&c->flow, key);
+    uint32_t block = samp_flow_block_at(&c->flow, link_addr);
 
     return block == SAMP_NONE ? SAMP_NONE : c->loops.innermost.at[block];
 }
 
 uint32_t samp_loop_offset(const struct samp_function_code *c, uint32_t loop)
 {
-    return (uint32_t)(c->flow.blocks.at[c->loops.loops.at[loop].header].key - c->start);
+    return (uint32_t)(c->flow.blocks.at[c->loops.loops.at[loop].header].link_addr -
+                      c->start);
 }

@@ -6,7 +6,7 @@
 #include "profile/profile.h"
 
 struct samp_code_location {
-    uint64_t key;
+    uint64_t link_addr;
     uint32_t location, function;
     /* The samples at this address. It is 0 for a location that is only a caller, whose
      * address is the last byte of its call. */
@@ -19,7 +19,8 @@ struct samp_function_code {
     uint64_t start;
     const struct samp_symbols *symbols;
     struct samp_code *code;
-    const struct samp_code_location *locations; /* by key; there is at least one */
+    const struct samp_code_location
+        *locations; /* by link address; there is at least one */
     size_t location_count;
     struct samp_flow flow;
     struct samp_loops loops;
@@ -59,8 +60,8 @@ samp_status samp_visit_code(const samp_profile *profile, const bool *chosen,
 uint64_t samp_address_beside(const samp_profile *profile, uint32_t location,
                              uint32_t distance);
 
-/* The innermost loop around a key, or SAMP_NONE. */
-uint32_t samp_loop_at(const struct samp_function_code *code, uint64_t key);
+/* The innermost loop around a link address, or SAMP_NONE. */
+uint32_t samp_loop_at(const struct samp_function_code *code, uint64_t link_addr);
 /* How far a loop's header is from the start of the function. */
 uint32_t samp_loop_offset(const struct samp_function_code *code, uint32_t loop);
 

@@ -24,36 +24,38 @@ const char *samp_offset_text(struct samp_pool *strings, const char *name, uint32
 
 /* Names an address in code. A label of assembly that covers it, such as that of an
  * instruction to be patched, is preferred to the function's name. */
-static struct samp_answer look_up_code(const struct samp_symbols *symbols, uint64_t key)
+static struct samp_answer look_up_code(const struct samp_symbols *symbols,
+                                       uint64_t link_addr)
 {
-    const struct samp_label *label = samp_label_at(&symbols->labels, key);
+    const struct samp_label *label = samp_label_at(&symbols->labels, link_addr);
     const char *name = label ? samp_symbols_label(symbols, label->start) : NULL;
 
     return name ? (struct samp_answer){.name = name, .start = label->start}
-                : samp_symbols_look_up(symbols, key);
+                : samp_symbols_look_up(symbols, link_addr);
 }
 
-static const char *name_key(void *context, uint64_t key, enum samp_use use)
+static const char *name_link_addr(void *context, uint64_t link_addr, enum samp_use use)
 {
     const struct naming *n = context;
-    uint32_t block = samp_flow_block_at(&n->code->flow, key);
+    uint32_t block = samp_flow_block_at(&n->code->flow, link_addr);
     struct samp_answer answer = {0};
 
     if (n->labels && block != SAMP_NONE && n->labels[block] &&
-        n->code->flow.blocks.at[block].key == key)
+        n->code->flow.blocks.at[block].link_addr == link_addr)
         return n->labels[block];
     if (use != SAMP_AS_TARGET)
-        answer = samp_symbols_look_up_data(n->code->symbols, key);
+        answer = samp_symbols_look_up_data(n->code->symbols, link_addr);
     if (!answer.name) {
-        answer = look_up_code(n->code->symbols, key);
+        answer = look_up_code(n->code->symbols, link_addr);
         /* Data in the code, such as a jump table, is no part of the function before it.
          */
-        if (use != SAMP_AS_TARGET && block == SAMP_NONE && answer.start != key &&
-            !samp_label_at(&n->code->symbols->labels, key))
+        if (use != SAMP_AS_TARGET && block == SAMP_NONE && answer.start != link_addr &&
+            !samp_label_at(&n->code->symbols->labels, link_addr))
             return NULL;
     }
-    return answer.name && answer.start != key
-               ? samp_offset_text(n->strings, answer.name, (uint32_t)(key - answer.start))
+    return answer.name && answer.start != link_addr
+               ? samp_offset_text(n->strings, answer.name,
+                                  (uint32_t)(link_addr - answer.start))
                : answer.name;
 }
 
@@ -67,8 +69,9 @@ const char *samp_instruction_text(const struct samp_function_code *c, uint32_t i
     struct naming naming = {c, is_recursive ? NULL : labels, strings};
     char text[LONGEST_TEXT];
 
-    samp_format_instruction(c->code, instruction, &(struct samp_namer){name_key, &naming},
-                            text, sizeof text);
+    samp_format_instruction(c->code, instruction,
+                            &(struct samp_namer){name_link_addr, &naming}, text,
+                            sizeof text);
     /* The text is escaped again, since a long name may have been cut in the middle of a
      * UTF-8 character. */
     return samp_intern_escaped(strings, samp_span_of(text));
@@ -87,7 +90,7 @@ static samp_status decode_rows(void *context, const struct samp_function_code *c
 
     for (size_t i = 0; i < c->location_count; i++) {
         uint32_t row = d->row_of[c->locations[i].location];
-        uint32_t index = samp_flow_instruction_at(&c->flow, c->locations[i].key);
+        uint32_t index = samp_flow_instruction_at(&c->flow, c->locations[i].link_addr);
 
         if (row && index != SAMP_NONE)
             d->ranking->rows.at[row - 1].instruction =

@@ -98,11 +98,12 @@ bool samp_is_library_function(const samp_profile *p, const struct samp_function 
     if (!function->is_symbol)
         return false;
 
-    const uint64_t key =
-        samp_link_key(p, (uint32_t)(function - p->shared.functions.at), function->entry);
-    const char *library = samp_symbols_library(&image->symbols, key);
+    const uint64_t link_addr = samp_function_link_addr(
+        p, (uint32_t)(function - p->shared.functions.at), function->entry);
+    const char *library = samp_symbols_library(&image->symbols, link_addr);
 
     return library ? is_run_time_library(library)
-                   : seems_standard(function,
-                                    samp_symbols_look_up(&image->symbols, key).line != 0);
+                   : seems_standard(
+                         function,
+                         samp_symbols_look_up(&image->symbols, link_addr).line != 0);
 }

@@ -42,15 +42,15 @@ static uint64_t mix(uint64_t hash, struct samp_span bytes)
 static uint64_t mix_instruction(uint64_t hash, const struct samp_function_code *c,
                                 const struct samp_instruction *at)
 {
-    struct samp_cursor bytes = samp_exe_bytes(c->code->exe, at->key);
+    struct samp_cursor bytes = samp_exe_bytes(c->code->exe, at->link_addr);
     uint64_t data = SAMP_MIN(at->memory, at->immediate);
-    size_t size = at->target != SAMP_NO_KEY || data != SAMP_NO_KEY ? 1 : at->size;
+    size_t size = at->target != SAMP_NO_ADDR || data != SAMP_NO_ADDR ? 1 : at->size;
     const char *start = (const char *)samp_take(&bytes, size);
     const char *name = at->import;
 
-    if (!name && at->step == SAMP_CALLS && at->target != SAMP_NO_KEY)
+    if (!name && at->step == SAMP_CALLS && at->target != SAMP_NO_ADDR)
         name = samp_symbols_look_up(c->symbols, at->target).name;
-    else if (!name && data != SAMP_NO_KEY)
+    else if (!name && data != SAMP_NO_ADDR)
         name = samp_symbols_look_up_data(c->symbols, data).name;
     hash = mix(hash, (struct samp_span){start, start ? size : 0});
     return name ? mix(hash, samp_span_of(name)) : hash;
@@ -93,7 +93,7 @@ static samp_status split(void *context, const struct samp_function_code *c,
     number_loops(c, s->infos->at + first);
     take_fingerprints(c, s->infos->at + first);
     for (size_t i = 0; i < c->location_count; i++) {
-        uint32_t loop = samp_loop_at(c, c->locations[i].key);
+        uint32_t loop = samp_loop_at(c, c->locations[i].link_addr);
 
         if (loop != SAMP_NONE)
             s->groups->of_location[c->locations[i].location] = first + loop;

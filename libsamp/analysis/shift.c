@@ -31,7 +31,7 @@ static struct extent extent_in_symbols(const samp_profile *p, uint32_t function)
     if (!f->is_symbol || !p->has_links || !symbols->tables.count)
         return (struct extent){0};
 
-    uint64_t start = samp_link_key(p, function, f->entry);
+    uint64_t start = samp_function_link_addr(p, function, f->entry);
     uint64_t limit = samp_symbols_limit(symbols, start);
 
     for (size_t i = 0; i < symbols->tables.count && !e.file; i++) {

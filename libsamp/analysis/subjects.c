@@ -6,7 +6,7 @@
 
 struct finder {
     const samp_profile *profile;
-    samp_keyed_list found;       /* the keys of functions, with their images */
+    samp_keyed_list found;       /* the link addresses of functions, with their images */
     struct samp_hash neighbours; /* a sampled location, by image and segment */
     bool failed;
 };
@@ -15,7 +15,7 @@ static struct samp_function function_at(const samp_profile *p, struct samp_keyed
 {
     struct samp_answer answer =
         samp_symbols_look_up(&p->shared.images.at[start.index].symbols, start.key);
-    samp_address link = samp_key_address(start.key);
+    samp_address link = samp_unpack_address(start.key);
 
     return (struct samp_function){
         .name = answer.name,
@@ -23,7 +23,7 @@ static struct samp_function function_at(const samp_profile *p, struct samp_keyed
         .module = answer.module ? answer.module : p->empty,
         .file = answer.module_file ? answer.module_file : p->empty,
         .image = start.index,
-        .entry = {link.offset, link.segment, samp_key_overlay(start.key)},
+        .entry = {link.offset, link.segment, samp_overlay_of(start.key)},
         .is_symbol = answer.name && answer.start == start.key};
 }
 

@@ -216,8 +216,8 @@ static bool has_moved(const struct samp_sum *s, uint32_t index, bool has_stamp)
     const struct samp_function *known = &sum->shared.functions.at[namesake];
     return known->image == f->image && known->module == f->module &&
            known->raw_name == f->raw_name &&
-           samp_link_key(sum, index, f->entry) !=
-               samp_link_key(sum, namesake, known->entry);
+           samp_function_link_addr(sum, index, f->entry) !=
+               samp_function_link_addr(sum, namesake, known->entry);
 }
 
 static samp_status add_function(struct samp_sum *s, const samp_profile *p, size_t index,

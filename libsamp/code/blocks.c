@@ -1,23 +1,23 @@
-/* Cutting a function's instructions into blocks, and finding both by key. */
+/* Cutting a function's instructions into blocks, and finding both by link address. */
 #include "code/blocks.h"
 
 #include "code/returns.h"
 
-uint32_t samp_flow_instruction_at(const struct samp_flow *flow, uint64_t key)
+uint32_t samp_flow_instruction_at(const struct samp_flow *flow, uint64_t link_addr)
 {
-    size_t rank = SAMP_RANK(&flow->instructions, key);
+    size_t rank = SAMP_RANK(&flow->instructions, link_addr);
 
-    return rank && key - flow->instructions.at[rank - 1].key <
+    return rank && link_addr - flow->instructions.at[rank - 1].link_addr <
                        flow->instructions.at[rank - 1].size
                ? (uint32_t)rank - 1
                : SAMP_NONE;
 }
 
-uint32_t samp_flow_block_at(const struct samp_flow *flow, uint64_t key)
+uint32_t samp_flow_block_at(const struct samp_flow *flow, uint64_t link_addr)
 {
-    return samp_flow_instruction_at(flow, key) == SAMP_NONE
+    return samp_flow_instruction_at(flow, link_addr) == SAMP_NONE
                ? SAMP_NONE
-               : (uint32_t)SAMP_RANK(&flow->blocks, key) - 1;
+               : (uint32_t)SAMP_RANK(&flow->blocks, link_addr) - 1;
 }
 
 enum {
@@ -25,11 +25,12 @@ enum {
     IS_JUMPED_TO = 2
 };
 
-static void mark(const struct samp_flow *flow, uint8_t *marks, uint64_t key, uint8_t how)
+static void mark(const struct samp_flow *flow, uint8_t *marks, uint64_t link_addr,
+                 uint8_t how)
 {
-    uint32_t index = samp_flow_instruction_at(flow, key);
+    uint32_t index = samp_flow_instruction_at(flow, link_addr);
 
-    if (index != SAMP_NONE && flow->instructions.at[index].key == key)
+    if (index != SAMP_NONE && flow->instructions.at[index].link_addr == link_addr)
         marks[index] |= how;
 }
 
@@ -40,10 +41,10 @@ static void mark_starts(const struct samp_flow *flow, const samp_jumps *jumps,
         mark(flow, marks, jumps->at[i].to, STARTS_BLOCK | IS_JUMPED_TO);
     for (size_t i = 0; i + 1 < flow->instructions.count; i++) {
         const struct samp_instruction *one = &flow->instructions.at[i];
-        bool overlaps = one[1].key < samp_end_of(one);
+        bool overlaps = one[1].link_addr < samp_end_of(one);
 
         if (!samp_goes_on(one) || one->step == SAMP_BRANCHES ||
-            one[1].key != samp_end_of(one))
+            one[1].link_addr != samp_end_of(one))
             marks[i + 1] |= STARTS_BLOCK;
         if (overlaps)
             mark(flow, marks, samp_end_of(one), STARTS_BLOCK);
@@ -60,11 +61,11 @@ static bool cut_blocks(struct samp_flow *flow, const samp_jumps *jumps, uint64_t
         mark_starts(flow, jumps, marks);
     }
     for (uint32_t i = 0; ok && i < flow->instructions.count; i++) {
-        struct samp_flow_block block = {.key = flow->instructions.at[i].key,
+        struct samp_flow_block block = {.link_addr = flow->instructions.at[i].link_addr,
                                         .first = i,
                                         .is_jumped_to = marks[i] & IS_JUMPED_TO};
 
-        if (block.key == entry)
+        if (block.link_addr == entry)
             flow->entry = (uint32_t)flow->blocks.count;
         if (i == 0 || marks[i])
             ok = SAMP_PUSH(&flow->blocks, block);
@@ -79,7 +80,7 @@ static bool add_edge(struct samp_flow *flow, uint64_t to)
 {
     size_t rank = SAMP_RANK(&flow->blocks, to);
 
-    return !rank || flow->blocks.at[rank - 1].key != to ||
+    return !rank || flow->blocks.at[rank - 1].link_addr != to ||
            SAMP_PUSH(&flow->edges, (uint32_t)rank - 1);
 }
 
@@ -97,7 +98,8 @@ static bool link_blocks(struct samp_flow *flow, const samp_jumps *jumps)
         block->jumps_indirectly = last->step == SAMP_JUMPS && last->is_indirect;
         if (samp_goes_on(last))
             ok = add_edge(flow, samp_end_of(last));
-        for (; ok && next < jumps->count && jumps->at[next].from <= last->key; next++)
+        for (; ok && next < jumps->count && jumps->at[next].from <= last->link_addr;
+             next++)
             ok = add_edge(flow, jumps->at[next].to);
         block->edge_count = (uint32_t)flow->edges.count - block->first_edge;
     }

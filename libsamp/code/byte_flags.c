@@ -10,18 +10,19 @@ enum {
 };
 
 const struct samp_flagged_section *
-samp_byte_flags_section(const struct samp_byte_flags *m, uint64_t key)
+samp_byte_flags_section(const struct samp_byte_flags *m, uint64_t link_addr)
 {
-    size_t rank = SAMP_RANK(&m->sections, key);
+    size_t rank = SAMP_RANK(&m->sections, link_addr);
 
-    return rank && key < m->sections.at[rank - 1].end ? &m->sections.at[rank - 1] : NULL;
+    return rank && link_addr < m->sections.at[rank - 1].end ? &m->sections.at[rank - 1]
+                                                            : NULL;
 }
 
-unsigned samp_byte_flags_at(const struct samp_byte_flags *m, uint64_t key)
+unsigned samp_byte_flags_at(const struct samp_byte_flags *m, uint64_t link_addr)
 {
-    const struct samp_flagged_section *section = samp_byte_flags_section(m, key);
+    const struct samp_flagged_section *section = samp_byte_flags_section(m, link_addr);
 
-    return section ? section->flags[key - section->start] : 0;
+    return section ? section->flags[link_addr - section->start] : 0;
 }
 
 void samp_byte_flags_add(struct samp_byte_flags *m, uint64_t start, uint64_t size,
@@ -40,10 +41,10 @@ void samp_byte_flags_add(struct samp_byte_flags *m, uint64_t start, uint64_t siz
 }
 
 uint64_t samp_byte_flags_next_called(const struct samp_flagged_section *section,
-                                     uint64_t key)
+                                     uint64_t link_addr)
 {
     size_t size = (size_t)(section->end - section->start);
-    size_t at = (size_t)(key - section->start) + 1;
+    size_t at = (size_t)(link_addr - section->start) + 1;
 
     while (at < size) {
         const uint8_t *page =
@@ -68,10 +69,10 @@ static uint64_t pointee(const struct samp_exe *exe, const struct samp_relocation
     struct samp_cursor offset = samp_exe_bytes(exe, pointer);
     uint8_t opcode = samp_take_u8(&before);
 
-    if (r->kind == SAMP_RELOCATES_OFFSET || r->target == SAMP_NO_KEY)
+    if (r->kind == SAMP_RELOCATES_OFFSET || r->target == SAMP_NO_ADDR)
         return r->target;
     if (r->kind == SAMP_RELOCATES_DISTANCE || opcode == FAR_CALL || opcode == FAR_JUMP)
-        return SAMP_NO_KEY;
+        return SAMP_NO_ADDR;
     return r->target + (is_segment ? samp_take_u16(&offset) : 0);
 }
 
@@ -81,7 +82,8 @@ static void flag_words(struct samp_byte_flags *m, const struct samp_exe *exe,
 {
     for (uint32_t word = samp_take_u32(&data); !data.overrun; word = samp_take_u32(&data))
         if (word)
-            samp_byte_flags_add(m, samp_exe_flat_key(exe, word), 1, SAMP_BYTE_POINTED);
+            samp_byte_flags_add(m, samp_exe_flat_link_addr(exe, word), 1,
+                                SAMP_BYTE_POINTED);
 }
 
 static void mark_pointers(struct samp_byte_flags *m, const struct samp_exe *exe)
@@ -89,10 +91,10 @@ static void mark_pointers(struct samp_byte_flags *m, const struct samp_exe *exe)
     bool is_relocated = false;
 
     for (size_t i = 0; i < exe->relocations.count; i++) {
-        uint64_t key = pointee(exe, &exe->relocations.at[i]);
+        uint64_t link_addr = pointee(exe, &exe->relocations.at[i]);
 
-        is_relocated |= samp_byte_flags_section(m, key) != NULL;
-        samp_byte_flags_add(m, key, 1, SAMP_BYTE_POINTED);
+        is_relocated |= samp_byte_flags_section(m, link_addr) != NULL;
+        samp_byte_flags_add(m, link_addr, 1, SAMP_BYTE_POINTED);
     }
     for (size_t i = 0; exe->is_flat && !is_relocated && i < exe->sections.count; i++)
         if (!exe->sections.at[i].is_code)

@@ -34,17 +34,17 @@ samp_status samp_byte_flags_start(struct samp_byte_flags *flags,
                                   const struct samp_exe *exe, samp_error *err);
 void samp_byte_flags_free(struct samp_byte_flags *flags);
 
-/* NULL if `key` is not in code. */
+/* NULL if `link_addr` is not in code. */
 const struct samp_flagged_section *
-samp_byte_flags_section(const struct samp_byte_flags *flags, uint64_t key);
+samp_byte_flags_section(const struct samp_byte_flags *flags, uint64_t link_addr);
 
 /* Outside the code, there are no flags, and adding one does nothing. */
-unsigned samp_byte_flags_at(const struct samp_byte_flags *flags, uint64_t key);
+unsigned samp_byte_flags_at(const struct samp_byte_flags *flags, uint64_t link_addr);
 void samp_byte_flags_add(struct samp_byte_flags *flags, uint64_t start, uint64_t size,
                          unsigned flag);
 
-/* The first key above `key` that is called, or else the section's end. */
+/* The first link address above `link_addr` that is called, or else the section's end. */
 uint64_t samp_byte_flags_next_called(const struct samp_flagged_section *section,
-                                     uint64_t key);
+                                     uint64_t link_addr);
 
 #endif

@@ -68,9 +68,10 @@ bool samp_has_decoder(void)
 /* Without Zydis, samp_code_open() always fails. The functions below are then never
  * called, and exist only so that the library links. */
 
-bool samp_decode(const struct samp_code *code, uint64_t key, struct samp_instruction *out)
+bool samp_decode(const struct samp_code *code, uint64_t link_addr,
+                 struct samp_instruction *out)
 {
-    (void)code, (void)key, (void)out;
+    (void)code, (void)link_addr, (void)out;
     return false;
 }
 

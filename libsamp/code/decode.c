@@ -34,10 +34,10 @@ static bool undo_emulation(const uint8_t *bytes, size_t size, uint8_t *copy)
     return true;
 }
 
-static bool decode(const struct samp_code *code, uint64_t key, bool with_operands,
+static bool decode(const struct samp_code *code, uint64_t link_addr, bool with_operands,
                    struct samp_decoded *out)
 {
-    const struct samp_exe_section *section = samp_exe_section(code->exe, key);
+    const struct samp_exe_section *section = samp_exe_section(code->exe, link_addr);
     uint8_t copy[SAMP_LONGEST_INSTRUCTION];
     struct samp_cursor rest;
     ZydisDecoderContext context;
@@ -47,16 +47,16 @@ static bool decode(const struct samp_code *code, uint64_t key, bool with_operand
 
     if (!section)
         return false;
-    rest = samp_slice_from(&section->bytes, key - section->start);
+    rest = samp_slice_from(&section->bytes, link_addr - section->start);
     size = SAMP_MIN(samp_left(&rest), sizeof copy);
     bytes = samp_take(&rest, size);
     if (!bytes)
         return false;
-    out->key = key;
+    out->link_addr = link_addr;
     if (!section->is_32_bit && undo_emulation(bytes, size, copy)) {
         bytes = copy;
         size--;
-        out->key++;
+        out->link_addr++;
     }
     if (section->is_32_bit)
         ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LEGACY_32, ZYDIS_STACK_WIDTH_32);
@@ -72,10 +72,10 @@ static bool decode(const struct samp_code *code, uint64_t key, bool with_operand
         &decoder, &context, &out->is, out->operands, out->is.operand_count_visible));
 }
 
-bool samp_decode_operands(const struct samp_code *code, uint64_t key,
+bool samp_decode_operands(const struct samp_code *code, uint64_t link_addr,
                           struct samp_decoded *out)
 {
-    return decode(code, key, true, out);
+    return decode(code, link_addr, true, out);
 }
 
 static enum samp_control_flow step_of(const struct samp_code *code,
@@ -130,11 +130,12 @@ static uint64_t pointed_at(const struct samp_code *code, uint64_t at, unsigned b
 
     if (relocation) {
         *import = relocation->import;
-        return relocation->kind == SAMP_RELOCATES_SEGMENT ? SAMP_NO_KEY
+        return relocation->kind == SAMP_RELOCATES_SEGMENT ? SAMP_NO_ADDR
                                                           : relocation->target;
     }
-    return bits == 32 && !code->relocates_offsets ? samp_exe_flat_key(code->exe, value)
-                                                  : SAMP_NO_KEY;
+    return bits == 32 && !code->relocates_offsets
+               ? samp_exe_flat_link_addr(code->exe, value)
+               : SAMP_NO_ADDR;
 }
 
 static const char *import_in_slot(const struct samp_code *code, uint64_t slot)
@@ -144,15 +145,15 @@ static const char *import_in_slot(const struct samp_code *code, uint64_t slot)
     return relocation ? relocation->import : NULL;
 }
 
-static const char *import_of_thunk(const struct samp_code *code, uint64_t key)
+static const char *import_of_thunk(const struct samp_code *code, uint64_t link_addr)
 {
-    struct samp_cursor bytes = samp_exe_bytes(code->exe, key);
+    struct samp_cursor bytes = samp_exe_bytes(code->exe, link_addr);
     const char *import = NULL;
     uint64_t slot;
 
     if (samp_take_u16(&bytes) != JUMP_THROUGH_MEMORY)
         return NULL;
-    slot = pointed_at(code, key + 2, 32, samp_take_u32(&bytes), &import);
+    slot = pointed_at(code, link_addr + 2, 32, samp_take_u32(&bytes), &import);
     return import ? import : import_in_slot(code, slot);
 }
 
@@ -160,7 +161,7 @@ static void find_target(const struct samp_code *code, const struct samp_decoded 
                         struct samp_instruction *out)
 {
     const struct ZydisDecodedInstructionRawImm_ *field = &decoded->is.raw.imm[0];
-    uint64_t at = decoded->key + field->offset;
+    uint64_t at = decoded->link_addr + field->offset;
     const struct samp_relocation *relocation =
         field->size > 8 ? samp_exe_relocation(code->exe, at) : NULL;
     uint64_t beyond;
@@ -169,17 +170,17 @@ static void find_target(const struct samp_code *code, const struct samp_decoded 
         out->target = relocation->target;
         out->import = relocation->import;
     } else if (field->is_relative) {
-        out->target = samp_near_target(code, out->key, out->size + field->value.s,
+        out->target = samp_near_target(code, out->link_addr, out->size + field->value.s,
                                        decoded->is.operand_width == 16);
     } else {
         out->target = samp_far_target(code, at, field->size / 8U);
     }
-    if (out->target == SAMP_NO_KEY || out->step == SAMP_BRANCHES)
+    if (out->target == SAMP_NO_ADDR || out->step == SAMP_BRANCHES)
         return;
     if (code->exe->is_flat)
         out->import = import_of_thunk(code, out->target);
     beyond = samp_vector_target(code, out->target);
-    if (beyond != SAMP_NO_KEY)
+    if (beyond != SAMP_NO_ADDR)
         out->target = beyond;
 }
 
@@ -201,9 +202,9 @@ static uint64_t offset_16(const struct samp_code *code,
     uint16_t offset = (uint16_t)decoded->is.raw.disp.value;
 
     if (decoded->is.attributes & ZYDIS_ATTRIB_HAS_SEGMENT_CS)
-        return samp_code_offset(code, decoded->key, offset);
-    if (decoded->is.attributes & elsewhere || code->data == SAMP_NO_KEY)
-        return SAMP_NO_KEY;
+        return samp_code_offset(code, decoded->link_addr, offset);
+    if (decoded->is.attributes & elsewhere || code->data == SAMP_NO_ADDR)
+        return SAMP_NO_ADDR;
     return code->data + offset;
 }
 
@@ -212,11 +213,11 @@ static void find_memory(const struct samp_code *code, const struct samp_decoded 
 {
     const struct ZydisDecodedInstructionRawDisp_ *field = &decoded->is.raw.disp;
 
-    out->memory = pointed_at(code, decoded->key + field->offset, field->size,
+    out->memory = pointed_at(code, decoded->link_addr + field->offset, field->size,
                              (uint32_t)field->value, &out->import);
     if (out->import)
         return;
-    if (out->memory != SAMP_NO_KEY)
+    if (out->memory != SAMP_NO_ADDR)
         out->import = import_in_slot(code, out->memory);
     else if (samp_has_offset_16(&decoded->is))
         out->memory = offset_16(code, decoded);
@@ -227,30 +228,32 @@ const struct samp_relocation *samp_immediate_segment(const struct samp_code *cod
 {
     const struct ZydisDecodedInstructionRawImm_ *field = &decoded->is.raw.imm[0];
     const struct samp_relocation *relocation =
-        field->size > 8 ? samp_exe_relocation(code->exe, decoded->key + field->offset)
-                        : NULL;
+        field->size > 8
+            ? samp_exe_relocation(code->exe, decoded->link_addr + field->offset)
+            : NULL;
 
     return relocation && relocation->kind == SAMP_RELOCATES_SEGMENT && !relocation->import
                ? relocation
                : NULL;
 }
 
-bool samp_decode(const struct samp_code *code, uint64_t key, struct samp_instruction *out)
+bool samp_decode(const struct samp_code *code, uint64_t link_addr,
+                 struct samp_instruction *out)
 {
     struct samp_decoded decoded;
     const struct ZydisDecodedInstructionRawImm_ *field = &decoded.is.raw.imm[0];
     bool has_target;
 
-    if (!decode(code, key, false, &decoded))
+    if (!decode(code, link_addr, false, &decoded))
         return false;
-    *out = (struct samp_instruction){.key = key,
-                                     .target = SAMP_NO_KEY,
-                                     .memory = SAMP_NO_KEY,
-                                     .immediate = SAMP_NO_KEY,
-                                     .size =
-                                         (uint8_t)(decoded.key - key + decoded.is.length),
-                                     .step = (uint8_t)step_of(code, &decoded.is),
-                                     .is_padding = is_padding(&decoded.is)};
+    *out = (struct samp_instruction){
+        .link_addr = link_addr,
+        .target = SAMP_NO_ADDR,
+        .memory = SAMP_NO_ADDR,
+        .immediate = SAMP_NO_ADDR,
+        .size = (uint8_t)(decoded.link_addr - link_addr + decoded.is.length),
+        .step = (uint8_t)step_of(code, &decoded.is),
+        .is_padding = is_padding(&decoded.is)};
     has_target =
         out->step == SAMP_CALLS || out->step == SAMP_JUMPS || out->step == SAMP_BRANCHES;
     out->is_indirect = has_target && field->size == 0;
@@ -259,11 +262,11 @@ bool samp_decode(const struct samp_code *code, uint64_t key, struct samp_instruc
     if (has_target && !out->is_indirect)
         find_target(code, &decoded, out);
     else if (field->size > 8 && !out->import)
-        out->immediate = pointed_at(code, decoded.key + field->offset, field->size,
+        out->immediate = pointed_at(code, decoded.link_addr + field->offset, field->size,
                                     (uint32_t)field->value.u, &out->import);
-    if (out->step == SAMP_CALLS && samp_vector_target(code, key) != SAMP_NO_KEY)
+    if (out->step == SAMP_CALLS && samp_vector_target(code, link_addr) != SAMP_NO_ADDR)
         out->size += VECTOR_DATA;
-    if (out->memory != SAMP_NO_KEY && out->step == SAMP_GOES_ON)
+    if (out->memory != SAMP_NO_ADDR && out->step == SAMP_GOES_ON)
         /* An instruction such as `lea eax, [eax+0]` is no padding if its 0 gets
          * relocated. */
         out->is_padding = false;

@@ -1,4 +1,5 @@
-/* One x86 instruction of an executable, with what it refers to as keys. Zydis decodes. */
+/* One x86 instruction of an executable, with what it refers to as link addresses. Zydis
+ * decodes. */
 #ifndef SAMP_CODE_DECODE_H
 #define SAMP_CODE_DECODE_H
 
@@ -20,10 +21,10 @@ enum {
 /* An executable, and what has been learnt about its code. A zeroed one is closed. */
 struct samp_code {
     const struct samp_exe *exe;
-    uint64_t data; /* where DGROUP starts in a 16-bit program, or SAMP_NO_KEY */
+    uint64_t data; /* where DGROUP starts in a 16-bit program, or SAMP_NO_ADDR */
     SAMP_ARRAY(uint64_t) segment_bases; /* real mode: where segments start, sorted */
     bool relocates_offsets;   /* so a number without a relocation is no address */
-    struct samp_hash returns; /* whether the function at a key can */
+    struct samp_hash returns; /* whether the function at a link address can */
     SAMP_ARRAY(uint64_t) table_starts; /* see samp_measure_table() */
     /* How many more instructions may be looked at in searches, so that hostile code
      * cannot make them endless. */
@@ -39,9 +40,9 @@ enum samp_control_flow {
     SAMP_STOPS /* as ud2 does */
 };
 
-/* The keys are SAMP_NO_KEY where there is none, or it cannot be told. */
+/* The link addresses are SAMP_NO_ADDR where there is none, or it cannot be told. */
 struct samp_instruction {
-    uint64_t key;
+    uint64_t link_addr;
     uint64_t target;    /* of a direct call or jump; past an overlay's vector */
     uint64_t memory;    /* what the displacement of a memory operand points at */
     uint64_t immediate; /* what one points at, by a relocation or as a flat address */
@@ -55,7 +56,7 @@ struct samp_instruction {
 
 static inline uint64_t samp_end_of(const struct samp_instruction *instruction)
 {
-    return instruction->key + instruction->size;
+    return instruction->link_addr + instruction->size;
 }
 
 /* Whether the library was built with Zydis. */
@@ -72,10 +73,10 @@ samp_status samp_code_copy(struct samp_code *copy, const struct samp_code *code,
 void samp_code_free(struct samp_code *code);
 
 /* Where a map has DGROUP, for a real-mode program that never loads it into a register. */
-void samp_code_suggest_data(struct samp_code *code, uint64_t key);
+void samp_code_suggest_data(struct samp_code *code, uint64_t link_addr);
 
-/* False if there is no valid instruction at `key`. */
-bool samp_decode(const struct samp_code *code, uint64_t key,
+/* False if there is no valid instruction at `link_addr`. */
+bool samp_decode(const struct samp_code *code, uint64_t link_addr,
                  struct samp_instruction *out);
 
 #endif

@@ -163,11 +163,11 @@ static struct bp_change change_of_bp(const struct samp_decoded *decoded)
     }
 }
 
-struct samp_effect samp_effect_at(const struct samp_code *code, uint64_t key)
+struct samp_effect samp_effect_at(const struct samp_code *code, uint64_t link_addr)
 {
     struct samp_decoded decoded;
 
-    if (!samp_decode_operands(code, key, &decoded) ||
+    if (!samp_decode_operands(code, link_addr, &decoded) ||
         is_stack_pointer(written(&decoded.operands[1])))
         return (struct samp_effect){.kind = SAMP_LOSES_STACK, .bp = SAMP_CLOBBERS_BP};
 
@@ -184,9 +184,9 @@ struct samp_effect samp_effect_at(const struct samp_code *code, uint64_t key)
 
 #else
 
-struct samp_effect samp_effect_at(const struct samp_code *code, uint64_t key)
+struct samp_effect samp_effect_at(const struct samp_code *code, uint64_t link_addr)
 {
-    (void)code, (void)key;
+    (void)code, (void)link_addr;
     return (struct samp_effect){.kind = SAMP_LOSES_STACK};
 }
 

@@ -33,6 +33,6 @@ struct samp_effect {
     int32_t offset;
 };
 
-struct samp_effect samp_effect_at(const struct samp_code *code, uint64_t key);
+struct samp_effect samp_effect_at(const struct samp_code *code, uint64_t link_addr);
 
 #endif

@@ -24,7 +24,7 @@ enum {
     MOST_VALUE_BYTES = 64
 };
 
-typedef SAMP_ARRAY(uint64_t) keys;
+typedef SAMP_ARRAY(uint64_t) link_addrs;
 
 struct finder {
     struct samp_code *code;
@@ -32,10 +32,10 @@ struct finder {
     /* The flow graph of the function that is being followed. */
     struct samp_flow flow;
     /* Targets of calls that have not been followed yet. */
-    keys called;
+    link_addrs called;
     /* Starts that wait until the functions which they jump across are known. */
-    keys postponed;
-    keys splits;             /* where other functions seem to start in the flow */
+    link_addrs postponed;
+    link_addrs splits;       /* where other functions seem to start in the flow */
     uint64_t effort, wasted; /* in instructions; the latter on data */
 };
 
@@ -49,19 +49,19 @@ static uint64_t flow_end(const struct samp_flow *flow)
     return samp_end_of(&flow->instructions.at[flow->instructions.count - 1]);
 }
 
-static samp_status add_called(struct finder *f, uint64_t key, samp_error *err)
+static samp_status add_called(struct finder *f, uint64_t link_addr, samp_error *err)
 {
-    if (!samp_byte_flags_section(&f->flags, key) ||
-        samp_byte_flags_at(&f->flags, key) & SAMP_BYTE_CALLED)
+    if (!samp_byte_flags_section(&f->flags, link_addr) ||
+        samp_byte_flags_at(&f->flags, link_addr) & SAMP_BYTE_CALLED)
         return SAMP_OK;
-    samp_byte_flags_add(&f->flags, key, 1, SAMP_BYTE_CALLED | SAMP_BYTE_START);
-    return samp_allocated(SAMP_PUSH(&f->called, key), err);
+    samp_byte_flags_add(&f->flags, link_addr, 1, SAMP_BYTE_CALLED | SAMP_BYTE_START);
+    return samp_allocated(SAMP_PUSH(&f->called, link_addr), err);
 }
 
-static samp_status add_callee(struct finder *f, uint64_t key, samp_error *err)
+static samp_status add_callee(struct finder *f, uint64_t link_addr, samp_error *err)
 {
-    samp_byte_flags_add(&f->flags, key, 1, SAMP_BYTE_CALLEE);
-    return add_called(f, key, err);
+    samp_byte_flags_add(&f->flags, link_addr, 1, SAMP_BYTE_CALLEE);
+    return add_called(f, link_addr, err);
 }
 
 static samp_status follow(struct finder *f, uint64_t start, samp_error *err)
@@ -84,30 +84,31 @@ struct reach {
     const struct samp_instruction *last; /* that is no padding */
 };
 
-/* Whether another function starts at `key`, in the midst of the flow, provided that no
- * later jump leads back across it. This happens when the function before ends in a tail
- * call or in a call that does not return, or falls through. */
-static bool may_split(const struct finder *f, const struct reach *reach, uint64_t key)
+/* Whether another function starts at `link_addr`, in the midst of the flow, provided that
+ * no later jump leads back across it. This happens when the function before ends in a
+ * tail call or in a call that does not return, or falls through. */
+static bool may_split(const struct finder *f, const struct reach *reach,
+                      uint64_t link_addr)
 {
-    if (!reach->last || reach->otherwise >= key || reach->by_jump > key)
+    if (!reach->last || reach->otherwise >= link_addr || reach->by_jump > link_addr)
         return false;
 
-    bool is_pointed_at = samp_byte_flags_at(&f->flags, key) & SAMP_BYTE_POINTED;
+    bool is_pointed_at = samp_byte_flags_at(&f->flags, link_addr) & SAMP_BYTE_POINTED;
     /* Where the linker has turned a far call into a near one, a nop follows the call.
      * That byte is no gap between functions. */
     bool has_nop = reach->last->step == SAMP_CALLS && !f->code->exe->is_flat;
-    bool is_apart = samp_end_of(reach->last) + has_nop < key;
+    bool is_apart = samp_end_of(reach->last) + has_nop < link_addr;
 
     /* After a push, no function starts: none ends in a push, and the rest of a prologue
      * merely looks like a whole one. */
     if (reach->last->step == SAMP_GOES_ON)
-        return is_pointed_at && samp_has_prologue(f->code, key) &&
-               samp_effect_at(f->code, reach->last->key).pushed <= 0;
+        return is_pointed_at && samp_has_prologue(f->code, link_addr) &&
+               samp_effect_at(f->code, reach->last->link_addr).pushed <= 0;
     if (reach->last->step == SAMP_CALLS)
-        return (is_pointed_at || is_apart) && samp_has_prologue(f->code, key);
-    if (reach->last->step == SAMP_BRANCHES || reach->by_jump != key)
+        return (is_pointed_at || is_apart) && samp_has_prologue(f->code, link_addr);
+    if (reach->last->step == SAMP_BRANCHES || reach->by_jump != link_addr)
         return false;
-    return is_pointed_at || (is_apart && samp_has_prologue(f->code, key));
+    return is_pointed_at || (is_apart && samp_has_prologue(f->code, link_addr));
 }
 
 static void note_edge(struct finder *f, struct reach *reach,
@@ -137,13 +138,13 @@ static samp_status split(struct finder *f, samp_error *err)
         for (const struct samp_instruction *at = first; at < first + block->count; at++) {
             if (at->is_padding)
                 continue;
-            if (may_split(f, &reach, at->key))
-                SAMP_TRY(samp_allocated(SAMP_PUSH(&f->splits, at->key), err));
+            if (may_split(f, &reach, at->link_addr))
+                SAMP_TRY(samp_allocated(SAMP_PUSH(&f->splits, at->link_addr), err));
             reach.last = at;
         }
         for (uint32_t k = 0; k < block->edge_count; k++)
             note_edge(f, &reach, &first[block->count - 1],
-                      flow->blocks.at[flow->edges.at[block->first_edge + k]].key);
+                      flow->blocks.at[flow->edges.at[block->first_edge + k]].link_addr);
     }
     for (size_t i = 0; i < f->splits.count; i++)
         samp_byte_flags_add(&f->flags, f->splits.at[i], 1, SAMP_BYTE_START);
@@ -177,9 +178,10 @@ static samp_status accept(struct finder *f, samp_error *err)
     for (size_t i = 0; i < flow->instructions.count; i++) {
         const struct samp_instruction *at = &flow->instructions.at[i];
 
-        samp_byte_flags_add(&f->flags, at->key, 1, SAMP_BYTE_FIRST);
-        samp_byte_flags_add(&f->flags, at->key + 1, at->size - 1U, SAMP_BYTE_INSIDE);
-        if (at->immediate != SAMP_NO_KEY)
+        samp_byte_flags_add(&f->flags, at->link_addr, 1, SAMP_BYTE_FIRST);
+        samp_byte_flags_add(&f->flags, at->link_addr + 1, at->size - 1U,
+                            SAMP_BYTE_INSIDE);
+        if (at->immediate != SAMP_NO_ADDR)
             samp_byte_flags_add(&f->flags, at->immediate, 1, SAMP_BYTE_POINTED);
         /* The compiler may not have known that the call never returns. Any code after the
          * call then still belongs to this function. */
@@ -191,14 +193,15 @@ static samp_status accept(struct finder *f, samp_error *err)
     for (size_t i = 0; i < flow->tables.count; i++)
         flag_stretch(f, flow->tables.at[i].start, flow->tables.at[i].end,
                      SAMP_BYTE_INSIDE);
-    flag_stretch(f, flow->instructions.at[0].key, flow_end(flow), SAMP_BYTE_SPANNED);
+    flag_stretch(f, flow->instructions.at[0].link_addr, flow_end(flow),
+                 SAMP_BYTE_SPANNED);
     return split(f, err);
 }
 
 static bool has_wide_hole(const struct samp_flow *flow)
 {
     for (size_t i = 1; i < flow->instructions.count; i++)
-        if (flow->instructions.at[i].key >
+        if (flow->instructions.at[i].link_addr >
             samp_end_of(&flow->instructions.at[i - 1]) + WIDEST_HOLE)
             return true;
     return false;
@@ -216,7 +219,7 @@ static samp_status take(struct finder *f, uint64_t start, bool may_postpone,
 static samp_status follow_calls(struct finder *f, samp_error *err)
 {
     while ((f->called.count || f->postponed.count) && may_go_on(f)) {
-        keys *waiting = f->called.count ? &f->called : &f->postponed;
+        link_addrs *waiting = f->called.count ? &f->called : &f->postponed;
         uint64_t start = waiting->at[--waiting->count];
 
         SAMP_TRY(follow(f, start, err));
@@ -225,22 +228,23 @@ static samp_status follow_calls(struct finder *f, samp_error *err)
     return SAMP_OK;
 }
 
-static bool is_inside(const struct finder *f, uint64_t key)
+static bool is_inside(const struct finder *f, uint64_t link_addr)
 {
-    return (samp_byte_flags_at(&f->flags, key) & SAMP_BYTE_TAKEN) == SAMP_BYTE_INSIDE;
+    return (samp_byte_flags_at(&f->flags, link_addr) & SAMP_BYTE_TAKEN) ==
+           SAMP_BYTE_INSIDE;
 }
 
 static bool fits(const struct finder *f, const struct samp_instruction *at)
 {
-    struct samp_cursor bytes = samp_exe_bytes(f->code->exe, at->key);
+    struct samp_cursor bytes = samp_exe_bytes(f->code->exe, at->link_addr);
 
-    if (is_inside(f, at->key) || (at->size == 2 && !samp_take_u16(&bytes)))
+    if (is_inside(f, at->link_addr) || (at->size == 2 && !samp_take_u16(&bytes)))
         return false;
     for (unsigned i = 1; i < at->size; i++)
-        if (samp_byte_flags_at(&f->flags, at->key + i) &
+        if (samp_byte_flags_at(&f->flags, at->link_addr + i) &
             (SAMP_BYTE_FIRST | SAMP_BYTE_CALLED))
             return false;
-    return at->target == SAMP_NO_KEY || !is_inside(f, at->target);
+    return at->target == SAMP_NO_ADDR || !is_inside(f, at->target);
 }
 
 /* Whether the current flow graph looks like real code. Data decodes too, but soon gives
@@ -252,7 +256,7 @@ static bool is_plausible(const struct finder *f)
     if (!flow->instructions.count || flow->meets_bad_code)
         return false;
 
-    uint64_t start = flow->instructions.at[0].key;
+    uint64_t start = flow->instructions.at[0].link_addr;
     bool may_be_text = !samp_has_prologue(f->code, start) &&
                        !(samp_byte_flags_at(&f->flags, start) & SAMP_BYTE_JUMPED);
 
@@ -273,42 +277,43 @@ static uint64_t pass_own_table(const struct finder *f, uint64_t start)
         samp_byte_flags_next_called(samp_byte_flags_section(&f->flags, start), start);
     uint64_t last = start + (samp_has_prologue(f->code, start) ? 0 : MOST_VALUE_BYTES);
 
-    for (uint64_t key = start; key <= last && key < limit; key++) {
-        uint64_t end = samp_pass_table(f->code, key, limit);
+    for (uint64_t link_addr = start; link_addr <= last && link_addr < limit;
+         link_addr++) {
+        uint64_t end = samp_pass_table(f->code, link_addr, limit);
 
-        if (end > key)
+        if (end > link_addr)
             return end;
-        if (samp_flow_instruction_at(&f->flow, key + 1) == SAMP_NONE)
+        if (samp_flow_instruction_at(&f->flow, link_addr + 1) == SAMP_NONE)
             break;
     }
     return start;
 }
 
-/* Whether the instruction at `key` is a return. Functions that push nothing share a bare
- * return, so a jump to one does not show which function the jump is in. */
-static bool is_return(const struct finder *f, uint64_t key)
+/* Whether the instruction at `link_addr` is a return. Functions that push nothing share a
+ * bare return, so a jump to one does not show which function the jump is in. */
+static bool is_return(const struct finder *f, uint64_t link_addr)
 {
     struct samp_instruction at;
 
-    return samp_decode(f->code, key, &at) && at.step == SAMP_RETURNS;
+    return samp_decode(f->code, link_addr, &at) && at.step == SAMP_RETURNS;
 }
 
-/* Whether the code at `key`, which nothing is seen to reach, is still part of `function`,
- * as a case of a switch that was not understood would be. */
-static bool continues(const struct finder *f, uint64_t function, uint64_t key)
+/* Whether the code at `link_addr`, which nothing is seen to reach, is still part of
+ * `function`, as a case of a switch that was not understood would be. */
+static bool continues(const struct finder *f, uint64_t function, uint64_t link_addr)
 {
-    if (samp_has_prologue(f->code, key))
+    if (samp_has_prologue(f->code, link_addr))
         return false;
     for (size_t i = 0; i < f->flow.exits.count; i++)
-        if (f->flow.exits.at[i].to > function && f->flow.exits.at[i].to < key &&
+        if (f->flow.exits.at[i].to > function && f->flow.exits.at[i].to < link_addr &&
             !is_return(f, f->flow.exits.at[i].to))
             return true;
-    return samp_byte_flags_at(&f->flags, key) & SAMP_BYTE_SPANNED;
+    return samp_byte_flags_at(&f->flags, link_addr) & SAMP_BYTE_SPANNED;
 }
 
 /* A walk over the gaps of a section. */
 struct sweep {
-    uint64_t key;
+    uint64_t link_addr;
     uint64_t function; /* the latest start */
     bool is_in_data;
 };
@@ -320,36 +325,36 @@ static void reject(struct finder *f, struct sweep *s)
 {
     f->wasted += f->flow.instructions.count;
     if (f->wasted > f->flags.size / 2)
-        s->key += f->flow.instructions.count;
+        s->link_addr += f->flow.instructions.count;
     s->is_in_data = true;
 }
 
 static samp_status try_gap(struct finder *f, struct sweep *s, samp_error *err)
 {
-    uint64_t key = s->key;
-    unsigned filler = samp_filler_size(f->code, key);
+    uint64_t link_addr = s->link_addr;
+    unsigned filler = samp_filler_size(f->code, link_addr);
 
-    s->key += filler ? filler : 1;
-    if (filler ||
-        (s->is_in_data && !samp_has_prologue(f->code, key) &&
-         !(samp_byte_flags_at(&f->flags, key) & (SAMP_BYTE_POINTED | SAMP_BYTE_JUMPED))))
+    s->link_addr += filler ? filler : 1;
+    if (filler || (s->is_in_data && !samp_has_prologue(f->code, link_addr) &&
+                   !(samp_byte_flags_at(&f->flags, link_addr) &
+                     (SAMP_BYTE_POINTED | SAMP_BYTE_JUMPED))))
         return SAMP_OK;
-    SAMP_TRY(follow(f, key, err));
+    SAMP_TRY(follow(f, link_addr, err));
 
-    uint64_t past_table = pass_own_table(f, key);
+    uint64_t past_table = pass_own_table(f, link_addr);
 
     s->is_in_data = false;
-    if (past_table > key) {
-        s->key = past_table;
+    if (past_table > link_addr) {
+        s->link_addr = past_table;
         return SAMP_OK;
     }
     if (!is_plausible(f)) {
         reject(f, s);
         return SAMP_OK;
     }
-    if (!continues(f, s->function, key))
-        samp_byte_flags_add(&f->flags, s->function = key, 1, SAMP_BYTE_START);
-    SAMP_TRY(take(f, key, true, err));
+    if (!continues(f, s->function, link_addr))
+        samp_byte_flags_add(&f->flags, s->function = link_addr, 1, SAMP_BYTE_START);
+    SAMP_TRY(take(f, link_addr, true, err));
     return follow_calls(f, err);
 }
 
@@ -369,14 +374,14 @@ static samp_status fill_gaps(struct finder *f, const struct samp_flagged_section
 {
     struct sweep s = {section->start, section->start, false};
 
-    for (uint64_t end = code_end(f, section); s.key < end && may_go_on(f);) {
-        unsigned flags = section->flags[s.key - section->start];
+    for (uint64_t end = code_end(f, section); s.link_addr < end && may_go_on(f);) {
+        unsigned flags = section->flags[s.link_addr - section->start];
 
         if (flags & SAMP_BYTE_START)
-            s.function = s.key;
+            s.function = s.link_addr;
         if (flags & (SAMP_BYTE_TAKEN | SAMP_BYTE_CALLED)) {
             s.is_in_data = false;
-            s.key++;
+            s.link_addr++;
         } else {
             SAMP_TRY(try_gap(f, &s, err));
         }
@@ -391,17 +396,18 @@ static samp_status collect(const struct samp_flagged_section *section,
 {
     struct samp_found_function *last = NULL;
 
-    for (uint64_t key = section->start; key < section->end; key++) {
-        unsigned flags = section->flags[key - section->start];
-        struct samp_found_function function = {
-            key, key + 1, key, flags & SAMP_BYTE_POINTED, flags & SAMP_BYTE_CALLEE};
+    for (uint64_t link_addr = section->start; link_addr < section->end; link_addr++) {
+        unsigned flags = section->flags[link_addr - section->start];
+        struct samp_found_function function = {link_addr, link_addr + 1, link_addr,
+                                               flags & SAMP_BYTE_POINTED,
+                                               flags & SAMP_BYTE_CALLEE};
 
         if (last && flags & SAMP_BYTE_TAKEN)
-            last->end = key + 1;
+            last->end = link_addr + 1;
         if (!(flags & SAMP_BYTE_START))
             continue;
         if (last)
-            last->end = key;
+            last->end = link_addr;
         SAMP_TRY(
             samp_check_count(found->count + 1, SAMP_MAX_FUNCTIONS, "functions", err));
         SAMP_TRY(samp_allocated(SAMP_PUSH(found, function), err));

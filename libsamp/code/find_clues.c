@@ -9,9 +9,9 @@ enum {
     FARTHEST_CASE = 0x2000 /* from its table, in 16-bit code */
 };
 
-bool samp_has_prologue(const struct samp_code *code, uint64_t key)
+bool samp_has_prologue(const struct samp_code *code, uint64_t link_addr)
 {
-    struct samp_cursor bytes = samp_exe_bytes(code->exe, key);
+    struct samp_cursor bytes = samp_exe_bytes(code->exe, link_addr);
     uint32_t first = samp_take_u32(&bytes);
     uint8_t opcode = (uint8_t)first;
 
@@ -38,7 +38,7 @@ bool samp_is_local_call(const struct samp_code *code, const struct samp_instruct
 
 bool samp_looks_like_text(const struct samp_code *code, const struct samp_instruction *at)
 {
-    struct samp_cursor bytes = samp_exe_bytes(code->exe, at->key);
+    struct samp_cursor bytes = samp_exe_bytes(code->exe, at->link_addr);
 
     switch (samp_take_u8(&bytes)) {
     case 'b':  /* bound */
@@ -57,18 +57,18 @@ bool samp_looks_like_text(const struct samp_code *code, const struct samp_instru
     }
 }
 
-uint64_t samp_pass_table(const struct samp_code *code, uint64_t key, uint64_t limit)
+uint64_t samp_pass_table(const struct samp_code *code, uint64_t link_addr, uint64_t limit)
 {
     const struct samp_exe *exe = code->exe;
-    size_t width = samp_exe_section(exe, key)->is_32_bit ? 4 : 2;
-    struct samp_cursor bytes = samp_exe_bytes(exe, key);
-    uint64_t end = key;
+    size_t width = samp_exe_section(exe, link_addr)->is_32_bit ? 4 : 2;
+    struct samp_cursor bytes = samp_exe_bytes(exe, link_addr);
+    uint64_t end = link_addr;
 
     for (;; end += width) {
         const struct samp_relocation *relocation = samp_exe_relocation(exe, end);
         uint32_t offset = (uint32_t)samp_take_le(&bytes, width);
         uint64_t to =
-            relocation ? relocation->target : samp_code_offset(code, key, offset);
+            relocation ? relocation->target : samp_code_offset(code, link_addr, offset);
 
         if (bytes.overrun || to <= end || to >= limit ||
             (width == 2 && to > end + FARTHEST_CASE))
@@ -79,23 +79,24 @@ uint64_t samp_pass_table(const struct samp_code *code, uint64_t key, uint64_t li
             samp_has_prologue(code, end + 1))
             break;
     }
-    return end - key >= SMALLEST_TABLE ? end : key;
+    return end - link_addr >= SMALLEST_TABLE ? end : link_addr;
 }
 
-unsigned samp_filler_size(const struct samp_code *code, uint64_t key)
+unsigned samp_filler_size(const struct samp_code *code, uint64_t link_addr)
 {
     const struct samp_exe *exe = code->exe;
-    const struct samp_relocation *relocation = samp_exe_relocation(exe, key);
-    struct samp_cursor bytes = samp_exe_bytes(exe, key);
+    const struct samp_relocation *relocation = samp_exe_relocation(exe, link_addr);
+    struct samp_cursor bytes = samp_exe_bytes(exe, link_addr);
     uint8_t first = samp_take_u8(&bytes);
     struct samp_instruction instruction;
 
     if (relocation)
         return relocation->size;
     /* Watcom aligns 16-bit code with a cld. */
-    if (!first || (first == CLD && key % 2 && !samp_exe_section(exe, key)->is_32_bit))
+    if (!first ||
+        (first == CLD && link_addr % 2 && !samp_exe_section(exe, link_addr)->is_32_bit))
         return 1;
-    return samp_decode(code, key, &instruction) && instruction.is_padding
+    return samp_decode(code, link_addr, &instruction) && instruction.is_padding
                ? instruction.size
                : 0;
 }

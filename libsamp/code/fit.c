@@ -19,12 +19,12 @@ static uint64_t skip_zeros(const struct samp_code *code, uint64_t from, uint64_t
     return from;
 }
 
-/* Whether an interrupt of the 8087 emulator is at `key`. On a machine with a coprocessor
- * it is patched into an fwait and an instruction, so a sample may be at its second
- * byte. */
-static bool is_emulated(const struct samp_code *code, uint64_t key)
+/* Whether an interrupt of the 8087 emulator is at `link_addr`. On a machine with a
+ * coprocessor it is patched into an fwait and an instruction, so a sample may be at its
+ * second byte. */
+static bool is_emulated(const struct samp_code *code, uint64_t link_addr)
 {
-    struct samp_cursor bytes = samp_exe_bytes(code->exe, key);
+    struct samp_cursor bytes = samp_exe_bytes(code->exe, link_addr);
     uint8_t opcode = samp_take_u8(&bytes);
     uint8_t number = samp_take_u8(&bytes);
 
@@ -32,12 +32,12 @@ static bool is_emulated(const struct samp_code *code, uint64_t key)
            number <= SAMP_LAST_EMULATED;
 }
 
-static bool leads_to(const struct samp_code *code, uint64_t from, uint64_t key)
+static bool leads_to(const struct samp_code *code, uint64_t from, uint64_t link_addr)
 {
     struct samp_instruction instruction;
 
-    while (from < key) {
-        if (from + 1 == key && is_emulated(code, from))
+    while (from < link_addr) {
+        if (from + 1 == link_addr && is_emulated(code, from))
             return true;
         if (!samp_decode(code, from, &instruction)) {
             from++;
@@ -45,31 +45,33 @@ static bool leads_to(const struct samp_code *code, uint64_t from, uint64_t key)
         }
         from += instruction.size;
         if (instruction.step == SAMP_RETURNS || instruction.step == SAMP_JUMPS)
-            from = skip_zeros(code, from, key);
+            from = skip_zeros(code, from, link_addr);
     }
-    return from == key;
+    return from == link_addr;
 }
 
-static bool is_start(const struct samp_code *code, uint64_t lowest, uint64_t key)
+static bool is_start(const struct samp_code *code, uint64_t lowest, uint64_t link_addr)
 {
     for (uint64_t i = 0; i < TRIES; i++)
-        if (leads_to(code, key - SAMP_MIN(key - lowest, RUN_UP - i), key))
+        if (leads_to(code, link_addr - SAMP_MIN(link_addr - lowest, RUN_UP - i),
+                     link_addr))
             return true;
     return false;
 }
 
 void samp_fit_sample(struct samp_fit *fit, const struct samp_code *code,
-                     uint64_t function, uint64_t key)
+                     uint64_t function, uint64_t link_addr)
 {
-    const struct samp_exe_section *section = samp_exe_section(code->exe, key);
-    struct samp_cursor bytes = samp_exe_bytes(code->exe, key);
+    const struct samp_exe_section *section = samp_exe_section(code->exe, link_addr);
+    struct samp_cursor bytes = samp_exe_bytes(code->exe, link_addr);
 
     if (!section || !section->is_code || !samp_left(&bytes))
         return;
     fit->judged++;
     /* Decoding from the function's start is tried first, since data or padding before the
      * function can put every try from further back out of step. */
-    if (function <= key && key - function <= RUN_UP && leads_to(code, function, key))
+    if (function <= link_addr && link_addr - function <= RUN_UP &&
+        leads_to(code, function, link_addr))
         return;
-    fit->inside += !is_start(code, section->start, key);
+    fit->inside += !is_start(code, section->start, link_addr);
 }

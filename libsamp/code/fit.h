@@ -11,11 +11,11 @@ struct samp_fit {
     size_t inside;
 };
 
-/* Counts one more address. `function` is the key where its function starts, or
- * SAMP_NO_KEY. Needs no symbols, so it also catches an executable and symbols that are
+/* Counts one more address. `function` is the link address where its function starts, or
+ * SAMP_NO_ADDR. Needs no symbols, so it also catches an executable and symbols that are
  * both wrong. */
 void samp_fit_sample(struct samp_fit *fit, const struct samp_code *code,
-                     uint64_t function, uint64_t key);
+                     uint64_t function, uint64_t link_addr);
 
 /* Whether at least `fewest` addresses, and more than `percent`, are inside instructions.
  */

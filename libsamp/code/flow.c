@@ -20,45 +20,45 @@ struct search {
     struct samp_flow *flow;
     struct samp_code *code;
     const struct samp_flow_bounds *bounds;
-    struct samp_hash found; /* instructions by key */
+    struct samp_hash found; /* instructions by link address */
     samp_indexes previous;  /* of each: the one that led to it, or SAMP_NONE */
     samp_jumps jumps;       /* within bounds */
     size_t followed;        /* how many of those */
-    /* The first indirect jump for which no table was found, or SAMP_NO_KEY. */
+    /* The first indirect jump for which no table was found, or SAMP_NO_ADDR. */
     uint64_t unresolved_jump;
     samp_error *err;
 };
 
-const struct samp_label *samp_label_at(const samp_labels *labels, uint64_t key)
+const struct samp_label *samp_label_at(const samp_labels *labels, uint64_t link_addr)
 {
-    size_t rank = SAMP_RANK(labels, key);
+    size_t rank = SAMP_RANK(labels, link_addr);
 
-    return rank && key < labels->at[rank - 1].end ? &labels->at[rank - 1] : NULL;
+    return rank && link_addr < labels->at[rank - 1].end ? &labels->at[rank - 1] : NULL;
 }
 
-static bool is_inside(const struct search *s, uint64_t key)
+static bool is_inside(const struct search *s, uint64_t link_addr)
 {
-    if (key >= s->bounds->start && key < s->bounds->limit)
+    if (link_addr >= s->bounds->start && link_addr < s->bounds->limit)
         return true;
 
     const struct samp_label *label =
-        s->bounds->labels ? samp_label_at(s->bounds->labels, key) : NULL;
+        s->bounds->labels ? samp_label_at(s->bounds->labels, link_addr) : NULL;
 
     return label && label->function == s->bounds->start;
 }
 
 static bool add_exit(struct search *s, uint32_t index, uint64_t to)
 {
-    struct samp_flow_exit exit = {to, s->flow->instructions.at[index].key};
+    struct samp_flow_exit exit = {to, s->flow->instructions.at[index].link_addr};
 
     return SAMP_PUSH(&s->flow->exits, exit);
 }
 
 static samp_status add_jump(struct search *s, uint32_t index, uint64_t to)
 {
-    struct samp_jump jump = {s->flow->instructions.at[index].key, to, index};
+    struct samp_jump jump = {s->flow->instructions.at[index].link_addr, to, index};
 
-    if (to == SAMP_NO_KEY)
+    if (to == SAMP_NO_ADDR)
         return SAMP_OK;
     return samp_allocated(
         is_inside(s, to) ? SAMP_PUSH(&s->jumps, jump) : add_exit(s, index, to), s->err);
@@ -68,15 +68,15 @@ static samp_status add_jump(struct search *s, uint32_t index, uint64_t to)
 static samp_status add_cases(struct search *s, uint32_t index,
                              const struct samp_switch *table)
 {
-    uint64_t jump = s->flow->instructions.at[index].key;
+    uint64_t jump = s->flow->instructions.at[index].link_addr;
     uint32_t most = table->count ? SAMP_MIN(table->count, MOST_ENTRIES) : SMALL_TABLE;
     struct samp_flow_table extent = {table->start, table->entries};
-    uint64_t last = SAMP_NO_KEY;
+    uint64_t last = SAMP_NO_ADDR;
 
     for (uint32_t i = 0; i < most; i++, extent.end += table->width) {
         uint64_t to = samp_table_entry(s->code, table, i, jump);
 
-        if (to == SAMP_NO_KEY || samp_hash_get(&s->found, extent.end) != SAMP_NONE ||
+        if (to == SAMP_NO_ADDR || samp_hash_get(&s->found, extent.end) != SAMP_NONE ||
             (!table->count && (!is_inside(s, to) || to == s->bounds->start)) ||
             (i >= SMALL_TABLE && s->code->effort == 0))
             break;
@@ -86,7 +86,7 @@ static samp_status add_cases(struct search *s, uint32_t index,
             SAMP_TRY(add_jump(s, index, to));
         last = to;
     }
-    return samp_allocated(last == SAMP_NO_KEY || SAMP_PUSH(&s->flow->tables, extent),
+    return samp_allocated(last == SAMP_NO_ADDR || SAMP_PUSH(&s->flow->tables, extent),
                           s->err);
 }
 
@@ -99,7 +99,7 @@ static bool measure(struct search *s, struct samp_switch *table, uint64_t jump)
         return true;
     /* In `jmp [table-4+eax*4]` the index counts from 1, and the word at index 0 is no
      * entry. The table then starts one entry later. */
-    if (samp_table_entry(s->code, table, 0, jump) == SAMP_NO_KEY)
+    if (samp_table_entry(s->code, table, 0, jump) == SAMP_NO_ADDR)
         table->start = table->entries += table->width;
     return samp_measure_table(s->code, table, &table->count);
 }
@@ -112,14 +112,14 @@ static samp_status add_switch(struct search *s, uint32_t index)
 
     for (uint32_t i = index; i != SAMP_NONE && trail.count < SAMP_LONGEST_TRAIL;
          i = s->previous.at[i])
-        trail.keys[trail.count++] = s->flow->instructions.at[i].key;
+        trail.link_addrs[trail.count++] = s->flow->instructions.at[i].link_addr;
     if (tables < MOST_TABLES && samp_find_switch(s->code, &trail, &table)) {
-        SAMP_TRY(
-            samp_allocated(table.count || measure(s, &table, trail.keys[0]), s->err));
+        SAMP_TRY(samp_allocated(table.count || measure(s, &table, trail.link_addrs[0]),
+                                s->err));
         SAMP_TRY(add_cases(s, index, &table));
     }
-    if (s->flow->tables.count == tables && s->unresolved_jump == SAMP_NO_KEY)
-        s->unresolved_jump = trail.keys[0];
+    if (s->flow->tables.count == tables && s->unresolved_jump == SAMP_NO_ADDR)
+        s->unresolved_jump = trail.link_addrs[0];
     return SAMP_OK;
 }
 
@@ -130,12 +130,13 @@ static bool is_last_call(const struct search *s, const struct samp_instruction *
     uint64_t end = samp_end_of(call);
     struct samp_instruction next;
 
-    for (uint64_t key = end; key - end <= LONGEST_PADDING; key += next.size) {
-        if (!is_inside(s, key))
-            return key > end;
-        if (samp_exe_relocation(s->code->exe, key))
+    for (uint64_t link_addr = end; link_addr - end <= LONGEST_PADDING;
+         link_addr += next.size) {
+        if (!is_inside(s, link_addr))
+            return link_addr > end;
+        if (samp_exe_relocation(s->code->exe, link_addr))
             return true;
-        if (!samp_decode(s->code, key, &next) || !next.is_padding)
+        if (!samp_decode(s->code, link_addr, &next) || !next.is_padding)
             break;
     }
     return false;
@@ -147,7 +148,7 @@ static samp_status add_instruction(struct search *s, struct samp_instruction *in
     struct samp_flow *flow = s->flow;
     uint32_t index = (uint32_t)flow->instructions.count;
     uint64_t from =
-        previous == SAMP_NONE ? SAMP_NO_KEY : flow->instructions.at[previous].key;
+        previous == SAMP_NONE ? SAMP_NO_ADDR : flow->instructions.at[previous].link_addr;
 
     SAMP_TRY(samp_check_count(index + s->jumps.count + flow->exits.count, SAMP_MAX_FLOW,
                               "instructions and jumps in a function", s->err));
@@ -156,7 +157,7 @@ static samp_status add_instruction(struct search *s, struct samp_instruction *in
         instruction->never_returns = true;
     SAMP_TRY(samp_allocated(SAMP_PUSH(&flow->instructions, *instruction) &&
                                 SAMP_PUSH(&s->previous, previous) &&
-                                samp_hash_put(&s->found, instruction->key, index),
+                                samp_hash_put(&s->found, instruction->link_addr, index),
                             s->err));
     if (instruction->step != SAMP_JUMPS && instruction->step != SAMP_BRANCHES)
         return SAMP_OK;
@@ -165,14 +166,14 @@ static samp_status add_instruction(struct search *s, struct samp_instruction *in
     return instruction->import ? SAMP_OK : add_switch(s, index);
 }
 
-static samp_status follow_path(struct search *s, uint64_t key, uint32_t previous)
+static samp_status follow_path(struct search *s, uint64_t link_addr, uint32_t previous)
 {
     struct samp_instruction instruction;
 
-    while (samp_hash_get(&s->found, key) == SAMP_NONE) {
-        if (!is_inside(s, key))
-            return samp_allocated(add_exit(s, previous, key), s->err);
-        if (!samp_decode(s->code, key, &instruction)) {
+    while (samp_hash_get(&s->found, link_addr) == SAMP_NONE) {
+        if (!is_inside(s, link_addr))
+            return samp_allocated(add_exit(s, previous, link_addr), s->err);
+        if (!samp_decode(s->code, link_addr, &instruction)) {
             s->flow->meets_bad_code = true;
             break;
         }
@@ -180,30 +181,31 @@ static samp_status follow_path(struct search *s, uint64_t key, uint32_t previous
         if (!samp_goes_on(&instruction))
             break;
         previous = (uint32_t)s->flow->instructions.count - 1;
-        key += instruction.size;
+        link_addr += instruction.size;
     }
     return SAMP_OK;
 }
 
-static samp_status follow_from(struct search *s, uint64_t key)
+static samp_status follow_from(struct search *s, uint64_t link_addr)
 {
-    SAMP_TRY(follow_path(s, key, SAMP_NONE));
+    SAMP_TRY(follow_path(s, link_addr, SAMP_NONE));
     for (; s->followed < s->jumps.count; s->followed++)
         SAMP_TRY(
             follow_path(s, s->jumps.at[s->followed].to, s->jumps.at[s->followed].index));
     return SAMP_OK;
 }
 
-static bool is_taken(const struct search *s, uint64_t key)
+static bool is_taken(const struct search *s, uint64_t link_addr)
 {
     for (unsigned back = 0; back < SAMP_LONGEST_INSTRUCTION; back++) {
-        uint32_t index = samp_hash_get(&s->found, key - back);
+        uint32_t index = samp_hash_get(&s->found, link_addr - back);
 
         if (index != SAMP_NONE && s->flow->instructions.at[index].size > back)
             return true;
     }
     for (size_t i = 0; i < s->flow->tables.count; i++)
-        if (key >= s->flow->tables.at[i].start && key < s->flow->tables.at[i].end)
+        if (link_addr >= s->flow->tables.at[i].start &&
+            link_addr < s->flow->tables.at[i].end)
             return true;
     return false;
 }
@@ -220,7 +222,7 @@ static samp_status follow_all(struct search *s)
 
         if (!is_inside(s, jump.to) || is_taken(s, jump.to))
             continue;
-        if (jump.from != SAMP_NO_KEY)
+        if (jump.from != SAMP_NO_ADDR)
             SAMP_TRY(samp_allocated(SAMP_PUSH(&s->jumps, jump), s->err));
         SAMP_TRY(follow_from(s, jump.to));
     }
@@ -252,7 +254,7 @@ static void empty(struct samp_flow *flow)
 samp_status samp_flow_make(struct samp_flow *flow, struct samp_code *code,
                            const struct samp_flow_bounds *bounds, samp_error *err)
 {
-    struct search s = {flow, code, bounds, .unresolved_jump = SAMP_NO_KEY, .err = err};
+    struct search s = {flow, code, bounds, .unresolved_jump = SAMP_NO_ADDR, .err = err};
     samp_status status;
 
     empty(flow);

@@ -10,10 +10,10 @@ struct samp_label {
     uint64_t function;
 };
 
-typedef SAMP_ARRAY(struct samp_label) samp_labels; /* by key */
+typedef SAMP_ARRAY(struct samp_label) samp_labels; /* by link address */
 
-/* The label whose code includes `key`, or NULL. */
-const struct samp_label *samp_label_at(const samp_labels *labels, uint64_t key);
+/* The label whose code includes `link_addr`, or NULL. */
+const struct samp_label *samp_label_at(const samp_labels *labels, uint64_t link_addr);
 
 /* The function to follow. Flow that leaves start..limit and its labels ends there. */
 struct samp_flow_bounds {
@@ -27,7 +27,7 @@ struct samp_flow_bounds {
 };
 
 struct samp_flow_block {
-    uint64_t key;
+    uint64_t link_addr;
     uint32_t first, count;           /* of the instructions */
     uint32_t first_edge, edge_count; /* of the edges */
     bool is_jumped_to;               /* and so needs a label */
@@ -47,8 +47,8 @@ struct samp_flow_exit {
 
 /* A zeroed one is empty. */
 struct samp_flow {
-    SAMP_ARRAY(struct samp_instruction) instructions; /* by key */
-    SAMP_ARRAY(struct samp_flow_block) blocks;        /* by key */
+    SAMP_ARRAY(struct samp_instruction) instructions; /* by link address */
+    SAMP_ARRAY(struct samp_flow_block) blocks;        /* by link address */
     samp_indexes edges;                               /* the blocks that they lead to */
     SAMP_ARRAY(struct samp_flow_exit) exits;          /* by where they lead */
     SAMP_ARRAY(struct samp_flow_table) tables;
@@ -62,9 +62,9 @@ struct samp_flow {
 samp_status samp_flow_make(struct samp_flow *flow, struct samp_code *code,
                            const struct samp_flow_bounds *bounds, samp_error *err);
 
-/* The index of the instruction or block whose bytes include `key`, or SAMP_NONE. */
-uint32_t samp_flow_instruction_at(const struct samp_flow *flow, uint64_t key);
-uint32_t samp_flow_block_at(const struct samp_flow *flow, uint64_t key);
+/* The index of the instruction or block whose bytes include `link_addr`, or SAMP_NONE. */
+uint32_t samp_flow_instruction_at(const struct samp_flow *flow, uint64_t link_addr);
+uint32_t samp_flow_block_at(const struct samp_flow *flow, uint64_t link_addr);
 
 void samp_flow_free(struct samp_flow *flow);
 

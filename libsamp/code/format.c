@@ -25,30 +25,31 @@ static void add(struct writing *w, const char *piece)
     w->text[w->used] = '\0';
 }
 
-static const char *name_of(const struct writing *w, uint64_t key, enum samp_use use)
+static const char *name_of(const struct writing *w, uint64_t link_addr, enum samp_use use)
 {
-    return w->namer && key != SAMP_NO_KEY ? w->namer->name(w->namer->context, key, use)
-                                          : NULL;
+    return w->namer && link_addr != SAMP_NO_ADDR
+               ? w->namer->name(w->namer->context, link_addr, use)
+               : NULL;
 }
 
 /* Adds the name or address of a call's or jump's target. False if neither is known, so
  * that Zydis's own number must serve. */
 static bool add_target(struct writing *w)
 {
-    uint64_t key = w->instruction->target;
+    uint64_t link_addr = w->instruction->target;
     const char *name = w->instruction->import;
     char number[32];
 
     if (!name)
-        name = name_of(w, key, SAMP_AS_TARGET);
-    if (!name && key == SAMP_NO_KEY)
+        name = name_of(w, link_addr, SAMP_AS_TARGET);
+    if (!name && link_addr == SAMP_NO_ADDR)
         return false;
-    if (key >> 32 != w->instruction->key >> 32 &&
+    if (link_addr >> 32 != w->instruction->link_addr >> 32 &&
         w->code->exe->addressing == SAMP_SEGMENTED)
-        snprintf(number, sizeof number, "0x%x:0x%" PRIx32, (uint16_t)(key >> 32),
-                 (uint32_t)key);
+        snprintf(number, sizeof number, "0x%x:0x%" PRIx32, (uint16_t)(link_addr >> 32),
+                 (uint32_t)link_addr);
     else
-        snprintf(number, sizeof number, "0x%" PRIx32, (uint32_t)key);
+        snprintf(number, sizeof number, "0x%" PRIx32, (uint32_t)link_addr);
     add(w, name ? name : number);
     return true;
 }
@@ -64,14 +65,14 @@ static void add_memory(struct writing *w, const char *number)
     add(w, name ? name : number);
 }
 
-static void add_segment(struct writing *w, uint64_t key)
+static void add_segment(struct writing *w, uint64_t link_addr)
 {
     bool is_real_mode = w->code->exe->addressing == SAMP_REAL_MODE;
     char number[32];
 
     snprintf(number, sizeof number, "seg 0x%x",
-             (uint16_t)(is_real_mode ? key >> 4 : key >> 32));
-    add(w, key == w->code->data ? "DGROUP" : number);
+             (uint16_t)(is_real_mode ? link_addr >> 4 : link_addr >> 32));
+    add(w, link_addr == w->code->data ? "DGROUP" : number);
 }
 
 static void add_immediate(struct writing *w, const char *number)
@@ -159,7 +160,7 @@ static void set_style(ZydisFormatter *formatter)
  * Setting it to 1 makes Zydis print a number, which the name then replaces. */
 static void keep_displacement(struct writing *w)
 {
-    if (w->instruction->memory == SAMP_NO_KEY && !w->instruction->import)
+    if (w->instruction->memory == SAMP_NO_ADDR && !w->instruction->import)
         return;
     for (unsigned i = 0; i < w->decoded.is.operand_count_visible; i++) {
         ZydisDecodedOperand *operand = &w->decoded.operands[i];
@@ -184,14 +185,14 @@ void samp_format_instruction(const struct samp_code *code,
     if (size == 0)
         return;
     text[0] = '\0';
-    if (!samp_decode_operands(code, instruction->key, &w.decoded))
+    if (!samp_decode_operands(code, instruction->link_addr, &w.decoded))
         return;
     set_style(&formatter);
     keep_displacement(&w);
     if (ZYAN_SUCCESS(ZydisFormatterTokenizeInstruction(
             &formatter, &w.decoded.is, w.decoded.operands,
             w.decoded.is.operand_count_visible, tokens, sizeof tokens,
-            (uint32_t)w.decoded.key, &token, NULL)))
+            (uint32_t)w.decoded.link_addr, &token, NULL)))
         add_tokens(&w, token);
 }
 

@@ -11,9 +11,10 @@ enum samp_use {
 };
 
 struct samp_namer {
-    /* A name or label for `key`, which lasts until the next call; NULL leaves a number.
+    /* A name or label for `link_addr`, which lasts until the next call; NULL leaves a
+     * number.
      */
-    const char *(*name)(void *context, uint64_t key, enum samp_use use);
+    const char *(*name)(void *context, uint64_t link_addr, enum samp_use use);
     void *context;
 };
 

@@ -74,15 +74,17 @@ static uint32_t immediate_of(const struct samp_decoded *step)
     return (uint32_t)(step->operands[1].imm.value.u & ((1ULL << bits) - 1));
 }
 
-/* The key that a step's immediate stands for, as an offset in the code segment. */
-static uint64_t immediate_key(const struct run *run, unsigned step)
+/* The link address that a step's immediate stands for, as an offset in the code segment.
+ */
+static uint64_t immediate_addr(const struct run *run, unsigned step)
 {
     struct samp_instruction instruction;
 
-    if (samp_decode(run->code, run->at[step].key, &instruction) &&
-        instruction.immediate != SAMP_NO_KEY)
+    if (samp_decode(run->code, run->at[step].link_addr, &instruction) &&
+        instruction.immediate != SAMP_NO_ADDR)
         return instruction.immediate;
-    return samp_code_offset(run->code, run->at[0].key, immediate_of(&run->at[step]));
+    return samp_code_offset(run->code, run->at[0].link_addr,
+                            immediate_of(&run->at[step]));
 }
 
 /* Traces the jump's operand back through registers and locals to the memory that it came
@@ -114,17 +116,18 @@ static const ZydisDecodedOperand *find_load(const struct run *run, unsigned *ste
 
 /* The address of the global offset table, or 0. gcc's position-independent code finds it
  * by calling a helper for its own address, and adding a constant. */
-static uint32_t find_offset_table(const struct samp_code *code, uint64_t key)
+static uint32_t find_offset_table(const struct samp_code *code, uint64_t link_addr)
 {
     struct samp_decoded step;
     bool follows_call = false;
 
-    for (int i = 0; i < LONGEST_PROLOGUE && samp_decode_operands(code, key, &step); i++) {
+    for (int i = 0; i < LONGEST_PROLOGUE && samp_decode_operands(code, link_addr, &step);
+         i++) {
         if (follows_call && step.is.mnemonic == ZYDIS_MNEMONIC_ADD &&
             step.is.raw.imm[0].size == 32)
-            return (uint32_t)key + immediate_of(&step);
+            return (uint32_t)link_addr + immediate_of(&step);
         follows_call = step.is.mnemonic == ZYDIS_MNEMONIC_CALL;
-        key = step.key + step.is.length;
+        link_addr = step.link_addr + step.is.length;
     }
     return 0;
 }
@@ -136,19 +139,20 @@ static uint64_t find_entries(const struct run *run, unsigned step,
     uint32_t displacement = (uint32_t)load->mem.disp.value;
 
     if (load->mem.base == ZYDIS_REGISTER_NONE && load->mem.index == ZYDIS_REGISTER_NONE)
-        return SAMP_NO_KEY;
+        return SAMP_NO_ADDR;
     if (bias)
-        return samp_exe_flat_key(run->code->exe, bias + displacement);
+        return samp_exe_flat_link_addr(run->code->exe, bias + displacement);
     if (!load->mem.disp.has_displacement) {
         step = writer_of(run, step, load->mem.base);
-        return has_immediate(run, step, ZYDIS_MNEMONIC_ADD) ? immediate_key(run, step)
-                                                            : SAMP_NO_KEY;
+        return has_immediate(run, step, ZYDIS_MNEMONIC_ADD) ? immediate_addr(run, step)
+                                                            : SAMP_NO_ADDR;
     }
     if (run->at[step].is.address_width == 16 && load->mem.segment != ZYDIS_REGISTER_DS &&
         load->mem.segment != ZYDIS_REGISTER_SS)
-        return samp_code_offset(run->code, run->at[0].key, (uint16_t)displacement);
-    return samp_decode(run->code, run->at[step].key, &instruction) ? instruction.memory
-                                                                   : SAMP_NO_KEY;
+        return samp_code_offset(run->code, run->at[0].link_addr, (uint16_t)displacement);
+    return samp_decode(run->code, run->at[step].link_addr, &instruction)
+               ? instruction.memory
+               : SAMP_NO_ADDR;
 }
 
 /* How many values a mask on the register lets through before `step`, or 0. */
@@ -231,8 +235,8 @@ static bool find_scan(const struct run *run, unsigned step, struct samp_switch *
     if (count >= run->count || values >= run->count)
         return false;
     found->count = immediate_of(&run->at[count]);
-    found->start = immediate_key(run, values);
-    if (found->start == SAMP_NO_KEY)
+    found->start = immediate_addr(run, values);
+    if (found->start == SAMP_NO_ADDR)
         return false;
     if (!(run->at[scan].is.attributes & ZYDIS_ATTRIB_HAS_REPNE))
         found->start +=
@@ -253,7 +257,7 @@ bool samp_find_switch(const struct samp_code *code, const struct samp_trail *tra
 
     run.code = code;
     for (run.count = 0; run.count < trail->count; run.count++)
-        if (!samp_decode_operands(code, trail->keys[run.count], &run.at[run.count]))
+        if (!samp_decode_operands(code, trail->link_addrs[run.count], &run.at[run.count]))
             return false;
     if (run.count == 0 || run.at[0].is.meta.branch_type == ZYDIS_BRANCH_TYPE_FAR)
         return false;
@@ -270,11 +274,11 @@ bool samp_find_switch(const struct samp_code *code, const struct samp_trail *tra
     }
     /* In 16-bit code, a table outside CS that has no bound is more likely an array of
      * function pointers than a switch. */
-    return found->entries != SAMP_NO_KEY &&
+    return found->entries != SAMP_NO_ADDR &&
            (found->count || found->width == 4 || load->mem.segment == ZYDIS_REGISTER_CS);
 }
 
-/* The keys of the segments that registers hold. */
+/* The link addresses of the segments that registers hold. */
 struct held {
     uint64_t general[REGISTERS], segment[REGISTERS];
 };
@@ -296,17 +300,17 @@ static void note_writes(const struct samp_code *code, const struct samp_decoded 
 {
     const ZydisDecodedOperand *from = &step->operands[1];
     const struct samp_relocation *segment = samp_immediate_segment(code, step);
-    uint64_t value = SAMP_NO_KEY;
+    uint64_t value = SAMP_NO_ADDR;
     uint64_t *to = NULL;
 
     if (step->is.mnemonic == ZYDIS_MNEMONIC_LDS)
-        *held_in(held, ZYDIS_REGISTER_DS) = SAMP_NO_KEY;
+        *held_in(held, ZYDIS_REGISTER_DS) = SAMP_NO_ADDR;
     if (step->is.mnemonic == ZYDIS_MNEMONIC_LES ||
         step->is.mnemonic == ZYDIS_MNEMONIC_CALL)
-        *held_in(held, ZYDIS_REGISTER_ES) = SAMP_NO_KEY;
+        *held_in(held, ZYDIS_REGISTER_ES) = SAMP_NO_ADDR;
     if (step->is.mnemonic == ZYDIS_MNEMONIC_CALL)
         *held_in(held, ZYDIS_REGISTER_AX) = *held_in(held, ZYDIS_REGISTER_DX) =
-            SAMP_NO_KEY;
+            SAMP_NO_ADDR;
     if (step->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
         step->operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
         to = held_in(held, step->operands[0].reg.value);
@@ -336,9 +340,9 @@ static void correct_memory(const struct samp_decoded *step, struct held *held,
             operand->mem.segment == ZYDIS_REGISTER_SS)
             continue;
         segment = held_in(held, operand->mem.segment);
-        instruction->memory = segment && *segment != SAMP_NO_KEY
+        instruction->memory = segment && *segment != SAMP_NO_ADDR
                                   ? *segment + (uint16_t)operand->mem.disp.value
-                                  : SAMP_NO_KEY;
+                                  : SAMP_NO_ADDR;
     }
 }
 
@@ -352,13 +356,13 @@ void samp_follow_segment_registers(const struct samp_code *code,
     struct held held;
 
     for (size_t i = 0; i < REGISTERS; i++)
-        held.general[i] = held.segment[i] = SAMP_NO_KEY;
+        held.general[i] = held.segment[i] = SAMP_NO_ADDR;
     *held_in(&held, ZYDIS_REGISTER_DS) = *held_in(&held, ZYDIS_REGISTER_SS) = code->data;
     for (size_t i = 0; i < count; i++) {
-        if (!samp_decode_operands(code, instructions[i].key, &step))
+        if (!samp_decode_operands(code, instructions[i].link_addr, &step))
             continue;
         if (samp_has_offset_16(&step.is) &&
-            !samp_exe_relocation(code->exe, step.key + step.is.raw.disp.offset))
+            !samp_exe_relocation(code->exe, step.link_addr + step.is.raw.disp.offset))
             correct_memory(&step, &held, &instructions[i]);
         note_writes(code, &step, &held);
     }

@@ -9,7 +9,7 @@
 
 /* The instructions that led to one, backwards from it. */
 struct samp_trail {
-    uint64_t keys[SAMP_LONGEST_TRAIL];
+    uint64_t link_addrs[SAMP_LONGEST_TRAIL];
     unsigned count;
     uint64_t function;
 };

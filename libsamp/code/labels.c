@@ -59,7 +59,7 @@ static bool holds_text(const struct joiner *j, uint32_t piece)
     struct samp_cursor bytes = samp_exe_bytes(j->code->exe, found->start);
     uint8_t byte = 0;
 
-    for (uint64_t key = found->start; key < found->end; key++) {
+    for (uint64_t link_addr = found->start; link_addr < found->end; link_addr++) {
         byte = samp_take_u8(&bytes);
         if (byte > '~' || (byte < ' ' && byte && byte != '\r' && byte != '\n'))
             return false;

@@ -31,22 +31,22 @@ static samp_status follow(struct check *c, size_t index, struct samp_flow *flow,
     return SAMP_OK;
 }
 
-/* Sets `has_sign` unless `key`, which some code leads to, lies in the flow graph of a
- * function, as a shared epilogue does. Any other target may be an assembly label. */
-static samp_status check_target(struct check *c, uint64_t key, samp_error *err)
+/* Sets `has_sign` unless `link_addr`, which some code leads to, lies in the flow graph of
+ * a function, as a shared epilogue does. Any other target may be an assembly label. */
+static samp_status check_target(struct check *c, uint64_t link_addr, samp_error *err)
 {
-    const struct samp_exe_section *section = samp_exe_section(c->code->exe, key);
-    size_t rank = SAMP_RANK(&c->symbols->list, key);
+    const struct samp_exe_section *section = samp_exe_section(c->code->exe, link_addr);
+    size_t rank = SAMP_RANK(&c->symbols->list, link_addr);
 
     if (c->has_sign || !section || !section->is_code)
         return SAMP_OK;
     c->has_sign = !rank || !c->symbols->list.at[rank - 1].is_function;
-    if (c->has_sign || c->symbols->list.at[rank - 1].start == key)
+    if (c->has_sign || c->symbols->list.at[rank - 1].start == link_addr)
         return SAMP_OK;
     if (rank != c->other_rank)
         SAMP_TRY(follow(c, rank - 1, &c->other, err));
     c->other_rank = rank;
-    c->has_sign |= samp_flow_instruction_at(&c->other, key) == SAMP_NONE;
+    c->has_sign |= samp_flow_instruction_at(&c->other, link_addr) == SAMP_NONE;
     return SAMP_OK;
 }
 
@@ -62,8 +62,8 @@ static samp_status check_symbol(struct check *c, size_t index, samp_error *err)
     for (size_t i = 0; i < flow->instructions.count; i++) {
         const struct samp_instruction *at = &flow->instructions.at[i];
         const struct samp_relocation *entry =
-            at->memory == SAMP_NO_KEY ? NULL
-                                      : samp_exe_relocation(c->code->exe, at->memory);
+            at->memory == SAMP_NO_ADDR ? NULL
+                                       : samp_exe_relocation(c->code->exe, at->memory);
 
         if (entry)
             SAMP_TRY(check_target(c, entry->target, err));

@@ -57,7 +57,7 @@ static bool is_shortcut(const struct samp_flow *flow, const struct samp_flow_blo
     const uint32_t *to = &flow->edges.at[from->first_edge + edge];
 
     if (!edge || !from->jumps_indirectly || to[-1] + 1 != *to ||
-        flow->blocks.at[to[-1]].key <= from->key)
+        flow->blocks.at[to[-1]].link_addr <= from->link_addr)
         return false;
 
     const struct samp_flow_block *before = &flow->blocks.at[to[-1]];

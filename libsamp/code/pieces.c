@@ -21,18 +21,20 @@ struct survey {
     bool failed;
 };
 
-static uint32_t piece_at(const struct survey *s, uint64_t key)
+static uint32_t piece_at(const struct survey *s, uint64_t link_addr)
 {
-    size_t rank = SAMP_RANK(s->functions, key);
+    size_t rank = SAMP_RANK(s->functions, link_addr);
 
-    return rank && key < s->functions->at[rank - 1].end ? (uint32_t)rank - 1 : SAMP_NONE;
+    return rank && link_addr < s->functions->at[rank - 1].end ? (uint32_t)rank - 1
+                                                              : SAMP_NONE;
 }
 
-static uint32_t piece_starting_at(const struct survey *s, uint64_t key)
+static uint32_t piece_starting_at(const struct survey *s, uint64_t link_addr)
 {
-    uint32_t index = piece_at(s, key);
+    uint32_t index = piece_at(s, link_addr);
 
-    return index != SAMP_NONE && s->functions->at[index].start == key ? index : SAMP_NONE;
+    return index != SAMP_NONE && s->functions->at[index].start == link_addr ? index
+                                                                            : SAMP_NONE;
 }
 
 /* Whether the piece is known to be in another module than the one being followed. A piece
@@ -45,26 +47,26 @@ static bool is_in_other_module(const struct survey *s, uint32_t index)
     return own && other && own->module != other->module;
 }
 
-static void count_entry(struct samp_piece *piece, uint64_t key)
+static void count_entry(struct samp_piece *piece, uint64_t link_addr)
 {
     if (!piece->table_entries)
-        piece->lowest_entry = piece->highest_entry = key;
-    else if (key >= piece->lowest_entry && key <= piece->highest_entry)
+        piece->lowest_entry = piece->highest_entry = link_addr;
+    else if (link_addr >= piece->lowest_entry && link_addr <= piece->highest_entry)
         return;
-    piece->lowest_entry = SAMP_MIN(piece->lowest_entry, key);
-    piece->highest_entry = SAMP_MAX(piece->highest_entry, key);
+    piece->lowest_entry = SAMP_MIN(piece->lowest_entry, link_addr);
+    piece->highest_entry = SAMP_MAX(piece->highest_entry, link_addr);
     piece->table_entries++;
 }
 
-static void refer(struct survey *s, uint64_t key, enum samp_reference_kind kind)
+static void refer(struct survey *s, uint64_t link_addr, enum samp_reference_kind kind)
 {
-    struct samp_reference reference = {piece_at(s, key), kind};
+    struct samp_reference reference = {piece_at(s, link_addr), kind};
 
     if (reference.to == SAMP_NONE)
         return;
 
     struct samp_piece *to = &s->pieces->list.at[reference.to];
-    bool is_start = s->functions->at[reference.to].start == key;
+    bool is_start = s->functions->at[reference.to].start == link_addr;
 
     if (is_in_other_module(s, reference.to)) {
         to->is_function |= is_start && kind != SAMP_BY_TABLE;
@@ -74,7 +76,7 @@ static void refer(struct survey *s, uint64_t key, enum samp_reference_kind kind)
     to->is_branched_to |= kind == SAMP_BY_BRANCH;
     to->is_pointed_at |= is_start && kind == SAMP_BY_POINTER;
     if (kind == SAMP_BY_TABLE)
-        count_entry(to, key);
+        count_entry(to, link_addr);
     if (reference.to != s->from)
         s->failed |= !SAMP_PUSH(&s->pieces->references, reference);
 }
@@ -84,25 +86,25 @@ static void refer(struct survey *s, uint64_t key, enum samp_reference_kind kind)
  * piece. */
 static void read_table(struct survey *s, const struct samp_instruction *user, uint64_t at)
 {
-    bool is_32_bit = samp_exe_section(s->code->exe, user->key)->is_32_bit;
+    bool is_32_bit = samp_exe_section(s->code->exe, user->link_addr)->is_32_bit;
     struct samp_switch table = {at, at, .width = is_32_bit ? 4 : 2};
     uint32_t i = 0;
 
     s->failed |= !samp_measure_table(s->code, &table, &table.count);
     for (; s->entries_read < MOST_TABLE_ENTRIES; i++, s->entries_read++) {
-        uint64_t key = samp_table_entry(s->code, &table, i, user->key);
-        uint32_t index = piece_starting_at(s, key);
+        uint64_t link_addr = samp_table_entry(s->code, &table, i, user->link_addr);
+        uint32_t index = piece_starting_at(s, link_addr);
 
         if (table.count ? i == table.count : index == SAMP_NONE)
             break;
-        refer(s, key, SAMP_BY_TABLE);
+        refer(s, link_addr, SAMP_BY_TABLE);
     }
     /* In `jmp [table+4+eax*4]` the address is that of the second entry, so the word
      * before it is looked at too. */
     table.entries -= table.width;
 
     uint32_t first =
-        piece_starting_at(s, samp_table_entry(s->code, &table, 0, user->key));
+        piece_starting_at(s, samp_table_entry(s->code, &table, 0, user->link_addr));
 
     if (i > 1 && first != SAMP_NONE)
         s->pieces->list.at[first].is_pointed_at = true;
@@ -110,7 +112,7 @@ static void read_table(struct survey *s, const struct samp_instruction *user, ui
 
 static uint8_t opcode_of(const struct survey *s, const struct samp_instruction *at)
 {
-    struct samp_cursor bytes = samp_exe_bytes(s->code->exe, at->key);
+    struct samp_cursor bytes = samp_exe_bytes(s->code->exe, at->link_addr);
     uint8_t first = samp_take_u8(&bytes);
 
     return first == OPERAND_SIZE_PREFIX ? samp_take_u8(&bytes) : first;
@@ -119,26 +121,26 @@ static uint8_t opcode_of(const struct survey *s, const struct samp_instruction *
 /* An offset in 16-bit code has no relocation, and is known by leading to a piece. */
 static uint64_t immediate_of(const struct survey *s, const struct samp_instruction *at)
 {
-    if (at->immediate != SAMP_NO_KEY || at->size != 3 ||
+    if (at->immediate != SAMP_NO_ADDR || at->size != 3 ||
         (opcode_of(s, at) & ~7) != SAMP_OP_MOVE_TO_AX)
         return at->immediate;
 
-    struct samp_cursor bytes = samp_exe_bytes(s->code->exe, at->key + 1);
-    uint64_t key = samp_code_offset(s->code, at->key, samp_take_u16(&bytes));
-    uint32_t index = piece_starting_at(s, key);
+    struct samp_cursor bytes = samp_exe_bytes(s->code->exe, at->link_addr + 1);
+    uint64_t link_addr = samp_code_offset(s->code, at->link_addr, samp_take_u16(&bytes));
+    uint32_t index = piece_starting_at(s, link_addr);
 
-    return index == SAMP_NONE || is_in_other_module(s, index) ? SAMP_NO_KEY : key;
+    return index == SAMP_NONE || is_in_other_module(s, index) ? SAMP_NO_ADDR : link_addr;
 }
 
 static void note_operands(struct survey *s, const struct samp_instruction *at)
 {
     uint64_t immediate = immediate_of(s, at);
 
-    if (immediate != SAMP_NO_KEY) {
+    if (immediate != SAMP_NO_ADDR) {
         refer(s, immediate, SAMP_BY_POINTER);
         read_table(s, at, immediate);
     }
-    if (at->memory == SAMP_NO_KEY)
+    if (at->memory == SAMP_NO_ADDR)
         return;
 
     uint32_t accessed = piece_starting_at(s, at->memory);
@@ -170,7 +172,7 @@ static void note_last_call(struct survey *s, struct samp_instruction call)
 {
     struct samp_piece *piece = &s->pieces->list.at[s->from];
 
-    s->failed |= !samp_note_return(s->code, &call, SAMP_NO_KEY);
+    s->failed |= !samp_note_return(s->code, &call, SAMP_NO_ADDR);
     piece->ends_in_call = true;
     piece->falls_through = !call.never_returns;
 }

@@ -103,12 +103,13 @@ static enum samp_role role_of_memory(const struct samp_decoded *d,
                : SAMP_WORKS;
 }
 
-enum samp_role samp_role_at(const struct samp_code *code, uint64_t key, unsigned *written)
+enum samp_role samp_role_at(const struct samp_code *code, uint64_t link_addr,
+                            unsigned *written)
 {
     enum samp_role role = SAMP_COMPUTES;
     struct samp_decoded d;
 
-    if (!samp_decode_operands(code, key, &d) || d.key != key)
+    if (!samp_decode_operands(code, link_addr, &d) || d.link_addr != link_addr)
         return SAMP_WORKS;
     if (d.is.mnemonic == ZYDIS_MNEMONIC_IN || d.is.mnemonic == ZYDIS_MNEMONIC_INT ||
         d.is.mnemonic == ZYDIS_MNEMONIC_HLT)
@@ -135,11 +136,11 @@ enum samp_role samp_role_at(const struct samp_code *code, uint64_t key, unsigned
     return role;
 }
 
-bool samp_writes_memory(const struct samp_code *code, uint64_t key)
+bool samp_writes_memory(const struct samp_code *code, uint64_t link_addr)
 {
     struct samp_decoded d;
 
-    return samp_decode_operands(code, key, &d) && is_memory(&d.operands[0]) &&
+    return samp_decode_operands(code, link_addr, &d) && is_memory(&d.operands[0]) &&
            is_written(&d.operands[0]);
 }
 
@@ -500,7 +501,7 @@ static void run_step(struct machine *m, const struct samp_code *code,
     if (step->routine)
         call_known(m, d, step->routine);
     else if (is->step == SAMP_CALLS || is->step == SAMP_RETURNS)
-        move_stack(m, d, samp_effect_at(code, is->key).pushed);
+        move_stack(m, d, samp_effect_at(code, is->link_addr).pushed);
     else if (is->step == SAMP_GOES_ON && !is->is_padding && !run_on_stack(m, d))
         run_on_data(m, d);
     m->has_pushed_cs = d->is.opcode == OP_PUSH_CS && d->is.length == 1;
@@ -521,7 +522,7 @@ static bool stands_still(const struct samp_code *code,
     for (unsigned turn = 0; turn < TURNS && !m.has_worked; turn++) {
         before = m.now;
         for (size_t i = 0; i < count; i++) {
-            if (!samp_decode_operands(code, steps[i].instruction.key, &decoded))
+            if (!samp_decode_operands(code, steps[i].instruction.link_addr, &decoded))
                 return false;
             flags[i] = m.now.flags;
             run_step(&m, code, &steps[i], &decoded);
@@ -550,15 +551,16 @@ enum samp_cycle_kind samp_judge_cycle(const struct samp_code *code,
 
 #else
 
-bool samp_writes_memory(const struct samp_code *code, uint64_t key)
+bool samp_writes_memory(const struct samp_code *code, uint64_t link_addr)
 {
-    (void)code, (void)key;
+    (void)code, (void)link_addr;
     return false;
 }
 
-enum samp_role samp_role_at(const struct samp_code *code, uint64_t key, unsigned *written)
+enum samp_role samp_role_at(const struct samp_code *code, uint64_t link_addr,
+                            unsigned *written)
 {
-    (void)code, (void)key;
+    (void)code, (void)link_addr;
     *written = 0;
     return SAMP_WORKS;
 }

@@ -18,13 +18,13 @@ enum samp_role {
     SAMP_POLLS            /* a port, DOS or the BIOS; or it halts */
 };
 
-/* The role of the instruction at `key`. `written` has a bit for each register that
+/* The role of the instruction at `link_addr`. `written` has a bit for each register that
  * earlier instructions of the cycle have set, and gets this instruction's. Adding to a
  * register that is not among them advances a counter, which is work. */
-enum samp_role samp_role_at(const struct samp_code *code, uint64_t key,
+enum samp_role samp_role_at(const struct samp_code *code, uint64_t link_addr,
                             unsigned *written);
 
-bool samp_writes_memory(const struct samp_code *code, uint64_t key);
+bool samp_writes_memory(const struct samp_code *code, uint64_t link_addr);
 
 /* A routine of a library, which is known by its name and so is not followed. */
 struct samp_known_routine {

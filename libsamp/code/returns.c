@@ -30,9 +30,10 @@ static bool is_last_import(const char *import)
 }
 
 /* DOS's function 4Ch, or Linux's exit and exit_group. */
-static bool ends_program(const struct samp_code *code, uint64_t key, uint64_t previous)
+static bool ends_program(const struct samp_code *code, uint64_t link_addr,
+                         uint64_t previous)
 {
-    struct samp_cursor bytes = samp_exe_bytes(code->exe, key);
+    struct samp_cursor bytes = samp_exe_bytes(code->exe, link_addr);
     uint8_t number;
     uint8_t move;
 
@@ -64,14 +65,14 @@ struct paths {
     unsigned count, steps;
 };
 
-static bool add_path(struct paths *paths, uint64_t key)
+static bool add_path(struct paths *paths, uint64_t link_addr)
 {
     for (unsigned i = 0; i < paths->count; i++)
-        if (paths->starts[i] == key)
+        if (paths->starts[i] == link_addr)
             return true;
     if (paths->count == MOST_PATHS)
         return false;
-    paths->starts[paths->count++] = key;
+    paths->starts[paths->count++] = link_addr;
     return true;
 }
 
@@ -79,16 +80,16 @@ static bool note(struct samp_code *code, struct samp_instruction *instruction,
                  uint64_t previous, unsigned depth);
 
 // NOLINTBEGIN(misc-no-recursion): no deeper than DEEPEST_CALL
-static enum verdict follow(struct samp_code *code, struct paths *paths, uint64_t key,
-                           unsigned depth)
+static enum verdict follow(struct samp_code *code, struct paths *paths,
+                           uint64_t link_addr, unsigned depth)
 {
-    struct samp_instruction step = {.key = SAMP_NO_KEY};
+    struct samp_instruction step = {.link_addr = SAMP_NO_ADDR};
 
     do {
-        uint64_t previous = step.key;
+        uint64_t previous = step.link_addr;
 
         if (code->effort == 0 || ++paths->steps > MOST_STEPS ||
-            !samp_decode(code, key, &step))
+            !samp_decode(code, link_addr, &step))
             return CAN_RETURN;
         code->effort--;
         if (!note(code, &step, previous, depth))
@@ -98,7 +99,7 @@ static enum verdict follow(struct samp_code *code, struct paths *paths, uint64_t
         if ((step.step == SAMP_JUMPS || step.step == SAMP_BRANCHES) &&
             !step.never_returns && !add_path(paths, step.target))
             return CAN_RETURN;
-        key += step.size;
+        link_addr += step.size;
     } while (samp_goes_on(&step));
     return CANNOT_RETURN;
 }
@@ -132,12 +133,13 @@ static bool note(struct samp_code *code, struct samp_instruction *instruction,
     enum verdict verdict = CAN_RETURN;
 
     if (instruction->step == SAMP_GOES_ON) {
-        if (instruction->size == 2 && ends_program(code, instruction->key, previous))
+        if (instruction->size == 2 &&
+            ends_program(code, instruction->link_addr, previous))
             verdict = CANNOT_RETURN;
     } else if (instruction->import) {
         if (is_last_import(instruction->import))
             verdict = CANNOT_RETURN;
-    } else if (instruction->step == SAMP_CALLS && instruction->target != SAMP_NO_KEY &&
+    } else if (instruction->step == SAMP_CALLS && instruction->target != SAMP_NO_ADDR &&
                instruction->target != samp_end_of(instruction)) {
         verdict = judge(code, instruction->target, depth);
     }

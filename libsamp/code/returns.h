@@ -4,8 +4,8 @@
 
 #include "code/decode.h"
 
-/* Sets `never_returns` if that is certain. `previous` is the key of the instruction that
- * led to it, or SAMP_NO_KEY. False when memory runs out. */
+/* Sets `never_returns` if that is certain. `previous` is the link address of the
+ * instruction that led to it, or SAMP_NO_ADDR. False when memory runs out. */
 bool samp_note_return(struct samp_code *code, struct samp_instruction *instruction,
                       uint64_t previous);
 

@@ -8,14 +8,14 @@ enum {
     MOST_ANCESTORS = 256
 };
 
-static uint64_t in_overlay(uint64_t overlay, uint64_t key)
+static uint64_t in_overlay(uint64_t overlay, uint64_t link_addr)
 {
-    return overlay << 48 | (uint32_t)key;
+    return overlay << 48 | (uint32_t)link_addr;
 }
 
-static uint64_t if_present(const struct samp_code *code, uint64_t key)
+static uint64_t if_present(const struct samp_code *code, uint64_t link_addr)
 {
-    return samp_exe_section(code->exe, key) ? key : SAMP_NO_KEY;
+    return samp_exe_section(code->exe, link_addr) ? link_addr : SAMP_NO_ADDR;
 }
 
 static bool is_real_mode(const struct samp_code *code)
@@ -45,7 +45,7 @@ static bool find_segment_bases(struct samp_code *code)
     bool ok = SAMP_PUSH(&code->segment_bases, 0) &&
               SAMP_PUSH(&code->segment_bases, (uint64_t)exe->entry_cs * PARAGRAPH);
 
-    code->data = exe->relocations.count ? SAMP_NO_KEY : 0;
+    code->data = exe->relocations.count ? SAMP_NO_ADDR : 0;
     for (size_t i = 0; ok && i < exe->relocations.count; i++) {
         const struct samp_relocation *relocation = &exe->relocations.at[i];
         uint32_t base = (uint32_t)relocation->target;
@@ -59,7 +59,7 @@ static bool find_segment_bases(struct samp_code *code)
         if (relocation->kind != SAMP_RELOCATES_SEGMENT)
             continue;
         ok = SAMP_PUSH(&code->segment_bases, relocation->target);
-        if ((code->data == SAMP_NO_KEY || base > (uint32_t)code->data) &&
+        if ((code->data == SAMP_NO_ADDR || base > (uint32_t)code->data) &&
             is_loaded_into_register(exe, relocation->at))
             code->data = relocation->target;
     }
@@ -73,7 +73,7 @@ bool samp_find_segments(struct samp_code *code)
 
     if (is_real_mode(code))
         return find_segment_bases(code);
-    code->data = SAMP_NO_KEY;
+    code->data = SAMP_NO_ADDR;
     for (size_t i = 0; !exe->is_flat && i < exe->sections.count; i++)
         if (!exe->sections.at[i].is_code)
             code->data = exe->sections.at[i].start;
@@ -84,42 +84,43 @@ bool samp_find_segments(struct samp_code *code)
     return true;
 }
 
-void samp_code_suggest_data(struct samp_code *code, uint64_t key)
+void samp_code_suggest_data(struct samp_code *code, uint64_t link_addr)
 {
-    if (is_real_mode(code) && key && (code->data == 0 || code->data == SAMP_NO_KEY))
-        code->data = key;
+    if (is_real_mode(code) && link_addr &&
+        (code->data == 0 || code->data == SAMP_NO_ADDR))
+        code->data = link_addr;
 }
 
-/* A real-mode key does not tell which overlay is meant. Without a vector, an overlay
- * reaches only itself, the root, the resident data in the last section, and the overlays
- * above it. */
-static uint64_t seen_from(const struct samp_code *code, uint64_t from, uint64_t key)
+/* A real-mode link address does not tell which overlay is meant. Without a vector, an
+ * overlay reaches only itself, the root, the resident data in the last section, and the
+ * overlays above it. */
+static uint64_t seen_from(const struct samp_code *code, uint64_t from, uint64_t link_addr)
 {
     uint64_t overlay = from >> 48;
     uint64_t found;
 
     if (!last_overlay(code->exe))
-        return if_present(code, key);
-    found = if_present(code, in_overlay(overlay, key));
-    if (found == SAMP_NO_KEY)
-        found = if_present(code, in_overlay(last_overlay(code->exe), key));
-    if (found == SAMP_NO_KEY)
-        found = if_present(code, in_overlay(0, key));
-    for (unsigned up = 1; found == SAMP_NO_KEY && up < overlay && up < MOST_ANCESTORS;
+        return if_present(code, link_addr);
+    found = if_present(code, in_overlay(overlay, link_addr));
+    if (found == SAMP_NO_ADDR)
+        found = if_present(code, in_overlay(last_overlay(code->exe), link_addr));
+    if (found == SAMP_NO_ADDR)
+        found = if_present(code, in_overlay(0, link_addr));
+    for (unsigned up = 1; found == SAMP_NO_ADDR && up < overlay && up < MOST_ANCESTORS;
          up++)
-        found = if_present(code, in_overlay(overlay - up, key));
+        found = if_present(code, in_overlay(overlay - up, link_addr));
     return found;
 }
 
-/* The index of the segment base that `key` counts from. An overlay without a base of its
- * own uses one of the root's. There always is one, as the root's first is 0. */
-static size_t segment_base_of(const struct samp_code *code, uint64_t key)
+/* The index of the segment base that `link_addr` counts from. An overlay without a base
+ * of its own uses one of the root's. There always is one, as the root's first is 0. */
+static size_t segment_base_of(const struct samp_code *code, uint64_t link_addr)
 {
-    size_t index = SAMP_RANK(&code->segment_bases, key) - 1;
+    size_t index = SAMP_RANK(&code->segment_bases, link_addr) - 1;
 
-    return code->segment_bases.at[index] >> 48 == key >> 48
+    return code->segment_bases.at[index] >> 48 == link_addr >> 48
                ? index
-               : SAMP_RANK(&code->segment_bases, (uint32_t)key) - 1;
+               : SAMP_RANK(&code->segment_bases, (uint32_t)link_addr) - 1;
 }
 
 uint64_t samp_code_offset(const struct samp_code *code, uint64_t from, uint32_t offset)
@@ -130,7 +131,7 @@ uint64_t samp_code_offset(const struct samp_code *code, uint64_t from, uint32_t 
         return seen_from(code, from,
                          code->segment_bases.at[segment_base_of(code, from)] + offset);
     if (code->exe->is_flat && section && section->is_32_bit)
-        return samp_exe_flat_key(code->exe, offset);
+        return samp_exe_flat_link_addr(code->exe, offset);
     return if_present(code, from >> 32 << 32 | offset);
 }
 
@@ -165,7 +166,7 @@ uint64_t samp_near_target(const struct samp_code *code, uint64_t from, int64_t d
         return samp_code_offset(code, from, (uint16_t)(from + (uint64_t)distance));
     section = samp_exe_section(code->exe, from);
     if (!section)
-        return SAMP_NO_KEY;
+        return SAMP_NO_ADDR;
     return samp_code_offset(code, from,
                             (uint32_t)(from + (uint64_t)distance) +
                                 (code->exe->is_flat && section->is_32_bit
@@ -182,15 +183,16 @@ uint64_t samp_far_target(const struct samp_code *code, uint64_t from, unsigned w
     if (offset)
         return offset->target;
     if (!segment || segment->kind != SAMP_RELOCATES_SEGMENT || segment->import)
-        return SAMP_NO_KEY;
+        return SAMP_NO_ADDR;
     return seen_from(code, from, segment->target + samp_take_le(&bytes, width));
 }
 
-uint64_t samp_vector_target(const struct samp_code *code, uint64_t key)
+uint64_t samp_vector_target(const struct samp_code *code, uint64_t link_addr)
 {
     const struct samp_relocation *jump =
-        last_overlay(code->exe) ? samp_exe_relocation(code->exe, key + VECTOR_TARGET)
-                                : NULL;
+        last_overlay(code->exe)
+            ? samp_exe_relocation(code->exe, link_addr + VECTOR_TARGET)
+            : NULL;
 
-    return jump && jump->kind != SAMP_RELOCATES_SEGMENT ? jump->target : SAMP_NO_KEY;
+    return jump && jump->kind != SAMP_RELOCATES_SEGMENT ? jump->target : SAMP_NO_ADDR;
 }

@@ -8,7 +8,7 @@
  */
 bool samp_find_segments(struct samp_code *code);
 
-/* Each of these is the key that the code at `from` means, or SAMP_NO_KEY. */
+/* Each of these is the link address that the code at `from` means, or SAMP_NO_ADDR. */
 
 /* By an offset in its own segment. */
 uint64_t samp_code_offset(const struct samp_code *code, uint64_t from, uint32_t offset);
@@ -18,8 +18,9 @@ uint64_t samp_near_target(const struct samp_code *code, uint64_t from, int64_t d
 /* By the far pointer at `from`, whose offset has `width` bytes. */
 uint64_t samp_far_target(const struct samp_code *code, uint64_t from, unsigned width);
 
-/* Where the overlay vector at `key` leads, or SAMP_NO_KEY if there is none. A vector is a
- * call to the overlay manager, the number of an overlay, and a jump with a relocation. */
-uint64_t samp_vector_target(const struct samp_code *code, uint64_t key);
+/* Where the overlay vector at `link_addr` leads, or SAMP_NO_ADDR if there is none. A
+ * vector is a call to the overlay manager, the number of an overlay, and a jump with a
+ * relocation. */
+uint64_t samp_vector_target(const struct samp_code *code, uint64_t link_addr);
 
 #endif

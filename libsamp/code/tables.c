@@ -9,9 +9,9 @@ enum {
     LONG_TABLE = 16
 };
 
-static bool is_in_code(const struct samp_exe *exe, uint64_t key)
+static bool is_in_code(const struct samp_exe *exe, uint64_t link_addr)
 {
-    const struct samp_exe_section *section = samp_exe_section(exe, key);
+    const struct samp_exe_section *section = samp_exe_section(exe, link_addr);
 
     return section && section->is_code;
 }
@@ -26,11 +26,12 @@ uint64_t samp_table_entry(const struct samp_code *code, const struct samp_switch
 
     if (bytes.overrun ||
         (!relocation && !table->bias && table->width == 4 && code->relocates_offsets))
-        return SAMP_NO_KEY;
+        return SAMP_NO_ADDR;
 
-    uint64_t key = relocation ? relocation->target : samp_code_offset(code, user, offset);
+    uint64_t link_addr =
+        relocation ? relocation->target : samp_code_offset(code, user, offset);
 
-    return is_in_code(code->exe, key) ? key : SAMP_NO_KEY;
+    return is_in_code(code->exe, link_addr) ? link_addr : SAMP_NO_ADDR;
 }
 
 static bool points_at_code(const struct samp_exe *exe, uint64_t at)
@@ -42,7 +43,7 @@ static bool points_at_code(const struct samp_exe *exe, uint64_t at)
 }
 
 /* Lists the addresses that relocations point at and that hold a pointer to code. The list
- * always ends with SAMP_NO_KEY, so an empty list means that it has not been made yet. */
+ * always ends with SAMP_NO_ADDR, so an empty list means that it has not been made yet. */
 static bool list_table_starts(struct samp_code *code)
 {
     const struct samp_exe *exe = code->exe;
@@ -52,7 +53,7 @@ static bool list_table_starts(struct samp_code *code)
         if (points_at_code(exe, exe->relocations.at[i].target))
             good = SAMP_PUSH(&code->table_starts, exe->relocations.at[i].target);
     SAMP_SORT(&code->table_starts, samp_by_key);
-    if (good && SAMP_PUSH(&code->table_starts, SAMP_NO_KEY))
+    if (good && SAMP_PUSH(&code->table_starts, SAMP_NO_ADDR))
         return true;
     code->table_starts.count = 0;
     return false;

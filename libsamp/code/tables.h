@@ -5,8 +5,8 @@
 
 #include "code/idioms.h"
 
-/* Where an entry leads, or SAMP_NO_KEY if that is not into code. `user` is the key of an
- * instruction that reads the table. */
+/* Where an entry leads, or SAMP_NO_ADDR if that is not into code. `user` is the link
+ * address of an instruction that reads the table. */
 uint64_t samp_table_entry(const struct samp_code *code, const struct samp_switch *table,
                           uint32_t number, uint64_t user);
 

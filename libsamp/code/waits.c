@@ -74,7 +74,7 @@ static const struct samp_known_routine *known_routine(const struct search *s,
         return NULL;
     if (name)
         name++;
-    else if (call->target != SAMP_NO_KEY)
+    else if (call->target != SAMP_NO_ADDR)
         name = s->finder->name_at(s->finder->context, call->target);
     for (const struct samp_known_routine *routine = call->import ? imported : linked;
          name && routine->name; routine++)
@@ -91,7 +91,7 @@ static void add_span(struct search *s, uint64_t start, uint64_t end, bool covers
 
 static uint64_t header_of(const struct search *s)
 {
-    return s->flow->blocks.at[s->loops->loops.at[s->loop].header].key;
+    return s->flow->blocks.at[s->loops->loops.at[s->loop].header].link_addr;
 }
 
 static bool is_in_loop(const struct search *s, uint32_t block)
@@ -117,7 +117,7 @@ static unsigned close_cycle(struct search *s, uint32_t count)
     if (progress != SAMP_STANDS_STILL)
         return progress == SAMP_PROGRESSES ? WORKS : 0;
     for (const struct samp_cycle_step *step = s->steps; step < s->steps + count; step++)
-        add_span(s, step->instruction.key, samp_end_of(&step->instruction),
+        add_span(s, step->instruction.link_addr, samp_end_of(&step->instruction),
                  step->routine || step->role == SAMP_POLLS);
     return IDLES;
 }
@@ -141,7 +141,7 @@ static bool reads_low_half(const struct search *s, size_t index)
 {
     uint64_t low = s->steps[index].instruction.memory;
 
-    for (size_t back = 1; low != SAMP_NO_KEY && back <= SAMP_MIN(index, 4U); back++)
+    for (size_t back = 1; low != SAMP_NO_ADDR && back <= SAMP_MIN(index, 4U); back++)
         if (s->steps[index - back].instruction.memory == low + 2)
             return true;
     return false;
@@ -180,7 +180,7 @@ static bool add_step(struct search *s, struct path *path)
         return false;
     s->finder->effort--;
     for (size_t i = 0; i < path->count; i++)
-        if (s->steps[i].instruction.key == path->next &&
+        if (s->steps[i].instruction.link_addr == path->next &&
             s->steps[i].caller == path->caller)
             return false;
 
@@ -261,8 +261,8 @@ static bool has_work(const struct search *s, const struct samp_flow_block *block
     unsigned written = 0;
 
     for (size_t i = block->first; i < block->first + block->count; i++)
-        if (samp_role_at(s->finder->code, s->flow->instructions.at[i].key, &written) ==
-            SAMP_WORKS)
+        if (samp_role_at(s->finder->code, s->flow->instructions.at[i].link_addr,
+                         &written) == SAMP_WORKS)
             return true;
     return false;
 }
@@ -297,12 +297,12 @@ static void add_blocking(struct search *s, const struct samp_instruction *is)
     const struct samp_known_routine *routine = known_routine(s, is);
 
     if (routine && routine->kind == SAMP_BLOCKS)
-        add_span(s, is->key, samp_end_of(is), true);
+        add_span(s, is->link_addr, samp_end_of(is), true);
     if (is->size == 1 && is->step == SAMP_GOES_ON) {
-        struct samp_cursor bytes = samp_exe_bytes(s->finder->code->exe, is->key);
+        struct samp_cursor bytes = samp_exe_bytes(s->finder->code->exe, is->link_addr);
 
         if (samp_take_u8(&bytes) == OP_HALT)
-            add_span(s, is->key, is->key + 2, false);
+            add_span(s, is->link_addr, is->link_addr + 2, false);
     }
 }
 
@@ -316,13 +316,13 @@ static void add_if_blocking(struct search *s)
         return;
 
     const struct samp_known_routine *routine = known_routine(
-        s, &(struct samp_instruction){.target = flow->blocks.at[flow->entry].key,
+        s, &(struct samp_instruction){.target = flow->blocks.at[flow->entry].link_addr,
                                       .step = SAMP_CALLS});
 
     for (size_t i = 0;
          routine && routine->kind == SAMP_BLOCKS && i < flow->instructions.count; i++)
-        add_span(s, flow->instructions.at[i].key, samp_end_of(&flow->instructions.at[i]),
-                 true);
+        add_span(s, flow->instructions.at[i].link_addr,
+                 samp_end_of(&flow->instructions.at[i]), true);
 }
 
 bool samp_find_waits(struct samp_wait_finder *finder, const struct samp_flow *flow,

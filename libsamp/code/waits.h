@@ -17,10 +17,10 @@ typedef SAMP_ARRAY(struct samp_wait_span) samp_wait_spans;
 struct samp_wait_finder {
     const struct samp_code *code;
     void *context;
-    /* The name of the library's function that starts at `key`, or NULL. */
-    const char *(*name_at)(void *context, uint64_t key);
-    /* Whether an interrupt handler writes the variable at `key`. */
-    bool (*is_set_by_handler)(void *context, uint64_t key);
+    /* The name of the library's function that starts at `link_addr`, or NULL. */
+    const char *(*name_at)(void *context, uint64_t link_addr);
+    /* Whether an interrupt handler writes the variable at `link_addr`. */
+    bool (*is_set_by_handler)(void *context, uint64_t link_addr);
     uint64_t effort; /* instructions left to follow, which hostile code would exhaust */
 };
 

@@ -9,13 +9,13 @@
 #include <Zydis/Zydis.h>
 
 struct samp_decoded {
-    uint64_t key; /* that Zydis's offsets count from: past an emulator's int */
+    uint64_t link_addr; /* that Zydis's offsets count from: past an emulator's int */
     ZydisDecodedInstruction is;
     ZydisDecodedOperand
         operands[ZYDIS_MAX_OPERAND_COUNT_VISIBLE]; /* the rest are unused */
 };
 
-bool samp_decode_operands(const struct samp_code *code, uint64_t key,
+bool samp_decode_operands(const struct samp_code *code, uint64_t link_addr,
                           struct samp_decoded *out);
 
 /* The relocation of its immediate if that is a segment, or NULL. */

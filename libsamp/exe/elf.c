@@ -137,17 +137,18 @@ struct samp_elf_symbol samp_elf_take_symbol(const struct samp_elf *elf,
     return symbol;
 }
 
-static uint64_t key_of(uint64_t address)
+static uint64_t link_addr_of(uint64_t address)
 {
-    return samp_segment_key(1, (uint32_t)address);
+    return samp_segment_link_addr(1, (uint32_t)address);
 }
 
 static samp_status load_part(struct samp_loader *l, struct samp_elf_part part)
 {
 
-    return samp_loader_copy(l, (struct samp_exe_section){
-                                   key_of(part.address), (uint32_t)part.size, part.bytes,
-                                   (uint32_t)part.address, part.is_code, true});
+    return samp_loader_copy(l, (struct samp_exe_section){link_addr_of(part.address),
+                                                         (uint32_t)part.size, part.bytes,
+                                                         (uint32_t)part.address,
+                                                         part.is_code, true});
 }
 
 /* Loads a code segment by its sections, which tell code from constants. Without any, as
@@ -173,7 +174,7 @@ static samp_status read_relocation(struct samp_loader *l, const struct samp_elf 
                                    struct samp_cursor *list,
                                    const struct samp_elf_part *symbols)
 {
-    struct samp_relocation r = {key_of(samp_take_u32(list)), SAMP_NO_KEY, NULL,
+    struct samp_relocation r = {link_addr_of(samp_take_u32(list)), SAMP_NO_ADDR, NULL,
                                 SAMP_RELOCATES_OFFSET, 4};
     uint32_t info = samp_take_u32(list);
     unsigned type = info & 0xFF;
@@ -189,8 +190,8 @@ static samp_status read_relocation(struct samp_loader *l, const struct samp_elf 
     if (type == R_386_PC32)
         r.kind = SAMP_RELOCATES_DISTANCE;
     if (type == R_386_RELATIVE || symbol.section) {
-        r.target = key_of(symbol.value +
-                          (type == R_386_RELATIVE || type == R_386_32 ? addend : 0));
+        r.target = link_addr_of(
+            symbol.value + (type == R_386_RELATIVE || type == R_386_32 ? addend : 0));
     } else {
         struct samp_cursor name = samp_elf_section(elf, symbols->link).bytes;
 
@@ -213,7 +214,7 @@ static samp_status read_table(struct samp_loader *l, const struct samp_elf *elf,
         struct samp_elf_symbol symbol = samp_elf_take_symbol(elf, &table.bytes);
 
         if (symbol.section && symbol.type == STT_FUNC)
-            SAMP_TRY(samp_loader_enter(l, key_of(symbol.value)));
+            SAMP_TRY(samp_loader_enter(l, link_addr_of(symbol.value)));
     }
     return samp_loader_spend(l, table.bytes.pos + 1, "its table of relocations");
 }
@@ -237,7 +238,8 @@ samp_status samp_load_elf(struct samp_loader *l)
     l->exe->kind = "ELF";
     l->exe->addressing = SAMP_ABSOLUTE;
     l->exe->is_flat = true;
-    l->exe->entry = word_field(&elf, 0) ? key_of(word_field(&elf, 0)) : SAMP_NO_KEY;
+    l->exe->entry =
+        word_field(&elf, 0) ? link_addr_of(word_field(&elf, 0)) : SAMP_NO_ADDR;
     for (uint32_t i = 0; i < elf.segment_count; i++)
         if (samp_elf_segment(&elf, i).is_loaded)
             SAMP_TRY(load_segment(l, &elf, samp_elf_segment(&elf, i)));

@@ -1,20 +1,21 @@
 /* Looking things up in an executable. */
 #include "exe/exe.h"
 
-const struct samp_exe_section *samp_exe_section(const struct samp_exe *exe, uint64_t key)
+const struct samp_exe_section *samp_exe_section(const struct samp_exe *exe,
+                                                uint64_t link_addr)
 {
-    size_t rank = SAMP_RANK(&exe->sections, key);
+    size_t rank = SAMP_RANK(&exe->sections, link_addr);
     const struct samp_exe_section *section = rank ? &exe->sections.at[rank - 1] : NULL;
 
-    return section && key - section->start < section->size ? section : NULL;
+    return section && link_addr - section->start < section->size ? section : NULL;
 }
 
-struct samp_cursor samp_exe_bytes(const struct samp_exe *exe, uint64_t key)
+struct samp_cursor samp_exe_bytes(const struct samp_exe *exe, uint64_t link_addr)
 {
-    const struct samp_exe_section *section = samp_exe_section(exe, key);
+    const struct samp_exe_section *section = samp_exe_section(exe, link_addr);
     struct samp_cursor none = {.data = (const uint8_t *)"", .overrun = true};
 
-    return section ? samp_slice_from(&section->bytes, key - section->start) : none;
+    return section ? samp_slice_from(&section->bytes, link_addr - section->start) : none;
 }
 
 const struct samp_relocation *samp_exe_relocation(const struct samp_exe *exe, uint64_t at)
@@ -25,7 +26,7 @@ const struct samp_relocation *samp_exe_relocation(const struct samp_exe *exe, ui
                                                           : NULL;
 }
 
-uint64_t samp_exe_flat_key(const struct samp_exe *exe, uint32_t address)
+uint64_t samp_exe_flat_link_addr(const struct samp_exe *exe, uint32_t address)
 {
     for (size_t i = 0; exe->is_flat && i < exe->sections.count; i++) {
         const struct samp_exe_section *section = &exe->sections.at[i];
@@ -33,7 +34,7 @@ uint64_t samp_exe_flat_key(const struct samp_exe *exe, uint32_t address)
         if (address - section->base < section->size)
             return section->start + (address - section->base);
     }
-    return SAMP_NO_KEY;
+    return SAMP_NO_ADDR;
 }
 
 void samp_exe_move(struct samp_exe *exe, int32_t paragraphs)
@@ -48,7 +49,7 @@ void samp_exe_move(struct samp_exe *exe, int32_t paragraphs)
     }
     for (size_t i = 0; i < exe->other_entries.count; i++)
         exe->other_entries.at[i] += shift;
-    if (exe->entry != SAMP_NO_KEY)
+    if (exe->entry != SAMP_NO_ADDR)
         exe->entry += shift;
     exe->entry_cs = (uint16_t)(exe->entry_cs + (uint32_t)paragraphs);
 }

@@ -1,8 +1,8 @@
 /* An executable as it is in memory: sections, their bytes, relocations and the entry
- * point. Everything in it is known by the key of its link address, as in symbol tables:
- * the linear address in real mode (from the PSP in a .COM), segment 1 and the virtual
- * address in ELF, and else the number of the segment, object or section and the offset in
- * it. */
+ * point. Everything in it is known by its link address, packed into one number (a
+ * link_addr), as in symbol tables: the linear address in real mode (from the PSP in a
+ * .COM), segment 1 and the virtual address in ELF, and else the number of the segment,
+ * object or section and the offset in it. */
 #ifndef SAMP_EXE_EXE_H
 #define SAMP_EXE_EXE_H
 
@@ -11,22 +11,22 @@
 #include "base/pool.h"
 #include "smp/space.h"
 
-#define SAMP_NO_KEY UINT64_MAX
+#define SAMP_NO_ADDR UINT64_MAX
 
 /* `section` is an overlay's number, or 0. */
-static inline uint64_t samp_symbol_key(uint16_t section, samp_address link)
+static inline uint64_t samp_link_addr(uint16_t section, samp_address link)
 {
-    return (uint64_t)section << 48 | samp_address_key(link);
+    return (uint64_t)section << 48 | samp_pack_address(link);
 }
 
-static inline uint64_t samp_segment_key(uint32_t segment, uint32_t offset)
+static inline uint64_t samp_segment_link_addr(uint32_t segment, uint32_t offset)
 {
-    return samp_symbol_key(0, (samp_address){offset, (uint16_t)segment});
+    return samp_link_addr(0, (samp_address){offset, (uint16_t)segment});
 }
 
-static inline uint16_t samp_key_overlay(uint64_t key)
+static inline uint16_t samp_overlay_of(uint64_t link_addr)
 {
-    return (uint16_t)(key >> 48);
+    return (uint16_t)(link_addr >> 48);
 }
 
 struct samp_exe_section {
@@ -47,7 +47,7 @@ enum samp_relocation_kind {
 
 struct samp_relocation {
     uint64_t at;
-    uint64_t target;    /* SAMP_NO_KEY for an import */
+    uint64_t target;    /* SAMP_NO_ADDR for an import */
     const char *import; /* "KERNEL32.dll!Sleep" or "KERNEL.91", fit to show; else NULL */
     uint8_t kind, size;
 };
@@ -58,7 +58,7 @@ struct samp_exe {
     const char *path; /* set by whoever found it */
     enum samp_addressing addressing;
     uint64_t checksum;    /* as smprec notes it; 0 for the kinds that it cannot record */
-    uint64_t entry;       /* or SAMP_NO_KEY */
+    uint64_t entry;       /* or SAMP_NO_ADDR */
     uint32_t entry_cs;    /* in real mode, the paragraph */
     bool is_flat;         /* offsets in code are flat addresses; see `base` */
     bool has_objects;     /* its map counts within each section, whatever the bases */
@@ -88,13 +88,14 @@ samp_status samp_exe_read_overlays(struct samp_exe *exe, const char *name,
 /* Adds a number of paragraphs to all addresses of a real-mode program. */
 void samp_exe_move(struct samp_exe *exe, int32_t paragraphs);
 
-/* Each is NULL, or a cursor that has overrun, or SAMP_NO_KEY, if there is none. */
-const struct samp_exe_section *samp_exe_section(const struct samp_exe *exe, uint64_t key);
-/* From the key to the end of its section. */
-struct samp_cursor samp_exe_bytes(const struct samp_exe *exe, uint64_t key);
+/* Each is NULL, or a cursor that has overrun, or SAMP_NO_ADDR, if there is none. */
+const struct samp_exe_section *samp_exe_section(const struct samp_exe *exe,
+                                                uint64_t link_addr);
+/* From the link address to the end of its section. */
+struct samp_cursor samp_exe_bytes(const struct samp_exe *exe, uint64_t link_addr);
 const struct samp_relocation *samp_exe_relocation(const struct samp_exe *exe,
                                                   uint64_t at);
-uint64_t samp_exe_flat_key(const struct samp_exe *exe, uint32_t address);
+uint64_t samp_exe_flat_link_addr(const struct samp_exe *exe, uint32_t address);
 
 /* Frees what `exe` holds, and leaves the struct zeroed. */
 void samp_exe_free(struct samp_exe *exe);

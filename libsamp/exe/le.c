@@ -152,7 +152,7 @@ static void take_target(struct samp_loader *l, struct samp_cursor *c, unsigned f
         value = (flags & SOURCE_KIND) == SELECTOR_ONLY
                     ? 0
                     : take_sized(c, flags & WIDE_OFFSET);
-        r->target = samp_segment_key(number, value);
+        r->target = samp_segment_link_addr(number, value);
         break;
     case BY_ORDINAL:
         value =
@@ -169,9 +169,9 @@ static void take_target(struct samp_loader *l, struct samp_cursor *c, unsigned f
         r->target = samp_loader_ordinal(l, number);
     }
     value = flags & HAS_ADDEND ? take_sized(c, flags & WIDE_ADDEND) : 0;
-    if (r->target != SAMP_NO_KEY)
-        r->target =
-            samp_segment_key((uint32_t)(r->target >> 32), (uint32_t)r->target + value);
+    if (r->target != SAMP_NO_ADDR)
+        r->target = samp_segment_link_addr((uint32_t)(r->target >> 32),
+                                           (uint32_t)r->target + value);
 }
 
 static samp_status read_fixup(struct samp_loader *l, struct samp_cursor *c,
@@ -184,7 +184,7 @@ static samp_status read_fixup(struct samp_loader *l, struct samp_cursor *c,
         [5] = {SAMP_RELOCATES_OFFSET, 2},  [6] = {SAMP_RELOCATES_POINTER, 6},
         [7] = {SAMP_RELOCATES_OFFSET, 4},  [8] = {SAMP_RELOCATES_DISTANCE, 4}};
     unsigned flags = samp_take_u16(c);
-    struct samp_relocation r = {0, SAMP_NO_KEY, NULL, sources[flags & SOURCE_KIND].kind,
+    struct samp_relocation r = {0, SAMP_NO_ADDR, NULL, sources[flags & SOURCE_KIND].kind,
                                 sources[flags & SOURCE_KIND].size};
     struct samp_cursor source_offsets = samp_take_slice(c, flags & HAS_LIST ? 1 : 2);
 
@@ -198,7 +198,7 @@ static samp_status read_fixup(struct samp_loader *l, struct samp_cursor *c,
 
         /* A relocation that starts in the previous page has a negative offset here. That
          * page lists it too, so it is skipped. */
-        r.at = samp_segment_key(object, page_start + source_offset);
+        r.at = samp_segment_link_addr(object, page_start + source_offset);
         if (source_offset <= INT16_MAX)
             SAMP_TRY(samp_loader_relocate(l, r));
     }
@@ -230,7 +230,7 @@ static samp_status load_object(struct samp_loader *l, uint32_t number,
     uint32_t first = samp_u32_at(&entry, 12) - 1;
     uint32_t count = samp_u32_at(&entry, 16);
     uint32_t page_size = field(l, PAGE_BYTES);
-    struct samp_exe_section section = {.start = samp_segment_key(number, 0),
+    struct samp_exe_section section = {.start = samp_segment_link_addr(number, 0),
                                        .size = samp_u32_at(&entry, 0),
                                        .base = samp_u32_at(&entry, 4),
                                        .is_code = flags & IS_EXECUTABLE,
@@ -267,8 +267,8 @@ static samp_status read_entries(struct samp_loader *l)
             samp_take(&entry, 1);
             SAMP_TRY(samp_loader_number(
                 l, kind && kind < 4
-                       ? samp_segment_key(object, take_sized(&entry, kind == 3))
-                       : SAMP_NO_KEY));
+                       ? samp_segment_link_addr(object, take_sized(&entry, kind == 3))
+                       : SAMP_NO_ADDR));
         }
     }
     return SAMP_OK;
@@ -303,7 +303,8 @@ samp_status samp_load_le(struct samp_loader *l)
     l->exe->kind = is_lx(l) ? "LX" : "LE";
     l->exe->addressing = SAMP_SEGMENTED;
     l->exe->is_flat = l->exe->has_objects = l->exe->has_exact_sizes = true;
-    l->exe->entry = samp_segment_key(field(l, ENTRY_OBJECT), field(l, ENTRY_OFFSET));
+    l->exe->entry =
+        samp_segment_link_addr(field(l, ENTRY_OBJECT), field(l, ENTRY_OFFSET));
     sum_up(l);
     SAMP_TRY(read_entries(l));
     for (uint32_t number = 1; samp_left(&objects); number++)

@@ -50,33 +50,34 @@ samp_status samp_loader_copy(struct samp_loader *l, struct samp_exe_section sect
 
 samp_status samp_loader_relocate(struct samp_loader *l, struct samp_relocation relocation)
 {
-    if (relocation.target == SAMP_NO_KEY && !relocation.import)
+    if (relocation.target == SAMP_NO_ADDR && !relocation.import)
         return SAMP_OK;
     SAMP_TRY(samp_check_count(l->exe->relocations.count + 1, SAMP_MAX_RELOCATIONS,
                               "relocations", l->err));
     return samp_allocated(SAMP_PUSH(&l->exe->relocations, relocation), l->err);
 }
 
-samp_status samp_loader_enter(struct samp_loader *l, uint64_t key)
+samp_status samp_loader_enter(struct samp_loader *l, uint64_t link_addr)
 {
     SAMP_TRY(samp_check_count(l->exe->other_entries.count + 1, SAMP_MAX_SYMBOLS,
                               "entry points", l->err));
-    return samp_allocated(key == SAMP_NO_KEY || SAMP_PUSH(&l->exe->other_entries, key),
+    return samp_allocated(link_addr == SAMP_NO_ADDR ||
+                              SAMP_PUSH(&l->exe->other_entries, link_addr),
                           l->err);
 }
 
-samp_status samp_loader_number(struct samp_loader *l, uint64_t key)
+samp_status samp_loader_number(struct samp_loader *l, uint64_t link_addr)
 {
     if (l->ordinals.count == MOST_ORDINALS)
         return samp_loader_damaged(l, "its entry table");
-    SAMP_TRY(samp_allocated(SAMP_PUSH(&l->ordinals, key), l->err));
-    return samp_loader_enter(l, key);
+    SAMP_TRY(samp_allocated(SAMP_PUSH(&l->ordinals, link_addr), l->err));
+    return samp_loader_enter(l, link_addr);
 }
 
 uint64_t samp_loader_ordinal(const struct samp_loader *l, uint32_t ordinal)
 {
     return ordinal && ordinal <= l->ordinals.count ? l->ordinals.at[ordinal - 1]
-                                                   : SAMP_NO_KEY;
+                                                   : SAMP_NO_ADDR;
 }
 
 const char *samp_loader_import(struct samp_loader *l, struct samp_span module,

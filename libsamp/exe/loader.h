@@ -12,7 +12,8 @@ struct samp_loader {
     struct samp_cursor header; /* from the NE, LE or LX signature on */
     uint64_t budget;
     uint64_t allocated;
-    SAMP_ARRAY(uint64_t) ordinals; /* the keys of an entry table, from ordinal 1 */
+    SAMP_ARRAY(uint64_t)
+    ordinals; /* the link addresses of an entry table, from ordinal 1 */
     samp_error *err;
 };
 
@@ -61,9 +62,9 @@ void samp_loader_sum(struct samp_loader *loader, struct samp_cursor part);
 samp_status samp_loader_relocate(struct samp_loader *loader,
                                  struct samp_relocation relocation);
 /* Notes an entry point. Any that lie outside the code are dropped later. */
-samp_status samp_loader_enter(struct samp_loader *loader, uint64_t key);
-/* Gives the next ordinal to `key`, which may be SAMP_NO_KEY. */
-samp_status samp_loader_number(struct samp_loader *loader, uint64_t key);
+samp_status samp_loader_enter(struct samp_loader *loader, uint64_t link_addr);
+/* Gives the next ordinal to `link_addr`, which may be SAMP_NO_ADDR. */
+samp_status samp_loader_number(struct samp_loader *loader, uint64_t link_addr);
 uint64_t samp_loader_ordinal(const struct samp_loader *loader, uint32_t ordinal);
 
 /* "MODULE!name", or "MODULE.ordinal" if the name is empty, or the name alone. */

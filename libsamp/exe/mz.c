@@ -44,9 +44,9 @@ static uint32_t linear_at(const struct samp_cursor *c, uint64_t offset)
         (samp_address){samp_u16_at(c, offset), samp_u16_at(c, offset + 2)});
 }
 
-static uint64_t key_in(uint16_t overlay, uint32_t linear)
+static uint64_t link_addr_in(uint16_t overlay, uint32_t linear)
 {
-    return samp_symbol_key(overlay, (samp_address){linear, 0});
+    return samp_link_addr(overlay, (samp_address){linear, 0});
 }
 
 static struct overlay overlay_of(const struct mz *mz, uint16_t number)
@@ -64,17 +64,17 @@ static struct overlay overlay_of(const struct mz *mz, uint16_t number)
 
 /* What an address means to the code of overlay `from`: its own bytes, an ancestor's, the
  * resident data in the last overlay, or the root. */
-static uint64_t key_seen_from(const struct mz *mz, uint16_t from, uint32_t linear)
+static uint64_t link_addr_seen_from(const struct mz *mz, uint16_t from, uint32_t linear)
 {
     for (int depth = 0; from && depth < DEEPEST_NESTING; depth++) {
         struct overlay overlay = overlay_of(mz, from);
 
         if (linear - overlay.start < overlay.size)
-            return key_in(from, linear);
+            return link_addr_in(from, linear);
         from = overlay.ancestor;
     }
-    return key_in(mz->count && linear >= overlay_of(mz, mz->count).start ? mz->count : 0,
-                  linear);
+    return link_addr_in(
+        mz->count && linear >= overlay_of(mz, mz->count).start ? mz->count : 0, linear);
 }
 
 static samp_status relocate(const struct mz *mz, struct samp_cursor list,
@@ -86,12 +86,12 @@ static samp_status relocate(const struct mz *mz, struct samp_cursor list,
     for (size_t i = 0; i < list.size; i += 4) {
         uint32_t at = start + linear_at(&list, i);
         struct samp_cursor word = samp_slice(&bytes, at - start, 2);
-        uint64_t target = key_seen_from(mz, overlay, samp_take_u16(&word) * 16U);
+        uint64_t target = link_addr_seen_from(mz, overlay, samp_take_u16(&word) * 16U);
 
         if (!word.overrun)
             SAMP_TRY(samp_loader_relocate(
-                mz->loader, (struct samp_relocation){key_in(overlay, at), target, NULL,
-                                                     SAMP_RELOCATES_SEGMENT, 2}));
+                mz->loader, (struct samp_relocation){link_addr_in(overlay, at), target,
+                                                     NULL, SAMP_RELOCATES_SEGMENT, 2}));
     }
     return SAMP_OK;
 }
@@ -140,7 +140,7 @@ static struct samp_exe_section section_of(const struct mz *mz, uint16_t number)
 {
     struct overlay overlay = overlay_of(mz, number);
 
-    return (struct samp_exe_section){.start = key_in(number, overlay.start),
+    return (struct samp_exe_section){.start = link_addr_in(number, overlay.start),
                                      .size = overlay.size,
                                      .bytes = samp_cursor_over(NULL, 0),
                                      .is_code = number < mz->count};
@@ -251,7 +251,7 @@ static samp_status read_vectors(const struct mz *mz)
         if ((jump != JUMP && jump != FAR_JUMP) || number > mz->count ||
             !samp_take(&c, r.size))
             break;
-        r.target = key_in(number, target);
+        r.target = link_addr_in(number, target);
         SAMP_TRY(samp_loader_relocate(mz->loader, r));
         SAMP_TRY(samp_loader_enter(mz->loader, r.target));
     }

@@ -57,13 +57,14 @@ static void find_target(struct samp_loader *l, const struct samp_cursor *record,
     uint16_t value = samp_u16_at(record, 6);
 
     if (kind == INTERNAL)
-        r->target = (number & 0xFF) == MOVABLE ? samp_loader_ordinal(l, value)
-                                               : samp_segment_key(number & 0xFFU, value);
+        r->target = (number & 0xFF) == MOVABLE
+                        ? samp_loader_ordinal(l, value)
+                        : samp_segment_link_addr(number & 0xFFU, value);
     else if (kind == BY_ORDINAL || kind == BY_NAME)
         r->import = samp_loader_import(
             l, imported_name(l, field(l, field(l, MODULES) + (number - 1U) * 2)),
             kind == BY_NAME ? imported_name(l, value) : samp_span_of(""), value);
-    if (r->kind == SAMP_RELOCATES_SEGMENT && r->target != SAMP_NO_KEY)
+    if (r->kind == SAMP_RELOCATES_SEGMENT && r->target != SAMP_NO_ADDR)
         r->target -= (uint32_t)r->target;
 }
 
@@ -82,20 +83,20 @@ static samp_status read_relocation(struct samp_loader *l, struct samp_cursor rec
     unsigned source = samp_take_u8(&record) & 15U;
     bool is_additive = samp_take_u8(&record) & IS_ADDITIVE;
     uint16_t source_offset = samp_take_u16(&record);
-    struct samp_relocation r = {0, SAMP_NO_KEY, NULL, sources[source].kind,
+    struct samp_relocation r = {0, SAMP_NO_ADDR, NULL, sources[source].kind,
                                 sources[source].size};
 
     find_target(l, &record, &r);
-    if (!r.size || (r.target == SAMP_NO_KEY && !r.import))
+    if (!r.size || (r.target == SAMP_NO_ADDR && !r.import))
         return SAMP_OK;
     if (is_additive && !r.import && r.kind != SAMP_RELOCATES_SEGMENT)
-        r.target =
-            samp_segment_key((uint32_t)(r.target >> 32),
-                             (uint16_t)(r.target + samp_u16_at(&bytes, source_offset)));
+        r.target = samp_segment_link_addr(
+            (uint32_t)(r.target >> 32),
+            (uint16_t)(r.target + samp_u16_at(&bytes, source_offset)));
     for (size_t steps = 0; (size_t)source_offset + r.size <= bytes.size; steps++) {
         if (steps > bytes.size)
             return samp_loader_damaged(l, "a chain of relocations");
-        r.at = samp_segment_key(segment, source_offset);
+        r.at = samp_segment_link_addr(segment, source_offset);
         SAMP_TRY(samp_loader_relocate(l, r));
         source_offset = is_additive ? UINT16_MAX : samp_u16_at(&bytes, source_offset);
     }
@@ -105,7 +106,7 @@ static samp_status read_relocation(struct samp_loader *l, struct samp_cursor rec
 static samp_status read_relocations(struct samp_loader *l, struct samp_cursor c,
                                     uint16_t segment)
 {
-    struct samp_cursor bytes = samp_exe_bytes(l->exe, samp_segment_key(segment, 0));
+    struct samp_cursor bytes = samp_exe_bytes(l->exe, samp_segment_link_addr(segment, 0));
     struct samp_cursor records =
         samp_take_slice(&c, (uint64_t)samp_take_u16(&c) * RECORD_SIZE);
 
@@ -131,7 +132,7 @@ static samp_status load_segment(struct samp_loader *l, uint16_t number,
     uint32_t stored = take_size(&entry);
     uint16_t flags = samp_take_u16(&entry);
     struct samp_cursor c = samp_slice_from(&l->file, offset);
-    struct samp_exe_section section = {.start = samp_segment_key(number, 0),
+    struct samp_exe_section section = {.start = samp_segment_link_addr(number, 0),
                                        .size = take_size(&entry),
                                        .bytes = samp_take_slice(&c, offset ? stored : 0),
                                        .is_code = !(flags & IS_DATA),
@@ -160,14 +161,14 @@ static samp_status read_entries(struct samp_loader *l)
         uint8_t kind = samp_take_u8(&c);
 
         for (; count > 0; count--) {
-            uint64_t key = SAMP_NO_KEY;
+            uint64_t link_addr = SAMP_NO_ADDR;
 
             if (kind && samp_take(&c, kind == MOVABLE ? 3 : 1)) {
                 uint8_t segment = kind == MOVABLE ? samp_take_u8(&c) : kind;
 
-                key = samp_segment_key(segment, samp_take_u16(&c));
+                link_addr = samp_segment_link_addr(segment, samp_take_u16(&c));
             }
-            SAMP_TRY(samp_loader_number(l, key));
+            SAMP_TRY(samp_loader_number(l, link_addr));
         }
     }
     return SAMP_OK;
@@ -186,7 +187,8 @@ samp_status samp_load_ne(struct samp_loader *l)
     l->exe->kind = "NE";
     l->exe->addressing = SAMP_SEGMENTED;
     l->exe->has_exact_sizes = true;
-    l->exe->entry = samp_segment_key(field(l, ENTRY_SEGMENT), field(l, ENTRY_OFFSET));
+    l->exe->entry =
+        samp_segment_link_addr(field(l, ENTRY_SEGMENT), field(l, ENTRY_OFFSET));
     SAMP_TRY(read_entries(l));
     for (uint16_t number = 1; samp_left(&segments); number++)
         SAMP_TRY(load_segment(l, number, samp_take_slice(&segments, RECORD_SIZE)));

@@ -74,23 +74,23 @@ struct samp_pe_extent samp_pe_table(const struct samp_pe *pe, enum samp_pe_table
     return (struct samp_pe_extent){samp_u32_at(&c, 0), samp_u32_at(&c, 4)};
 }
 
-uint64_t samp_pe_key(const struct samp_pe *pe, uint32_t rva)
+uint64_t samp_pe_link_addr(const struct samp_pe *pe, uint32_t rva)
 {
     for (uint16_t number = 1; number <= pe->section_count; number++) {
         struct samp_pe_extent extent = extent_of(pe, number);
 
         if (rva - extent.rva < extent.size)
-            return samp_segment_key(number, rva - extent.rva);
+            return samp_segment_link_addr(number, rva - extent.rva);
     }
-    return SAMP_NO_KEY;
+    return SAMP_NO_ADDR;
 }
 
 struct samp_cursor samp_pe_bytes(const struct samp_pe *pe, uint32_t rva)
 {
-    uint64_t key = samp_pe_key(pe, rva);
-    struct samp_cursor bytes = samp_pe_section(pe, (uint16_t)(key >> 32)).bytes;
+    uint64_t link_addr = samp_pe_link_addr(pe, rva);
+    struct samp_cursor bytes = samp_pe_section(pe, (uint16_t)(link_addr >> 32)).bytes;
 
-    return samp_slice_from(&bytes, (uint32_t)key);
+    return samp_slice_from(&bytes, (uint32_t)link_addr);
 }
 
 static samp_status read_relocations(struct samp_loader *l, const struct samp_pe *pe)
@@ -111,9 +111,9 @@ static samp_status read_relocations(struct samp_loader *l, const struct samp_pe 
 
             if (item >> 12 != HIGH_LOW)
                 continue;
-            uint64_t at = samp_exe_flat_key(l->exe, page + (item & 0xFFFU));
+            uint64_t at = samp_exe_flat_link_addr(l->exe, page + (item & 0xFFFU));
             struct samp_cursor bytes = samp_exe_bytes(l->exe, at);
-            uint64_t target = samp_exe_flat_key(l->exe, samp_take_u32(&bytes));
+            uint64_t target = samp_exe_flat_link_addr(l->exe, samp_take_u32(&bytes));
 
             SAMP_TRY(samp_loader_spend(l, 1 + pe->section_count / 4U,
                                        "its table of relocations"));
@@ -136,7 +136,7 @@ static samp_status read_imports_of(struct samp_loader *l, const struct samp_pe *
     struct samp_span module = samp_take_cstr(&text);
 
     for (uint32_t item; !text.overrun && (item = samp_take_u32(&list)) != 0; slot += 4) {
-        struct samp_relocation r = {samp_pe_key(pe, slot), SAMP_NO_KEY, NULL,
+        struct samp_relocation r = {samp_pe_link_addr(pe, slot), SAMP_NO_ADDR, NULL,
                                     SAMP_RELOCATES_OFFSET, 4};
         struct samp_span name = samp_span_of("");
 
@@ -146,7 +146,7 @@ static samp_status read_imports_of(struct samp_loader *l, const struct samp_pe *
         }
         r.import = samp_loader_import(l, module, name, item & UINT16_MAX);
         SAMP_TRY(samp_loader_spend(l, pe->section_count, "its table of imports"));
-        if (r.at != SAMP_NO_KEY)
+        if (r.at != SAMP_NO_ADDR)
             SAMP_TRY(samp_loader_relocate(l, r));
     }
     return text.overrun ? samp_loader_damaged(l, "its table of imports")
@@ -177,7 +177,7 @@ static samp_status read_exports(struct samp_loader *l, const struct samp_pe *pe)
         /* An export whose address lies inside the export table is forwarded to another
          * library, and is no entry point of this one. */
         if (rva - extent.rva >= extent.size)
-            SAMP_TRY(samp_loader_enter(l, samp_pe_key(pe, rva)));
+            SAMP_TRY(samp_loader_enter(l, samp_pe_link_addr(pe, rva)));
     }
     return SAMP_OK;
 }
@@ -196,13 +196,14 @@ samp_status samp_load_pe(struct samp_loader *l)
     l->exe->addressing = SAMP_SEGMENTED;
     l->exe->is_flat = true;
     l->exe->has_libraries = true;
-    l->exe->entry = samp_pe_key(&pe, samp_u32_at(&pe.header, 0x28));
+    l->exe->entry = samp_pe_link_addr(&pe, samp_u32_at(&pe.header, 0x28));
     for (uint16_t number = 1; number <= pe.section_count; number++) {
         struct samp_pe_section s = samp_pe_section(&pe, number);
 
         SAMP_TRY(samp_loader_copy(
-            l, (struct samp_exe_section){samp_segment_key(number, 0), s.size, s.bytes,
-                                         (uint32_t)pe.base + s.rva, s.is_code, true}));
+            l,
+            (struct samp_exe_section){samp_segment_link_addr(number, 0), s.size, s.bytes,
+                                      (uint32_t)pe.base + s.rva, s.is_code, true}));
         if (s.is_summed)
             samp_loader_sum(l, s.bytes);
     }

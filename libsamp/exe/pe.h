@@ -41,8 +41,8 @@ struct samp_pe_section samp_pe_section(const struct samp_pe *pe, uint16_t number
 /* Zeros if there is no such table. */
 struct samp_pe_extent samp_pe_table(const struct samp_pe *pe, enum samp_pe_table table);
 
-/* SAMP_NO_KEY, or a cursor that has overrun, if no section holds the address. */
-uint64_t samp_pe_key(const struct samp_pe *pe, uint32_t rva);
+/* SAMP_NO_ADDR, or a cursor that has overrun, if no section holds the address. */
+uint64_t samp_pe_link_addr(const struct samp_pe *pe, uint32_t rva);
 struct samp_cursor samp_pe_bytes(const struct samp_pe *pe, uint32_t rva);
 
 #endif

@@ -124,16 +124,16 @@ static void tidy_entries(struct samp_exe *exe)
 
     SAMP_SORT(&exe->other_entries, samp_by_key);
     for (size_t i = 0; i < exe->other_entries.count; i++) {
-        uint64_t key = exe->other_entries.at[i];
-        const struct samp_exe_section *section = samp_exe_section(exe, key);
+        uint64_t link_addr = exe->other_entries.at[i];
+        const struct samp_exe_section *section = samp_exe_section(exe, link_addr);
 
         if (section && section->is_code &&
-            (!kept || exe->other_entries.at[kept - 1] != key))
-            exe->other_entries.at[kept++] = key;
+            (!kept || exe->other_entries.at[kept - 1] != link_addr))
+            exe->other_entries.at[kept++] = link_addr;
     }
     exe->other_entries.count = kept;
     if (!samp_exe_section(exe, exe->entry))
-        exe->entry = SAMP_NO_KEY;
+        exe->entry = SAMP_NO_ADDR;
 }
 
 static samp_status finish(struct samp_loader *l)

@@ -356,11 +356,12 @@ uint64_t samp_waiting_weight(const samp_profile *profile);
 /* The location that is the same as this one but not waiting, or else this one. */
 uint32_t samp_working_twin(const samp_profile *profile, uint32_t location);
 
-/* The key of a place in the image that `function` is in. */
-static inline uint64_t samp_link_key(const samp_profile *profile, uint32_t function,
-                                     struct samp_link_address link)
+/* The link address of something in the image that `function` is in. */
+static inline uint64_t samp_function_link_addr(const samp_profile *profile,
+                                               uint32_t function,
+                                               struct samp_link_address link)
 {
-    return samp_symbols_key(
+    return samp_symbols_link_addr(
         &profile->shared.images.at[profile->shared.functions.at[function].image].symbols,
         link.section, (samp_address){link.offset, link.segment});
 }

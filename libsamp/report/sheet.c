@@ -172,7 +172,7 @@ void samp_put_function(samp_report *r, const struct samp_function *function)
 void samp_put_address(samp_report *r, const samp_profile *p,
                       const struct samp_location *location)
 {
-    samp_address address = samp_key_address(location->address);
+    samp_address address = samp_unpack_address(location->address);
 
     if (p->has_segments)
         samp_put_text(r, samp_intern_printf(&r->strings, "%04x:%08" PRIx32,

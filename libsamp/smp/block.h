@@ -93,19 +93,19 @@ static inline bool samp_stack_is_unknown(const samp_stack_change *change)
     return change->pop == SAMP_STACK_UNKNOWN && change->push == SAMP_STACK_UNKNOWN;
 }
 
-static inline uint64_t samp_address_key(samp_address address)
+static inline uint64_t samp_pack_address(samp_address address)
 {
     return (uint64_t)address.segment << 32 | address.offset;
 }
 
-static inline samp_address samp_key_address(uint64_t key)
+static inline samp_address samp_unpack_address(uint64_t key)
 {
     return (samp_address){(uint32_t)key, (uint16_t)(key >> 32)};
 }
 
-/* The key of one of a step's raw samples. At least two more bytes follow them, so one
- * wide load does it. */
-static inline uint64_t samp_packed_key(const uint8_t *packed, size_t index)
+/* The packed address of one of a step's raw samples. At least two more bytes follow them,
+ * so one wide load does it. */
+static inline uint64_t samp_packed_at(const uint8_t *packed, size_t index)
 {
     return samp_load_le64(packed + index * SAMP_ADDRESS_SIZE) & 0xFFFFFFFFFFFFU;
 }

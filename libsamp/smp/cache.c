@@ -33,7 +33,7 @@ size_t samp_cache_get_packed(const struct samp_cache *cache, const uint8_t *pack
                                  samp_load_u16(sample, false));
 
         if (__builtin_expect(!found, 0) &&
-            !(found = samp_cache_get(table, samp_packed_key(packed, index)) + 1))
+            !(found = samp_cache_get(table, samp_packed_at(packed, index)) + 1))
             break;
         values[index] = found - 1;
     }

@@ -48,7 +48,7 @@ static inline uint64_t samp_cache_key(struct samp_cache_table table, uint64_t ad
     return samp_pair_key(table.context_of[address >> 32], (uint32_t)address);
 }
 
-/* A key has 48 bits, so the number of its page has 32. */
+/* A packed address has 48 bits, so the number of its page has 32. */
 static inline uint32_t samp_cache_page_of(uint64_t address)
 {
     return (uint32_t)(address / SAMP_CACHE_PAGE);
@@ -84,7 +84,7 @@ static inline uint32_t samp_cache_get_paged(const struct samp_page_entry *page_e
                : 0;
 }
 
-/* The value for an address's key, or SAMP_NONE. */
+/* The value for a packed address, or SAMP_NONE. */
 static inline uint32_t samp_cache_get(struct samp_cache_table table, uint64_t address)
 {
     uint32_t found = samp_cache_get_paged(table.page_entries, samp_cache_page_of(address),

@@ -27,7 +27,7 @@ struct samp_record {
 
     uint16_t thread;
     size_t count;
-    const uint8_t *packed;            /* for samp_packed_key() */
+    const uint8_t *packed;            /* for samp_packed_at() */
     const samp_stack_change *changes; /* one per sample, or NULL */
     struct samp_scans *scans; /* for samp_record_scan(), or NULL; never with `changes` */
     size_t first_scan;

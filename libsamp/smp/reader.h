@@ -45,7 +45,7 @@ struct samp_reader {
 samp_status samp_reader_skim(samp_reader *reader, const samp_block **block,
                              samp_error *err);
 
-/* A skimmed block. Samples are little-endian, for samp_packed_key(), and their CALLGRAPH
+/* A skimmed block. Samples are little-endian, for samp_packed_at(), and their CALLGRAPH
  * or CANDIDATES block is not a step of its own but comes with them. */
 struct samp_step {
     const samp_block *block;          /* NULL at the end */

@@ -323,8 +323,8 @@ samp_status samp_recorder_sample(samp_recorder *r, uint16_t thread, uint32_t tic
     SAMP_TRY(samp_check_depth(depth, err));
     SAMP_TRY(find_thread(r, thread, &t, err));
     while (kept < depth && kept < t->stack.count &&
-           samp_address_key(t->stack.at[kept]) ==
-               samp_address_key(stack[depth - 1 - kept]))
+           samp_pack_address(t->stack.at[kept]) ==
+               samp_pack_address(stack[depth - 1 - kept]))
         kept++;
     samp_stack_change change = {0, (uint16_t)(depth - kept), (uint16_t)kept, stack};
     return samp_recorder_change(r, thread, tick, address, &change, err);

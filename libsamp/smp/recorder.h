@@ -13,7 +13,7 @@ samp_status samp_recorder_change(samp_recorder *recorder, uint16_t thread, uint3
                                  samp_address address, const samp_stack_change *change,
                                  samp_error *err);
 
-/* Samples without stacks, from `tick` on, as samp_packed_key() reads them. */
+/* Samples without stacks, from `tick` on, as samp_packed_at() reads them. */
 samp_status samp_recorder_packed(samp_recorder *recorder, uint16_t thread, uint32_t tick,
                                  const uint8_t *packed, size_t count, samp_error *err);
 

@@ -80,7 +80,7 @@ samp_status samp_replay_next(samp_replay *r, const samp_sample **sample, samp_er
     r->sample =
         (samp_sample){.tick = (uint32_t)(record->time + i),
                       .thread = record->thread,
-                      .address = samp_key_address(samp_packed_key(record->packed, i))};
+                      .address = samp_unpack_address(samp_packed_at(record->packed, i))};
     r->sample.image = samp_replay_to_link(r, r->sample.address, &r->sample.link);
     if (record->changes && !samp_stack_is_unknown(&record->changes[i]))
         SAMP_TRY(samp_allocated(update_stack(r, &record->changes[i]), err));

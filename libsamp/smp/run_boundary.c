@@ -45,7 +45,7 @@ static bool is_name_of_profile(const char *name)
 static bool feed_mark(struct samp_old_boundaries *s, uint32_t tick,
                       const samp_mark_body *mark)
 {
-    const char *name = samp_address_key(mark->address) ? NULL : name_in(mark->text);
+    const char *name = samp_pack_address(mark->address) ? NULL : name_in(mark->text);
 
     if (!name || !(is_name_of_profile(name) ||
                    (tick && tick == s->samples_end && !strchr(name, ' '))))

@@ -176,7 +176,7 @@ static void put_candidates(struct samp_buffer *bytes, size_t kept, const samp_sc
     for (size_t i = 0; i < scan->count - kept; i++)
         samp_buffer_uint(bytes,
                          scan->candidates[i].height |
-                             samp_address_key(scan->candidates[i].address) << 16,
+                             samp_pack_address(scan->candidates[i].address) << 16,
                          SAMP_CANDIDATE_SIZE);
 }
 

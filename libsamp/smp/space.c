@@ -106,7 +106,7 @@ static void clear_between(struct samp_space *space, const struct samp_loaded *im
 
 static enum samp_addressing addressing_of(samp_address_pair first)
 {
-    if (samp_address_key(first.map) == 0 && first.actual.offset == 0)
+    if (samp_pack_address(first.map) == 0 && first.actual.offset == 0)
         return SAMP_REAL_MODE;
     /* Selector 1 is a null selector, which only the Linux sampler uses. */
     return first.map.segment == 1 && first.actual.segment == 1 ? SAMP_ABSOLUTE
@@ -132,7 +132,7 @@ static bool add_real_pair(struct samp_space *space, struct samp_loaded *image)
 static bool add_pair(struct samp_space *space, struct samp_loaded *image,
                      samp_address_pair pair)
 {
-    struct samp_mapping mapping = {samp_address_key(pair.actual), image,
+    struct samp_mapping mapping = {samp_pack_address(pair.actual), image,
                                    (uint32_t)image->pairs.count};
 
     if (!SAMP_PUSH(&image->pairs, pair))
@@ -215,7 +215,7 @@ enum samp_sampler samp_space_sampler(const struct samp_space *space)
 static const struct samp_mapping *find_by_selector(const struct samp_space *space,
                                                    samp_address address)
 {
-    size_t rank = SAMP_RANK(&space->by_selector, samp_address_key(address));
+    size_t rank = SAMP_RANK(&space->by_selector, samp_pack_address(address));
     const struct samp_mapping *below = rank ? &space->by_selector.at[rank - 1] : NULL;
 
     return below && below->start >> 32 == address.segment ? below : NULL;
@@ -299,7 +299,7 @@ struct samp_extent samp_space_extent(const struct samp_space *space, samp_addres
     struct samp_extent extent = {0, UINT32_MAX};
     uint32_t offset = address.offset;
 
-    stop_at_mappings(&extent, offset, samp_address_key(address), &space->by_selector);
+    stop_at_mappings(&extent, offset, samp_pack_address(address), &space->by_selector);
     if (below)
         stop_at_mappings(&extent, offset, flat_key(below->owner, offset),
                          &space->by_offset);

@@ -81,7 +81,7 @@ static samp_status find_dispute(const struct samp_symtab *a, const struct samp_s
             continue;
         const struct samp_symbol *other = &a->symbols.at[match];
         /* DWARF is unreliable about overlays, and not every table keeps data apart. */
-        if (!samp_key_overlay(own->start | other->start) && own->start != other->start &&
+        if (!samp_overlay_of(own->start | other->start) && own->start != other->start &&
             samp_symtab_find_range(a, other->start, NULL) &&
             samp_symtab_find_range(b, own->start, NULL))
             *name = own->name.brief;

@@ -68,7 +68,7 @@ static bool ends_elsewhere(const struct samp_symtab *table, const struct samp_ex
 
 static bool starts_elsewhere(const struct samp_symtab *table, const struct samp_exe *exe)
 {
-    if (exe->entry == SAMP_NO_KEY)
+    if (exe->entry == SAMP_NO_ADDR)
         return false;
     if (table->entry)
         return table->entry != exe->entry;
@@ -83,13 +83,14 @@ struct calls {
 };
 
 static void count_calls(const struct samp_symtab *table, const struct samp_code *code,
-                        uint64_t key, uint64_t end, struct calls *calls)
+                        uint64_t link_addr, uint64_t end, struct calls *calls)
 {
     struct samp_instruction call;
 
-    for (; key < end && samp_decode(code, key, &call); key += call.size) {
+    for (; link_addr < end && samp_decode(code, link_addr, &call);
+         link_addr += call.size) {
         /* Not every table tells overlays apart, or lists imports. */
-        if (call.step != SAMP_CALLS || call.import || samp_key_overlay(call.target) ||
+        if (call.step != SAMP_CALLS || call.import || samp_overlay_of(call.target) ||
             !samp_exe_section(code->exe, call.target))
             continue;
 
@@ -115,7 +116,7 @@ static bool has_stray_calls(const struct samp_symtab *table, const struct samp_c
             continue;
         count_calls(table, code, symbols[i].start,
                     i + 1 < count ? SAMP_MIN(end, symbols[i + 1].start) : end, &calls);
-        samp_fit_sample(&fit, code, SAMP_NO_KEY, symbols[i].start);
+        samp_fit_sample(&fit, code, SAMP_NO_ADDR, symbols[i].start);
     }
     if (calls.stray < FEWEST_STRAY_CALLS ||
         calls.stray * 100 <= calls.all * MOST_PERCENT_STRAY)
@@ -127,18 +128,19 @@ static bool has_stray_calls(const struct samp_symtab *table, const struct samp_c
            samp_fit_exceeds(fit, FEWEST_STRAY_CALLS, MOST_PERCENT_STRAY);
 }
 
-/* Whether what precedes `key` may precede a function: a return, jump or call, padding, or
- * the function's jump table. */
-static bool may_start_function(const struct samp_code *code, uint64_t key)
+/* Whether what precedes `link_addr` may precede a function: a return, jump or call,
+ * padding, or the function's jump table. */
+static bool may_start_function(const struct samp_code *code, uint64_t link_addr)
 {
-    struct samp_cursor bytes = samp_exe_bytes(code->exe, key - 2);
+    struct samp_cursor bytes = samp_exe_bytes(code->exe, link_addr - 2);
     uint16_t before = samp_take_u16(&bytes);
     struct samp_instruction last;
 
-    if (before >> 8 == 0 || before >> 8 == PADDING_CLD || before - key < BYTES_TRIED)
+    if (before >> 8 == 0 || before >> 8 == PADDING_CLD ||
+        before - link_addr < BYTES_TRIED)
         return true;
     for (uint64_t size = 1; size <= LONGEST_EXIT; size++)
-        if (samp_decode(code, key - size, &last) && last.size == size &&
+        if (samp_decode(code, link_addr - size, &last) && last.size == size &&
             (last.is_padding ||
              (last.step != SAMP_GOES_ON && last.step != SAMP_BRANCHES)))
             return true;

@@ -11,16 +11,17 @@ bool samp_symbols_need_finding(const struct samp_symbols *symbols)
     return symbols->code && !samp_symbols_have_statics(symbols);
 }
 
-/* Makes up a name such as sub_1a2b for the function at `key`. Its numbers are the ones
- * that naming.c shows for an address without a name. */
-static void spell(char *name, size_t size, const struct samp_exe *exe, uint64_t key)
+/* Makes up a name such as sub_1a2b for the function at `link_addr`. Its numbers are the
+ * ones that naming.c shows for an address without a name. */
+static void spell(char *name, size_t size, const struct samp_exe *exe, uint64_t link_addr)
 {
-    samp_address link = samp_key_address(key);
-    unsigned overlay = samp_key_overlay(key);
+    samp_address link = samp_unpack_address(link_addr);
+    unsigned overlay = samp_overlay_of(link_addr);
 
     if (overlay)
         snprintf(name, size, "sub_overlay%u_%" PRIx32, overlay,
-                 link.offset - (uint32_t)samp_exe_section(exe, key)->start / 16 * 16);
+                 link.offset -
+                     (uint32_t)samp_exe_section(exe, link_addr)->start / 16 * 16);
     else if (link.segment > 1)
         snprintf(name, size, "sub_%u_%" PRIx32, link.segment, link.offset);
     else

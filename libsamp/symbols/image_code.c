@@ -57,7 +57,7 @@ static bool seems_other_build(const struct samp_image_code *image)
 }
 
 void samp_image_code_judge_sample(struct samp_image_code *image, uint64_t function,
-                                  uint64_t key)
+                                  uint64_t link_addr)
 {
     if (!samp_image_code_is_decodable(image) || image->is_sure ||
         image->fit.judged >= MOST_SAMPLES_JUDGED)
@@ -65,10 +65,10 @@ void samp_image_code_judge_sample(struct samp_image_code *image, uint64_t functi
 
     struct samp_fit before = image->fit;
 
-    samp_fit_sample(&image->fit, &image->code, function, key);
+    samp_fit_sample(&image->fit, &image->code, function, link_addr);
     /* An address outside the known functions counts as a function of its own. */
-    if (function == SAMP_NO_KEY)
-        function = key;
+    if (function == SAMP_NO_ADDR)
+        function = link_addr;
     if (image->fit.judged > before.judged) {
         if (!before.judged)
             image->first_function = function;

@@ -61,8 +61,8 @@ samp_status samp_image_code_find_functions(const struct samp_symbols *symbols,
                                            samp_error *err);
 
 /* Lets a sampled address count towards the verdict. Give each address once. `function` is
- * where its function starts, or SAMP_NO_KEY. */
+ * where its function starts, or SAMP_NO_ADDR. */
 void samp_image_code_judge_sample(struct samp_image_code *image, uint64_t function,
-                                  uint64_t key);
+                                  uint64_t link_addr);
 
 #endif

@@ -23,16 +23,17 @@ bool samp_shows_waits(const struct samp_symbols *symbols)
            symbols->tables.count && !symbols->tables.at[0].is_foreign;
 }
 
-/* The name of the library function that starts at `key`, or NULL. A function with line
- * numbers, or one that the map shows in an object file, is the program's own. */
-static const char *name_at(void *context, uint64_t key)
+/* The name of the library function that starts at `link_addr`, or NULL. A function with
+ * line numbers, or one that the map shows in an object file, is the program's own. */
+static const char *name_at(void *context, uint64_t link_addr)
 {
     const struct symbol_context *ctx = context;
-    struct samp_answer answer = samp_symbols_look_up(ctx->symbols, key);
-    const char *library = samp_symbols_library(ctx->symbols, key);
+    struct samp_answer answer = samp_symbols_look_up(ctx->symbols, link_addr);
+    const char *library = samp_symbols_library(ctx->symbols, link_addr);
 
-    return answer.start == key && !answer.line && (!library || *library) ? answer.name
-                                                                         : NULL;
+    return answer.start == link_addr && !answer.line && (!library || *library)
+               ? answer.name
+               : NULL;
 }
 
 /* A handler saves the general registers and then DS and ES, or ends in a pop and IRET. */
@@ -51,10 +52,11 @@ static void note_variables(struct symbol_context *ctx, uint64_t start)
     uint64_t limit = samp_symbols_limit(ctx->symbols, start);
     struct samp_instruction is;
 
-    for (uint64_t key = start; limit - start <= LONGEST_HANDLER && key < limit &&
-                               samp_decode(&w->code, key, &is);
-         key += is.size)
-        if (is.memory != SAMP_NO_KEY && samp_writes_memory(&w->code, key))
+    for (uint64_t link_addr = start;
+         limit - start <= LONGEST_HANDLER && link_addr < limit &&
+         samp_decode(&w->code, link_addr, &is);
+         link_addr += is.size)
+        if (is.memory != SAMP_NO_ADDR && samp_writes_memory(&w->code, link_addr))
             ctx->failed |= !samp_hash_put(&w->set_by_handlers, is.memory, 0);
 }
 
@@ -68,13 +70,14 @@ static void find_handlers(struct symbol_context *ctx)
         struct samp_cursor bytes = section->bytes;
         uint32_t last_bytes = 0;
 
-        for (uint64_t key = section->start;
-             section->is_code && samp_left(&bytes) && found < MOST_HANDLERS; key++) {
+        for (uint64_t link_addr = section->start;
+             section->is_code && samp_left(&bytes) && found < MOST_HANDLERS;
+             link_addr++) {
             last_bytes = last_bytes << 8 | samp_take_u8(&bytes);
             if (!is_sign_of_handler(last_bytes))
                 continue;
 
-            struct samp_answer answer = samp_symbols_look_up(ctx->symbols, key);
+            struct samp_answer answer = samp_symbols_look_up(ctx->symbols, link_addr);
 
             found++;
             if (answer.name)
@@ -83,15 +86,15 @@ static void find_handlers(struct symbol_context *ctx)
     }
 }
 
-static bool is_set_by_handler(void *context, uint64_t key)
+static bool is_set_by_handler(void *context, uint64_t link_addr)
 {
     struct symbol_context *ctx = context;
 
     if (!ctx->waits->knows_handlers)
         find_handlers(ctx);
     ctx->waits->knows_handlers = true;
-    return key != SAMP_NO_KEY &&
-           samp_hash_get(&ctx->waits->set_by_handlers, key) != SAMP_NONE;
+    return link_addr != SAMP_NO_ADDR &&
+           samp_hash_get(&ctx->waits->set_by_handlers, link_addr) != SAMP_NONE;
 }
 
 samp_status samp_image_waits_find(struct samp_image_waits *w,

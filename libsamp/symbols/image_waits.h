@@ -12,7 +12,7 @@ struct samp_image_waits {
     struct samp_loops loops;
     uint64_t effort;
     bool knows_handlers;
-    struct samp_hash set_by_handlers; /* variables, by key */
+    struct samp_hash set_by_handlers; /* variables, by link address */
 };
 
 /* Whether the image has code that can be trusted to show its waits. */

@@ -10,11 +10,11 @@ enum {
 
 bool samp_is_hook_address(const struct samp_symtab *table, uint64_t address)
 {
-    uint64_t key = samp_segment_key(1, (uint32_t)address);
+    uint64_t link_addr = samp_segment_link_addr(1, (uint32_t)address);
     const struct samp_symbol *symbol =
-        address <= UINT32_MAX ? samp_symtab_find_function(table, key) : NULL;
+        address <= UINT32_MAX ? samp_symtab_find_function(table, link_addr) : NULL;
 
-    return symbol && key - symbol->start <= HOOK_REACH;
+    return symbol && link_addr - symbol->start <= HOOK_REACH;
 }
 
 struct election {

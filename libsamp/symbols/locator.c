@@ -155,11 +155,11 @@ static samp_status judge_address(struct samp_locator *l,
     if (symbols->overlay_table && !samp_symbols_overlays(symbols))
         return SAMP_OK;
 
-    uint64_t key = samp_symbols_key(symbols, resolved.section, resolved.link);
-    struct samp_answer answer = samp_symbols_look_up(symbols, key);
+    uint64_t link_addr = samp_symbols_link_addr(symbols, resolved.section, resolved.link);
+    struct samp_answer answer = samp_symbols_look_up(symbols, link_addr);
 
-    samp_image_code_judge_sample(symbols->code, answer.name ? answer.start : SAMP_NO_KEY,
-                                 key);
+    samp_image_code_judge_sample(symbols->code, answer.name ? answer.start : SAMP_NO_ADDR,
+                                 link_addr);
     return SAMP_OK;
 }
 
@@ -171,12 +171,12 @@ samp_status samp_locator_judge_builds(struct samp_locator *l,
     for (size_t i = 0; i < count && l->judged_samples < MOST_SAMPLES_JUDGED &&
                        l->judged_addresses.count < MOST_ADDRESSES_JUDGED;
          i++, l->judged_samples++) {
-        uint64_t key = samp_packed_key(packed, i);
+        uint64_t key = samp_packed_at(packed, i);
 
         if (samp_hash_get(&l->judged_addresses, key) != SAMP_NONE)
             continue;
         SAMP_TRY(samp_allocated(samp_hash_put(&l->judged_addresses, key, 0), err));
-        SAMP_TRY(judge_address(l, overlays, samp_key_address(key), err));
+        SAMP_TRY(judge_address(l, overlays, samp_unpack_address(key), err));
     }
     return SAMP_OK;
 }

@@ -51,7 +51,7 @@ samp_status samp_locator_resolve(struct samp_locator *locator,
                                  struct samp_image_address *resolved, samp_error *err);
 
 /* Lets samples count towards the verdict on their images' builds. Pass all samples,
- * packed as for samp_packed_key(), before anything else is done with them. Only the first
+ * packed as for samp_packed_at(), before anything else is done with them. Only the first
  * ones of a recording are looked at. */
 samp_status samp_locator_judge_builds(struct samp_locator *locator,
                                       const struct samp_overlays *overlays,

@@ -45,8 +45,9 @@ struct samp_naming samp_name_address(const struct samp_image_address *resolved,
         return (struct samp_naming){.zone = resolved->zone,
                                     .name = samp_zone_name(resolved->zone)};
 
-    uint64_t key = samp_symbols_key(symbols, resolved->section, resolved->link);
-    struct samp_answer answer = samp_symbols_look_up(symbols, key);
+    uint64_t link_addr =
+        samp_symbols_link_addr(symbols, resolved->section, resolved->link);
+    struct samp_answer answer = samp_symbols_look_up(symbols, link_addr);
 
     if (answer.is_beyond && !resolved->enclosed)
         return (struct samp_naming){.zone = SAMP_IN_UNKNOWN,
@@ -55,5 +56,5 @@ struct samp_naming samp_name_address(const struct samp_image_address *resolved,
         return (struct samp_naming){
             SAMP_IN_IMAGE, name_address(strings, image_name, resolved), answer, 0};
     return (struct samp_naming){SAMP_IN_IMAGE, answer.name, answer,
-                                (uint32_t)(key - answer.start)};
+                                (uint32_t)(link_addr - answer.start)};
 }

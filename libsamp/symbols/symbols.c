@@ -34,7 +34,7 @@ static bool is_better(const struct samp_symbol *found, const struct samp_symbol 
            (style == SAMP_NAMES_RAW || found->name.signature != found->name.brief);
 }
 
-static void find_function(const struct samp_symbols *symbols, uint64_t key,
+static void find_function(const struct samp_symbols *symbols, uint64_t link_addr,
                           struct samp_answer *answer)
 {
     const struct samp_symbol *best = NULL;
@@ -43,9 +43,9 @@ static void find_function(const struct samp_symbols *symbols, uint64_t key,
 
     for (size_t i = 0; i < symbols->tables.count; i++) {
         const struct samp_symtab *table = &symbols->tables.at[i];
-        const struct samp_range *range = samp_symtab_find_range(table, key, NULL);
+        const struct samp_range *range = samp_symtab_find_range(table, link_addr, NULL);
         const struct samp_symbol *found =
-            range ? samp_symtab_find_symbol(table, key, range) : NULL;
+            range ? samp_symtab_find_symbol(table, link_addr, range) : NULL;
 
         if (range && range->module != SAMP_NONE && !answer->module) {
             take_module(answer, table, range->module);
@@ -68,10 +68,10 @@ static void find_function(const struct samp_symbols *symbols, uint64_t key,
 
 /* Replaces a label's name in the answer by that of the function that it belongs to. The
  * same goes for nameless code after a label. */
-static void leave_label(const struct samp_symbols *symbols, uint64_t key,
+static void leave_label(const struct samp_symbols *symbols, uint64_t link_addr,
                         struct samp_answer *answer)
 {
-    const struct samp_label *label = samp_label_at(&symbols->labels, key);
+    const struct samp_label *label = samp_label_at(&symbols->labels, link_addr);
 
     if (!label && answer->name)
         label = samp_label_at(&symbols->labels, answer->start);
@@ -81,73 +81,75 @@ static void leave_label(const struct samp_symbols *symbols, uint64_t key,
     find_function(symbols, label->function, answer);
 }
 
-const char *samp_symbols_label(const struct samp_symbols *symbols, uint64_t key)
+const char *samp_symbols_label(const struct samp_symbols *symbols, uint64_t link_addr)
 {
     struct samp_answer answer = {0};
 
-    if (samp_label_at(&symbols->labels, key))
-        find_function(symbols, key, &answer);
-    return answer.start == key ? answer.name : NULL;
+    if (samp_label_at(&symbols->labels, link_addr))
+        find_function(symbols, link_addr, &answer);
+    return answer.start == link_addr ? answer.name : NULL;
 }
 
-/* The lowest key at which a line of the code at `key` may start. */
-static uint64_t lowest_line(const struct samp_symbols *symbols, uint64_t key,
+/* The lowest link address at which a line of the code at `link_addr` may start. */
+static uint64_t lowest_line(const struct samp_symbols *symbols, uint64_t link_addr,
                             const struct samp_answer *answer)
 {
-    const struct samp_label *label = samp_label_at(&symbols->labels, key);
+    const struct samp_label *label = samp_label_at(&symbols->labels, link_addr);
 
     return label ? SAMP_MIN(label->start, answer->start) : answer->start;
 }
 
-static void find_line(const struct samp_symbols *symbols, uint64_t key,
+static void find_line(const struct samp_symbols *symbols, uint64_t link_addr,
                       struct samp_answer *answer)
 {
     for (size_t i = 0; i < symbols->tables.count && !answer->file; i++) {
         const struct samp_symtab *table = &symbols->tables.at[i];
         /* A table without overlay numbers is told which module is meant. */
-        bool by_module = samp_key_overlay(key) && !table->sections.count;
-        uint64_t own_key = by_module ? samp_address_key(samp_key_address(key)) : key;
+        bool by_module = samp_overlay_of(link_addr) && !table->sections.count;
+        uint64_t own_addr =
+            by_module ? samp_pack_address(samp_unpack_address(link_addr)) : link_addr;
         const struct samp_range *range =
             by_module && !answer->module
                 ? NULL
-                : samp_symtab_find_range(table, own_key,
+                : samp_symtab_find_range(table, own_addr,
                                          by_module ? answer->module : NULL);
         const struct samp_line *line =
-            range ? samp_symtab_find_line(table, own_key, range) : NULL;
+            range ? samp_symtab_find_line(table, own_addr, range) : NULL;
 
         /* Without module ranges, only the function's start keeps other modules' lines
          * out. */
         if (line &&
             (range->module != SAMP_NONE ||
-             (answer->name && line->start >= lowest_line(symbols, key, answer)))) {
+             (answer->name && line->start >= lowest_line(symbols, link_addr, answer)))) {
             answer->file = line->file;
             answer->line = line->number;
         }
     }
 }
 
-struct samp_answer samp_symbols_look_up(const struct samp_symbols *symbols, uint64_t key)
+struct samp_answer samp_symbols_look_up(const struct samp_symbols *symbols,
+                                        uint64_t link_addr)
 {
     struct samp_answer answer = {.is_beyond = symbols->tables.count > 0};
 
     for (size_t i = 0; i < symbols->tables.count; i++)
-        answer.is_beyond &= !samp_symtab_reaches(&symbols->tables.at[i], key);
+        answer.is_beyond &= !samp_symtab_reaches(&symbols->tables.at[i], link_addr);
     /* The overlay table ends the root. Above it, a name needs its section. */
-    if (symbols->overlay_table && key >= symbols->overlay_table &&
+    if (symbols->overlay_table && link_addr >= symbols->overlay_table &&
         !samp_symbols_overlays(symbols))
         return answer;
-    find_function(symbols, key, &answer);
-    leave_label(symbols, key, &answer);
-    find_line(symbols, key, &answer);
+    find_function(symbols, link_addr, &answer);
+    leave_label(symbols, link_addr, &answer);
+    find_line(symbols, link_addr, &answer);
     return answer;
 }
 
-uint64_t samp_symbols_key(const struct samp_symbols *symbols, uint16_t section,
-                          samp_address link)
+uint64_t samp_symbols_link_addr(const struct samp_symbols *symbols, uint16_t section,
+                                samp_address link)
 {
     if (symbols->addressing == SAMP_REAL_MODE)
         link = (samp_address){(uint32_t)samp_linear(link), 0};
-    return samp_symbol_key(section, link);
+    return samp_link_addr(section, link);
 }
 
 static uint64_t limit_in(const struct samp_symtab *table, uint64_t start)
@@ -178,29 +180,30 @@ uint64_t samp_symbols_limit(const struct samp_symbols *symbols, uint64_t start)
     return limit;
 }
 
-/* What samp_flat_variable_key() gives for a key, or SAMP_NO_KEY. */
-static uint64_t flat_variable_key(const struct samp_symbols *symbols, uint64_t key)
+/* What samp_flat_variable_addr() gives for a link address, or SAMP_NO_ADDR. */
+static uint64_t flat_variable_addr(const struct samp_symbols *symbols, uint64_t link_addr)
 {
     const struct samp_exe *exe = symbols->code ? &symbols->code->exe : NULL;
     const struct samp_exe_section *section =
-        exe && exe->is_flat ? samp_exe_section(exe, key) : NULL;
+        exe && exe->is_flat ? samp_exe_section(exe, link_addr) : NULL;
 
-    return section ? samp_flat_variable_key(section->base - exe->sections.at[0].base +
-                                            (uint32_t)(key - section->start))
-                   : SAMP_NO_KEY;
+    return section ? samp_flat_variable_addr(section->base - exe->sections.at[0].base +
+                                             (uint32_t)(link_addr - section->start))
+                   : SAMP_NO_ADDR;
 }
 
 struct samp_answer samp_symbols_look_up_data(const struct samp_symbols *symbols,
-                                             uint64_t key)
+                                             uint64_t link_addr)
 {
     struct samp_answer answer = {0};
-    uint64_t flat_key = flat_variable_key(symbols, key);
+    uint64_t flat_addr = flat_variable_addr(symbols, link_addr);
 
     for (size_t i = 0; i < symbols->tables.count; i++) {
         const struct samp_symtab *table = &symbols->tables.at[i];
-        uint64_t own_key = samp_symtab_find_variable(table, key) ? key : flat_key;
-        const struct samp_symbol *found = samp_symtab_find_variable(table, own_key);
-        uint64_t start = found ? key - (own_key - found->start) : 0;
+        uint64_t own_addr =
+            samp_symtab_find_variable(table, link_addr) ? link_addr : flat_addr;
+        const struct samp_symbol *found = samp_symtab_find_variable(table, own_addr);
+        uint64_t start = found ? link_addr - (own_addr - found->start) : 0;
 
         if (!found || (answer.name && start <= answer.start))
             continue;
@@ -269,13 +272,13 @@ samp_status samp_symbols_copy_code(const struct samp_symbols *symbols,
     return SAMP_OK;
 }
 
-const char *samp_symbols_library(const struct samp_symbols *symbols, uint64_t key)
+const char *samp_symbols_library(const struct samp_symbols *symbols, uint64_t link_addr)
 {
     for (size_t i = 0; i < symbols->tables.count; i++) {
         const struct samp_symtab *table = &symbols->tables.at[i];
-        const struct samp_symbol *symbol = samp_symtab_find_function(table, key);
+        const struct samp_symbol *symbol = samp_symtab_find_function(table, link_addr);
 
-        if (symbol && symbol->start == key && symbol->module != SAMP_NONE &&
+        if (symbol && symbol->start == link_addr && symbol->module != SAMP_NONE &&
             table->modules.at[symbol->module].library)
             return table->modules.at[symbol->module].library;
     }

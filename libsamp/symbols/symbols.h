@@ -21,40 +21,43 @@ struct samp_symbols {
 /* The texts are NULL where nothing is known. */
 struct samp_answer {
     const char *name, *raw_name;
-    uint64_t start; /* the function's key, which in assembly may be above the address */
+    uint64_t start; /* the function's link address, which in assembly may be above the
+                       address */
     const char *module, *module_file;
     const char *file;
     uint32_t line;
     bool is_beyond; /* the symbols show that the image ends below this address */
 };
 
-struct samp_answer samp_symbols_look_up(const struct samp_symbols *symbols, uint64_t key);
+struct samp_answer samp_symbols_look_up(const struct samp_symbols *symbols,
+                                        uint64_t link_addr);
 
-/* The library that the function at `key` was linked from: empty for an object file, and
- * NULL if no table tells. */
-const char *samp_symbols_library(const struct samp_symbols *symbols, uint64_t key);
+/* The library that the function at `link_addr` was linked from: empty for an object file,
+ * and NULL if no table tells. */
+const char *samp_symbols_library(const struct samp_symbols *symbols, uint64_t link_addr);
 
-/* The name of the label that starts at `key`, or NULL. */
-const char *samp_symbols_label(const struct samp_symbols *symbols, uint64_t key);
+/* The name of the label that starts at `link_addr`, or NULL. */
+const char *samp_symbols_label(const struct samp_symbols *symbols, uint64_t link_addr);
 
 /* Packs an overlay section and a link address into one number. In real mode, all
  * spellings of an address give the same. */
-uint64_t samp_symbols_key(const struct samp_symbols *symbols, uint16_t section,
-                          samp_address link);
+uint64_t samp_symbols_link_addr(const struct samp_symbols *symbols, uint16_t section,
+                                samp_address link);
 
-/* The key just past the function that starts at `start`. Padding, and the next function's
- * jump tables, may lie below it. Labels that lie apart from it are left out. */
+/* The link address just past the function that starts at `start`. Padding, and the next
+ * function's jump tables, may lie below it. Labels that lie apart from it are left out.
+ */
 uint64_t samp_symbols_limit(const struct samp_symbols *symbols, uint64_t start);
 
 /* samp_code_copy() of its decodable code, which is told where the tables have DGROUP. */
 samp_status samp_symbols_copy_code(const struct samp_symbols *symbols,
                                    struct samp_code *copy, samp_error *err);
 
-/* The variable that holds `key`; only its names and start are filled in. */
+/* The variable that holds `link_addr`; only its names and start are filled in. */
 struct samp_answer samp_symbols_look_up_data(const struct samp_symbols *symbols,
-                                             uint64_t key);
+                                             uint64_t link_addr);
 
-/* Whether no symbol or label is above the key `start`, up to `last`. */
+/* Whether no symbol or label is above the link address `start`, up to `last`. */
 bool samp_symbols_are_one(const struct samp_symbols *symbols, uint64_t start,
                           uint64_t last);
 

@@ -46,8 +46,8 @@ static samp_address leave_group(const struct samp_elf_groups *groups, samp_addre
     return start ? (samp_address){start + link.offset, 1} : link;
 }
 
-uint64_t samp_symtab_key(const struct samp_symtab *t, uint16_t section, uint16_t segment,
-                         uint32_t offset)
+uint64_t samp_symtab_link_addr(const struct samp_symtab *t, uint16_t section,
+                               uint16_t segment, uint32_t offset)
 {
     samp_address link = {offset, segment};
 
@@ -56,11 +56,11 @@ uint64_t samp_symtab_key(const struct samp_symtab *t, uint16_t section, uint16_t
         link = (samp_address){(uint32_t)samp_linear(link), 0};
     else if (t->target->addressing == SAMP_ABSOLUTE)
         link = leave_group(&t->target->groups, link);
-    return samp_symbol_key(section, link);
+    return samp_link_addr(section, link);
 }
 
-uint64_t samp_symtab_flat_key(const struct samp_symtab *t, uint64_t address,
-                              uint64_t origin)
+uint64_t samp_symtab_flat_link_addr(const struct samp_symtab *t, uint64_t address,
+                                    uint64_t origin)
 {
     if (t->target->addressing == SAMP_ABSOLUTE)
         origin = 0;
@@ -71,7 +71,7 @@ uint64_t samp_symtab_flat_key(const struct samp_symtab *t, uint64_t address,
     size_t rank = SAMP_RANK(&t->deltas, address);
     struct samp_base base =
         rank ? t->deltas.at[rank - 1] : (struct samp_base){.segment = 1};
-    return samp_segment_key(base.segment, (uint32_t)(address - base.address));
+    return samp_segment_link_addr(base.segment, (uint32_t)(address - base.address));
 }
 
 static bool admits(struct samp_symtab *t, size_t count, unsigned limit, const char *what)
@@ -249,7 +249,7 @@ static int by_line(const void *left, const void *right)
 
 static void collect_section(struct samp_symtab *t, const struct samp_range *range)
 {
-    uint16_t number = samp_key_overlay(range->start);
+    uint16_t number = samp_overlay_of(range->start);
 
     if (!number || range->is_data)
         return;
@@ -313,17 +313,18 @@ static void keep_only_code(struct samp_symtab *t)
     free(mixed);
 }
 
-static void shift_key(uint64_t *key, int64_t shift)
+static void shift_addr(uint64_t *link_addr, int64_t shift)
 {
-    *key = shift < 0 && *key < (uint64_t)-shift ? 0 : *key + (uint64_t)shift;
+    *link_addr =
+        shift < 0 && *link_addr < (uint64_t)-shift ? 0 : *link_addr + (uint64_t)shift;
 }
 
 static void shift_symbols(samp_symbol_list *list, int64_t shift)
 {
     for (size_t i = 0; i < list->count; i++) {
-        shift_key(&list->at[i].start, shift);
+        shift_addr(&list->at[i].start, shift);
         if (list->at[i].end)
-            shift_key(&list->at[i].end, shift);
+            shift_addr(&list->at[i].end, shift);
     }
 }
 
@@ -340,11 +341,11 @@ static void shift_to_image(struct samp_symtab *t)
     shift_symbols(&t->symbols, shift);
     shift_symbols(&t->variables, shift);
     for (size_t i = 0; i < t->ranges.count; i++) {
-        shift_key(&t->ranges.at[i].start, shift);
-        shift_key(&t->ranges.at[i].end, shift);
+        shift_addr(&t->ranges.at[i].start, shift);
+        shift_addr(&t->ranges.at[i].end, shift);
     }
     for (size_t i = 0; i < t->lines.count; i++)
-        shift_key(&t->lines.at[i].start, shift);
+        shift_addr(&t->lines.at[i].start, shift);
 }
 
 samp_status samp_symtab_finish(struct samp_symtab *t, samp_error *err)
@@ -385,18 +386,19 @@ void samp_symtab_free(struct samp_symtab *t)
     samp_overloads_free(&t->overloads);
 }
 
-const struct samp_range *samp_symtab_find_range(const struct samp_symtab *t, uint64_t key,
-                                                const char *module)
+const struct samp_range *samp_symtab_find_range(const struct samp_symtab *t,
+                                                uint64_t link_addr, const char *module)
 {
     const struct samp_range *found = NULL;
-    size_t i = SAMP_RANK(&t->ranges, key);
+    size_t i = SAMP_RANK(&t->ranges, link_addr);
 
-    for (int steps = 0; i > 0 && t->ranges.at[i - 1].reach > key && steps < LONGEST_SCAN;
+    for (int steps = 0;
+         i > 0 && t->ranges.at[i - 1].reach > link_addr && steps < LONGEST_SCAN;
          steps++) {
         const struct samp_range *range = &t->ranges.at[--i];
         bool has_module = range->module != SAMP_NONE;
 
-        if (range->end <= key || range->is_data ||
+        if (range->end <= link_addr || range->is_data ||
             (module && (!has_module || t->modules.at[range->module].name != module)))
             continue;
         if (found && has_module && found->module != range->module)
@@ -412,10 +414,10 @@ static bool belongs(uint32_t module, const struct samp_range *range)
 }
 
 const struct samp_symbol *samp_symtab_find_symbol(const struct samp_symtab *t,
-                                                  uint64_t key,
+                                                  uint64_t link_addr,
                                                   const struct samp_range *range)
 {
-    size_t i = SAMP_RANK(&t->symbols, key);
+    size_t i = SAMP_RANK(&t->symbols, link_addr);
 
     for (int steps = 0;
          i > 0 && t->symbols.at[i - 1].start >= range->start && steps < LONGEST_SCAN;
@@ -423,17 +425,17 @@ const struct samp_symbol *samp_symtab_find_symbol(const struct samp_symtab *t,
         const struct samp_symbol *symbol = &t->symbols.at[--i];
 
         if (belongs(symbol->module, range))
-            return !symbol->end || key < symbol->end ? symbol : NULL;
+            return !symbol->end || link_addr < symbol->end ? symbol : NULL;
     }
     return NULL;
 }
 
 const struct samp_symbol *samp_symtab_find_function(const struct samp_symtab *t,
-                                                    uint64_t key)
+                                                    uint64_t link_addr)
 {
-    const struct samp_range *range = samp_symtab_find_range(t, key, NULL);
+    const struct samp_range *range = samp_symtab_find_range(t, link_addr, NULL);
 
-    return range ? samp_symtab_find_symbol(t, key, range) : NULL;
+    return range ? samp_symtab_find_symbol(t, link_addr, range) : NULL;
 }
 
 /* Whether the linker made the symbol to mark a segment's start or end. Such a symbol can
@@ -448,9 +450,9 @@ static bool is_boundary(const struct samp_symbol *symbol)
 }
 
 static const struct samp_symbol *find_variable_in(const samp_symbol_list *list,
-                                                  uint64_t key)
+                                                  uint64_t link_addr)
 {
-    size_t rank = SAMP_RANK(list, key);
+    size_t rank = SAMP_RANK(list, link_addr);
 
     if (!rank)
         return NULL;
@@ -461,23 +463,24 @@ static const struct samp_symbol *find_variable_in(const samp_symbol_list *list,
                         symbol > list->at && symbol[-1].start == symbol->start;
          steps++)
         symbol--;
-    return symbol->start == key || key < symbol->end ? symbol : NULL;
+    return symbol->start == link_addr || link_addr < symbol->end ? symbol : NULL;
 }
 
 const struct samp_symbol *samp_symtab_find_variable(const struct samp_symtab *t,
-                                                    uint64_t key)
+                                                    uint64_t link_addr)
 {
-    const struct samp_symbol *symbol = find_variable_in(&t->variables, key);
+    const struct samp_symbol *symbol = find_variable_in(&t->variables, link_addr);
 
-    return symbol || samp_symtab_find_range(t, key, NULL)
+    return symbol || samp_symtab_find_range(t, link_addr, NULL)
                ? symbol
-               : find_variable_in(&t->symbols, key);
+               : find_variable_in(&t->symbols, link_addr);
 }
 
-const struct samp_line *samp_symtab_find_line(const struct samp_symtab *t, uint64_t key,
+const struct samp_line *samp_symtab_find_line(const struct samp_symtab *t,
+                                              uint64_t link_addr,
                                               const struct samp_range *range)
 {
-    size_t i = SAMP_RANK(&t->lines, key);
+    size_t i = SAMP_RANK(&t->lines, link_addr);
 
     for (int steps = 0;
          i > 0 && t->lines.at[i - 1].start >= range->start && steps < LONGEST_SCAN;
@@ -487,9 +490,9 @@ const struct samp_line *samp_symtab_find_line(const struct samp_symtab *t, uint6
     return NULL;
 }
 
-bool samp_symtab_reaches(const struct samp_symtab *t, uint64_t key)
+bool samp_symtab_reaches(const struct samp_symtab *t, uint64_t link_addr)
 {
-    size_t rank = SAMP_RANK(&t->ranges, key | UINT32_MAX);
+    size_t rank = SAMP_RANK(&t->ranges, link_addr | UINT32_MAX);
 
-    return rank && t->ranges.at[rank - 1].reach > key;
+    return rank && t->ranges.at[rank - 1].reach > link_addr;
 }

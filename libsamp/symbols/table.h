@@ -1,5 +1,5 @@
 /* The symbol table that every source fills: functions, module ranges and lines of one
- * image, all under keys that hide how the source spelled its addresses. */
+ * image, all under link addresses that hide how the source spelled its addresses. */
 #ifndef SAMP_SYMBOLS_TABLE_H
 #define SAMP_SYMBOLS_TABLE_H
 
@@ -114,8 +114,10 @@ struct samp_symtab {
     bool is_found;        /* made from the code; see found.h */
     bool has_flat_ranges; /* without a segment, those of data may lie over the code */
     bool has_dynamic_overlays;
-    uint64_t entry, data_group; /* the keys of the entry point and DGROUP, or 0 */
-    /* The file of a .COM program ends between these two keys. Each is 0 if unknown. */
+    uint64_t entry,
+        data_group; /* the link addresses of the entry point and DGROUP, or 0 */
+    /* The file of a .COM program ends between these two link addresses. Each is 0 if
+     * unknown. */
     uint64_t lowest_file_end, highest_file_end;
     int64_t linked_at; /* local time as seconds since 1970, or 0 */
     uint32_t link_seconds;
@@ -137,18 +139,19 @@ static inline bool samp_target_lacks_groups(const struct samp_target *target)
 void samp_symtab_start(struct samp_symtab *table, struct samp_pool *strings,
                        const struct samp_target *target);
 
-/* The key of segment:offset as the linker counts them. */
-uint64_t samp_symtab_key(const struct samp_symtab *table, uint16_t section,
-                         uint16_t segment, uint32_t offset);
-/* The key of an address without a segment, where segment 1 starts at `origin`. */
-uint64_t samp_symtab_flat_key(const struct samp_symtab *table, uint64_t address,
-                              uint64_t origin);
+/* The link address of segment:offset as the linker counts them. */
+uint64_t samp_symtab_link_addr(const struct samp_symtab *table, uint16_t section,
+                               uint16_t segment, uint32_t offset);
+/* The link address of an address without a segment, where segment 1 starts at `origin`.
+ */
+uint64_t samp_symtab_flat_link_addr(const struct samp_symtab *table, uint64_t address,
+                                    uint64_t origin);
 
-/* The key of a variable that is given by its distance from the start of segment 1. Only
- * the executable can tell which segment that is in. */
-static inline uint64_t samp_flat_variable_key(uint32_t distance)
+/* The link address of a variable that is given by its distance from the start of
+ * segment 1. Only the executable can tell which segment that is in. */
+static inline uint64_t samp_flat_variable_addr(uint32_t distance)
 {
-    return samp_segment_key(UINT16_MAX - 1, distance);
+    return samp_segment_link_addr(UINT16_MAX - 1, distance);
 }
 
 /* Returns the module's index. Its name is the stem of `file`. */
@@ -186,26 +189,27 @@ samp_status samp_symtab_finish(struct samp_symtab *table, samp_error *err);
 
 void samp_symtab_free(struct samp_symtab *table);
 
-/* The code range that holds `key`, or NULL. Where several modules claim the address, as
- * overlays do in DWARF, `module` must say which is meant. It is an interned name or NULL.
+/* The code range that holds `link_addr`, or NULL. Where several modules claim the
+ * address, as overlays do in DWARF, `module` must say which is meant. It is an interned
+ * name or NULL.
  */
 const struct samp_range *samp_symtab_find_range(const struct samp_symtab *table,
-                                                uint64_t key, const char *module);
+                                                uint64_t link_addr, const char *module);
 const struct samp_symbol *samp_symtab_find_symbol(const struct samp_symtab *table,
-                                                  uint64_t key,
+                                                  uint64_t link_addr,
                                                   const struct samp_range *range);
 /* The two together. */
 const struct samp_symbol *samp_symtab_find_function(const struct samp_symtab *table,
-                                                    uint64_t key);
+                                                    uint64_t link_addr);
 /* A variable without a size is found only by its start: what follows it may be a static
  * one, which no linker lists if it is inside a function. */
 const struct samp_symbol *samp_symtab_find_variable(const struct samp_symtab *table,
-                                                    uint64_t key);
+                                                    uint64_t link_addr);
 const struct samp_line *samp_symtab_find_line(const struct samp_symtab *table,
-                                              uint64_t key,
+                                              uint64_t link_addr,
                                               const struct samp_range *range);
 
-/* Whether anything in the key's segment ends above it. */
-bool samp_symtab_reaches(const struct samp_symtab *table, uint64_t key);
+/* Whether anything in the link address's segment ends above it. */
+bool samp_symtab_reaches(const struct samp_symtab *table, uint64_t link_addr);
 
 #endif

@@ -63,7 +63,7 @@ static void describe_running(const struct samp_routines *routines,
                              struct samp_address_info *info)
 {
     const struct samp_instruction_rule *known =
-        samp_rule_around(routines, info->routine, info->key);
+        samp_rule_around(routines, info->routine, info->link_addr);
 
     if (known)
         info->rule = known->rule;
@@ -72,12 +72,12 @@ static void describe_running(const struct samp_routines *routines,
 static void describe_return(const struct samp_routines *routines,
                             struct samp_address_info *info)
 {
-    info->call = samp_call_before(routines, info->routine, info->key);
+    info->call = samp_call_before(routines, info->routine, info->link_addr);
     if (info->call.kind == SAMP_NO_CALL) {
         info->routine = SAMP_NONE;
         return;
     }
-    info->rule = samp_rule_at(routines, info->routine, info->key - info->call.size);
+    info->rule = samp_rule_at(routines, info->routine, info->link_addr - info->call.size);
     if (info->rule.least_depth != SAMP_NO_DEPTH) {
         info->rule.least_depth += info->call.pushed;
         info->rule.most_depth += info->call.pushed;
@@ -110,13 +110,13 @@ static void describe(struct samp_address_cache *s, samp_address address,
     struct samp_unwind_image *image = samp_address_cache_image(s, index);
     const struct samp_symbols *symbols = &s->locator->images.at[index].symbols;
 
-    info->key = samp_symbols_key(symbols, 0, mapped.link);
+    info->link_addr = samp_symbols_link_addr(symbols, 0, mapped.link);
     if (!image || !samp_can_unwind(image) ||
-        !samp_exe_section(&image->code->exe, info->key))
+        !samp_exe_section(&image->code->exe, info->link_addr))
         return;
 
-    uint32_t routine =
-        samp_routine_at(&image->routines, info->key - (role == SAMP_AS_RETURN ? 1 : 0));
+    uint32_t routine = samp_routine_at(
+        &image->routines, info->link_addr - (role == SAMP_AS_RETURN ? 1 : 0));
 
     info->image = image;
     if (routine == SAMP_NONE ||
@@ -143,7 +143,7 @@ const struct samp_address_info *samp_add_address_info(struct samp_address_cache 
     struct samp_address_info *info = &s->cache.at[s->cache.count - 1].info;
 
     s->slots[slot] = (uint32_t)s->cache.count;
-    describe(s, samp_key_address(key), (enum samp_address_role)(key >> 48), info);
+    describe(s, samp_unpack_address(key), (enum samp_address_role)(key >> 48), info);
     return info;
 }
 

@@ -39,7 +39,7 @@ struct samp_address_info {
     uint8_t zone;  /* an enum samp_zone */
     bool is_root;  /* in main, or in start-up code: a stack ends here */
     bool is_start; /* in the code at the executable's entry point */
-    uint64_t key;
+    uint64_t link_addr;
 };
 
 struct samp_address_cache_entry {
@@ -81,7 +81,7 @@ static inline const struct samp_address_info *
 samp_find_address_info(struct samp_address_cache *addresses, samp_address address,
                        enum samp_address_role role)
 {
-    uint64_t key = (uint64_t)role << 48 | samp_address_key(address);
+    uint64_t key = (uint64_t)role << 48 | samp_pack_address(address);
     size_t slot = samp_hash_mix(key) % SAMP_ADDRESS_CACHE_SLOTS;
 
     for (; addresses->slots[slot]; slot = (slot + 1) % SAMP_ADDRESS_CACHE_SLOTS) {

@@ -14,16 +14,16 @@ enum {
 static bool never_returns(struct samp_code *code, struct samp_instruction call)
 {
     call.step = SAMP_CALLS;
-    return samp_note_return(code, &call, SAMP_NO_KEY) && call.never_returns;
+    return samp_note_return(code, &call, SAMP_NO_ADDR) && call.never_returns;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than `steps`
-static bool soon_exits(struct samp_code *code, uint64_t key, unsigned steps)
+static bool soon_exits(struct samp_code *code, uint64_t link_addr, unsigned steps)
 {
     struct samp_instruction at;
 
-    for (uint64_t previous = SAMP_NO_KEY; steps-- && samp_decode(code, key, &at);
-         previous = key, key += at.size) {
+    for (uint64_t previous = SAMP_NO_ADDR; steps-- && samp_decode(code, link_addr, &at);
+         previous = link_addr, link_addr += at.size) {
         if (at.step == SAMP_CALLS || at.step == SAMP_JUMPS)
             return never_returns(code, at);
         if (at.step == SAMP_BRANCHES && soon_exits(code, at.target, steps))
@@ -46,16 +46,17 @@ static bool is_called_by(const struct samp_routines *r, const struct samp_routin
                          uint64_t start)
 {
     struct samp_instruction at;
-    uint64_t key = entry->start;
+    uint64_t link_addr = entry->start;
 
-    for (unsigned i = 0; i < LONGEST_START && key < entry->end; i++) {
-        if (!samp_decode(r->code, key, &at))
+    for (unsigned i = 0; i < LONGEST_START && link_addr < entry->end; i++) {
+        if (!samp_decode(r->code, link_addr, &at))
             at = (struct samp_instruction){.size = 1};
         if ((at.step == SAMP_CALLS || at.step == SAMP_JUMPS) && at.target == start)
             return at.step == SAMP_JUMPS || !has_result_for_exit(r->code, &at);
-        key = at.step == SAMP_JUMPS && at.target > key && at.target < entry->end
-                  ? at.target
-                  : key + at.size;
+        link_addr =
+            at.step == SAMP_JUMPS && at.target > link_addr && at.target < entry->end
+                ? at.target
+                : link_addr + at.size;
     }
     return false;
 }
@@ -86,7 +87,8 @@ static bool find_call(const struct samp_routines *r, uint32_t index, uint64_t en
     const struct samp_instruction_rule *known = samp_rule_around(r, index, end - 1);
 
     if (known)
-        return known->key + known->size == end && samp_decode(r->code, known->key, at);
+        return known->link_addr + known->size == end &&
+               samp_decode(r->code, known->link_addr, at);
     for (unsigned size = 2; size <= LONGEST_CALL; size++)
         if (samp_decode(r->code, end - size, at) && at->size == size &&
             at->step == SAMP_CALLS)
@@ -95,14 +97,14 @@ static bool find_call(const struct samp_routines *r, uint32_t index, uint64_t en
 }
 
 struct samp_call_site samp_call_before(const struct samp_routines *r, uint32_t index,
-                                       uint64_t key)
+                                       uint64_t link_addr)
 {
     struct samp_instruction call;
 
-    if (!find_call(r, index, key, &call))
+    if (!find_call(r, index, link_addr, &call))
         return (struct samp_call_site){.kind = SAMP_NO_CALL};
 
-    struct samp_effect effect = samp_effect_at(r->code, call.key);
+    struct samp_effect effect = samp_effect_at(r->code, call.link_addr);
     enum samp_call_kind kind = kind_of(&call, effect);
 
     if (kind == SAMP_NO_CALL)

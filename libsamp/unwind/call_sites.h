@@ -20,8 +20,8 @@ struct samp_call_site {
     bool calls_main; /* as it seems: this is start-up code, and it exits afterwards */
 };
 
-/* `routine` holds the byte before `key`, and has had its rules made. */
+/* `routine` holds the byte before `link_addr`, and has had its rules made. */
 struct samp_call_site samp_call_before(const struct samp_routines *routines,
-                                       uint32_t routine, uint64_t key);
+                                       uint32_t routine, uint64_t link_addr);
 
 #endif

@@ -33,11 +33,11 @@ struct frame_list {
     size_t count;
 };
 
-/* The address that stands for the instruction at `key`, in the image of `frame`. Like a
- * return address, it lies one byte beyond. */
-static samp_address address_for(const struct samp_stack_frame *frame, uint64_t key)
+/* The address that stands for the instruction at `link_addr`, in the image of `frame`.
+ * Like a return address, it lies one byte beyond. */
+static samp_address address_for(const struct samp_stack_frame *frame, uint64_t link_addr)
 {
-    samp_address address = samp_address_near(frame, key);
+    samp_address address = samp_address_near(frame, link_addr);
 
     address.offset++;
     return address;
@@ -55,7 +55,7 @@ static void add_tail_calls(struct frame_list *list, const struct samp_stack_fram
     for (unsigned i = 0; i < calls->count; i++)
         /* A jump in another section is skipped, since its run-time address cannot be
          * worked out from this frame's. */
-        if (calls->jumps[i] >> 32 == frame->info.key >> 32)
+        if (calls->jumps[i] >> 32 == frame->info.link_addr >> 32)
             list->at[list->count++] = address_for(frame, calls->jumps[i]);
 }
 
@@ -71,7 +71,7 @@ static void add_frame(struct frame_list *list, const struct samp_stack_frame *fr
         (frame->info.call.calls_main || samp_is_foreign(frame)))
         return;
     list->at[list->count++] = frame->slot && frame->role == SAMP_AS_RUNNING
-                                  ? address_for(frame, frame->info.key)
+                                  ? address_for(frame, frame->info.link_addr)
                                   : frame->address;
     if (has_caller && step->path.after_pointer.count)
         add_tail_calls(list, frame, &step->path.after_pointer);
@@ -137,7 +137,7 @@ static bool is_known(struct samp_chain *chain, const struct samp_stack_frame *fr
     if (!entry)
         return false;
     entry->callee = callee;
-    if (entry->bp == frame->bp && entry->address == samp_address_key(frame->address))
+    if (entry->bp == frame->bp && entry->address == samp_pack_address(frame->address))
         return true;
     chain->entry_count--;
     return false;
@@ -200,7 +200,7 @@ static size_t unwind(struct samp_chain *chain, const struct samp_stack_frame *sa
 
         if (fresh)
             chain->fresh[fresh - 1] =
-                (struct samp_chain_entry){samp_address_key(frame->address),
+                (struct samp_chain_entry){samp_pack_address(frame->address),
                                           callee,
                                           frame->slot,
                                           frame->bp,

@@ -7,7 +7,7 @@
 
 /* A frame other than the sample's, as far as it is needed to know it again. */
 struct samp_chain_entry {
-    uint64_t address; /* its key */
+    uint64_t address; /* as samp_pack_address() gives it */
     /* The routine that its call was last seen to go straight to, or NULL. */
     const struct samp_routine *callee;
     uint32_t slot, bp;

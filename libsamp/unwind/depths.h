@@ -12,7 +12,7 @@ struct samp_surroundings {
     /* The bytes that a call's target pops, its return address included. */
     int32_t (*popped_by)(void *context, uint64_t target);
     /* The depth where one of the flow's exits leads. */
-    int32_t (*depth_at)(void *context, uint64_t key);
+    int32_t (*depth_at)(void *context, uint64_t link_addr);
     void *context;
     bool is_called;     /* or looks so, and the depth at its start is 0 */
     bool may_be_called; /* through a pointer, which may as well serve a jump */

@@ -26,7 +26,7 @@ static void add_number(struct numbers *numbers, uint16_t number)
 static void add_immediate(struct numbers *numbers, const struct samp_exe *exe,
                           const struct samp_instruction *at)
 {
-    struct samp_cursor first = samp_exe_bytes(exe, at->key);
+    struct samp_cursor first = samp_exe_bytes(exe, at->link_addr);
     struct samp_cursor last = samp_exe_bytes(exe, samp_end_of(at) - 2);
     uint8_t opcode = samp_take_u8(&first);
 
@@ -35,11 +35,11 @@ static void add_immediate(struct numbers *numbers, const struct samp_exe *exe,
         add_number(numbers, samp_take_u16(&last));
 }
 
-uint32_t samp_routine_at(const struct samp_routines *r, uint64_t key)
+uint32_t samp_routine_at(const struct samp_routines *r, uint64_t link_addr)
 {
-    size_t rank = SAMP_RANK(&r->all, key);
+    size_t rank = SAMP_RANK(&r->all, link_addr);
 
-    return rank && key < r->all.at[rank - 1].end ? (uint32_t)rank - 1 : SAMP_NONE;
+    return rank && link_addr < r->all.at[rank - 1].end ? (uint32_t)rank - 1 : SAMP_NONE;
 }
 
 samp_status samp_routine_flow(const struct samp_routines *r, uint32_t index,
@@ -102,7 +102,7 @@ static bool pushes_before_return(const struct samp_code *code,
         if (at->step == SAMP_CALLS)
             return false;
     for (const struct samp_instruction *at = last + 1 - block->count; at < last; at++) {
-        struct samp_effect effect = samp_effect_at(code, at->key);
+        struct samp_effect effect = samp_effect_at(code, at->link_addr);
 
         if (effect.kind != SAMP_MOVES_STACK && effect.kind != SAMP_INTERRUPTS)
             return false;
@@ -118,10 +118,10 @@ static void note_block_end(struct samp_routines *r, uint32_t index,
     struct samp_routine *routine = &r->all.at[index];
 
     if (last->step == SAMP_RETURNS && pushes_before_return(r->code, block, last)) {
-        routine->indirect_jump = last->key;
+        routine->indirect_jump = last->link_addr;
     } else if (last->step == SAMP_RETURNS) {
-        struct samp_effect effect = samp_effect_at(r->code, last->key);
-        struct samp_cursor bytes = samp_exe_bytes(r->code->exe, last->key);
+        struct samp_effect effect = samp_effect_at(r->code, last->link_addr);
+        struct samp_cursor bytes = samp_exe_bytes(r->code->exe, last->link_addr);
         uint8_t opcode = samp_take_u8(&bytes);
 
         routine->popped = -effect.pushed;
@@ -130,7 +130,7 @@ static void note_block_end(struct samp_routines *r, uint32_t index,
         routine->is_handler |= effect.kind == SAMP_ENDS_INTERRUPT;
     }
     if (last->step == SAMP_JUMPS && last->is_indirect && !block->edge_count)
-        routine->indirect_jump = last->key;
+        routine->indirect_jump = last->link_addr;
 }
 
 static samp_status survey(struct samp_routines *r, uint32_t index, struct samp_flow *flow,
@@ -254,7 +254,7 @@ samp_status samp_routines_make(struct samp_routines *r, struct samp_code *code,
             .first_jump_to_start = SAMP_NONE,
             .popped = SAMP_NO_DEPTH,
             .pointer_target = found->at[i].is_pointed_at ? i : SAMP_NONE,
-            .indirect_jump = SAMP_NO_KEY};
+            .indirect_jump = SAMP_NO_ADDR};
     for (uint32_t i = 0; status == SAMP_OK && i < r->all.count; i++)
         status = survey(r, i, &flow, &numbers, err);
     samp_flow_free(&flow);

@@ -37,7 +37,7 @@ struct samp_routine {
     /* Where a call through a pointer goes that ends up here: to this routine if it can,
      * or else to one that jumps here. SAMP_NONE if no pointer is seen to. */
     uint32_t pointer_target;
-    uint64_t indirect_jump; /* one that may go wherever a pointer does, or SAMP_NO_KEY */
+    uint64_t indirect_jump; /* one that may go wherever a pointer does, or SAMP_NO_ADDR */
     bool is_called;
     bool returns_near, returns_far; /* by an instruction of its own */
     bool is_handler;                /* of an interrupt */
@@ -46,7 +46,7 @@ struct samp_routine {
 };
 
 struct samp_instruction_rule {
-    uint64_t key;
+    uint64_t link_addr;
     struct samp_frame_rule rule;
     uint8_t size;
 };
@@ -64,8 +64,8 @@ samp_status samp_routines_make(struct samp_routines *routines, struct samp_code 
                                const samp_found_functions *found, samp_error *err);
 void samp_routines_free(struct samp_routines *routines);
 
-/* The index of the one that holds `key`, or SAMP_NONE. */
-uint32_t samp_routine_at(const struct samp_routines *routines, uint64_t key);
+/* The index of the one that holds `link_addr`, or SAMP_NONE. */
+uint32_t samp_routine_at(const struct samp_routines *routines, uint64_t link_addr);
 
 samp_status samp_routine_flow(const struct samp_routines *routines, uint32_t index,
                               struct samp_flow *flow, samp_error *err);

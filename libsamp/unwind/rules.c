@@ -12,7 +12,7 @@ enum {
 };
 
 const struct samp_instruction_rule *samp_rule_around(const struct samp_routines *r,
-                                                     uint32_t index, uint64_t key)
+                                                     uint32_t index, uint64_t link_addr)
 {
     const struct samp_routine *routine = &r->all.at[index];
 
@@ -20,30 +20,32 @@ const struct samp_instruction_rule *samp_rule_around(const struct samp_routines 
         return NULL;
 
     const struct samp_instruction_rule *rules = &r->rules.at[routine->first_rule];
-    size_t rank = samp_rank(rules, routine->rule_count, sizeof *rules, key);
+    size_t rank = samp_rank(rules, routine->rule_count, sizeof *rules, link_addr);
 
-    return rank && key - rules[rank - 1].key < rules[rank - 1].size ? &rules[rank - 1]
-                                                                    : NULL;
+    return rank && link_addr - rules[rank - 1].link_addr < rules[rank - 1].size
+               ? &rules[rank - 1]
+               : NULL;
 }
 
 struct samp_frame_rule samp_rule_at(const struct samp_routines *r, uint32_t index,
-                                    uint64_t key)
+                                    uint64_t link_addr)
 {
-    const struct samp_instruction_rule *known = samp_rule_around(r, index, key);
+    const struct samp_instruction_rule *known = samp_rule_around(r, index, link_addr);
 
-    return known && known->key == key ? known->rule
-                                      : (struct samp_frame_rule)SAMP_UNKNOWN_FRAME;
+    return known && known->link_addr == link_addr
+               ? known->rule
+               : (struct samp_frame_rule)SAMP_UNKNOWN_FRAME;
 }
 
-static int32_t depth_at(void *context, uint64_t key)
+static int32_t depth_at(void *context, uint64_t link_addr)
 {
     const struct samp_routines *r = context;
-    uint32_t index = samp_routine_at(r, key);
+    uint32_t index = samp_routine_at(r, link_addr);
 
     if (index == SAMP_NONE)
         return SAMP_NO_DEPTH;
 
-    struct samp_frame_rule rule = samp_rule_at(r, index, key);
+    struct samp_frame_rule rule = samp_rule_at(r, index, link_addr);
 
     /* An epilogue that restores the stack pointer from the frame pointer works at any
      * depth, so a jump to it says nothing about the jumper's depth. */
@@ -78,7 +80,7 @@ static bool work_out_rules(struct samp_routines *r, uint32_t index,
     struct samp_effect *effects = samp_zeroed(flow->instructions.count, sizeof *effects);
 
     for (size_t i = 0; effects && i < flow->instructions.count; i++)
-        effects[i] = samp_effect_at(r->code, flow->instructions.at[i].key);
+        effects[i] = samp_effect_at(r->code, flow->instructions.at[i].link_addr);
 
     bool ok = effects && samp_find_depths(flow, effects, &around, rules) &&
               samp_follow_frame_pointer(flow, effects, rules);
@@ -100,7 +102,7 @@ static bool keep_rules(struct samp_routines *r, uint32_t index,
     routine->rule_count = ok ? (uint32_t)count : 0;
     for (size_t i = 0; i < routine->rule_count; i++)
         r->rules.at[r->rules.count++] = (struct samp_instruction_rule){
-            flow->instructions.at[i].key, rules[i], flow->instructions.at[i].size};
+            flow->instructions.at[i].link_addr, rules[i], flow->instructions.at[i].size};
     free(rules);
     return ok;
 }

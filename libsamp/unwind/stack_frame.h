@@ -35,11 +35,11 @@ static inline bool samp_is_foreign(const struct samp_stack_frame *frame)
     return frame->info.routine == SAMP_NONE;
 }
 
-/* The run-time address of `key`, which is in the same section as the frame. */
+/* The run-time address of `link_addr`, which is in the same section as the frame. */
 static inline samp_address samp_address_near(const struct samp_stack_frame *frame,
-                                             uint64_t key)
+                                             uint64_t link_addr)
 {
-    uint32_t distance = (uint32_t)(key - frame->info.key);
+    uint32_t distance = (uint32_t)(link_addr - frame->info.link_addr);
     samp_address address = {frame->address.offset + distance, frame->address.segment};
     uint32_t linear = (uint32_t)samp_linear(frame->address) + distance;
 

@@ -122,7 +122,7 @@ static bool read_jumper(struct samp_unwind_context *c,
     struct samp_unwind_step further;
 
     c->allowance--;
-    if (jump >> 32 != frame->info.key >> 32 ||
+    if (jump >> 32 != frame->info.link_addr >> 32 ||
         !samp_make_stack_frame(c, samp_address_near(frame, jump), SAMP_AS_RUNNING, slot,
                                jumper))
         return false;

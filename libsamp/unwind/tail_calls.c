@@ -16,9 +16,9 @@ struct search {
     struct samp_tail_calls *found;
 };
 
-static uint64_t function_at(const struct samp_routines *r, uint64_t key)
+static uint64_t function_at(const struct samp_routines *r, uint64_t link_addr)
 {
-    return r->all.at[samp_routine_at(r, key)].entry;
+    return r->all.at[samp_routine_at(r, link_addr)].entry;
 }
 
 /* What the path comes to, whose last routine is at `depth`. */
@@ -84,7 +84,7 @@ static void extend_path(struct search *s, unsigned depth)
 {
     const struct samp_routine *routine = &s->routines->all.at[s->path[depth]];
 
-    if (s->to == SAMP_NONE ? routine->indirect_jump != SAMP_NO_KEY
+    if (s->to == SAMP_NONE ? routine->indirect_jump != SAMP_NO_ADDR
                            : s->path[depth] == s->to) {
         note_path(s, depth);
         return;
@@ -110,14 +110,14 @@ const struct samp_tail_calls *samp_find_tail_calls(const struct samp_routines *r
 {
     static const struct samp_tail_calls none = {.exist = false};
     const struct samp_routine *routine = &routines->all.at[from];
-    uint64_t key = samp_pair_key(from, to) + 1;
+    uint64_t link_addr = samp_pair_key(from, to) + 1;
     struct samp_tail_call_entry *entry =
-        &cache->entries[samp_hash_mix(key) % SAMP_COUNT(cache->entries)];
+        &cache->entries[samp_hash_mix(link_addr) % SAMP_COUNT(cache->entries)];
 
-    if (from != to && !routine->jump_count && routine->indirect_jump == SAMP_NO_KEY)
+    if (from != to && !routine->jump_count && routine->indirect_jump == SAMP_NO_ADDR)
         return &none;
-    if (entry->key != key) {
-        *entry = (struct samp_tail_call_entry){key, none};
+    if (entry->link_addr != link_addr) {
+        *entry = (struct samp_tail_call_entry){link_addr, none};
         extend_path(&(struct search){routines, to, {from}, .found = &entry->calls}, 0);
     }
     return &entry->calls;

@@ -18,7 +18,7 @@ struct samp_tail_calls {
 /* Remembers the latest answers. A zeroed one is empty. */
 struct samp_tail_call_cache {
     struct samp_tail_call_entry {
-        uint64_t key; /* the two routines, plus one */
+        uint64_t link_addr; /* the two routines, plus one */
         struct samp_tail_calls calls;
     } entries[1024];
 };

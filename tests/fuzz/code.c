@@ -13,10 +13,10 @@ enum {
     LONGEST_FUNCTION = 256
 };
 
-static const char *name_odd_keys(void *context, uint64_t key, enum samp_use use)
+static const char *name_odd_keys(void *context, uint64_t link_addr, enum samp_use use)
 {
     (void)context, (void)use;
-    return key & 1 ? "name" : NULL;
+    return link_addr & 1 ? "name" : NULL;
 }
 
 static void check_flow(const struct samp_code *code, const struct samp_flow *flow,
@@ -28,9 +28,9 @@ static void check_flow(const struct samp_code *code, const struct samp_flow *flo
     for (uint32_t i = 0; i < flow->instructions.count; i++) {
         const struct samp_instruction *one = &flow->instructions.at[i];
 
-        REQUIRE(one->key >= bounds->start && one->key < bounds->limit);
+        REQUIRE(one->link_addr >= bounds->start && one->link_addr < bounds->limit);
         REQUIRE(one->size > 0 && one->size <= SAMP_LONGEST_INSTRUCTION + 2);
-        REQUIRE(samp_flow_instruction_at(flow, one->key) == i);
+        REQUIRE(samp_flow_instruction_at(flow, one->link_addr) == i);
         samp_format_instruction(code, one, &(struct samp_namer){name_odd_keys, NULL},
                                 text, sizeof text);
         REQUIRE(text[0] != '\0');
@@ -44,16 +44,16 @@ static void check_flow(const struct samp_code *code, const struct samp_flow *flo
         REQUIRE(flow->edges.at[i] < flow->blocks.count);
 }
 
-static const char *name_some(void *context, uint64_t key)
+static const char *name_some(void *context, uint64_t link_addr)
 {
     (void)context;
-    return key % 4 ? NULL : "clock";
+    return link_addr % 4 ? NULL : "clock";
 }
 
-static bool is_even(void *context, uint64_t key)
+static bool is_even(void *context, uint64_t link_addr)
 {
     (void)context;
-    return key % 2 == 0;
+    return link_addr % 2 == 0;
 }
 
 static void find_waits(const struct samp_code *code, const struct samp_flow *flow,

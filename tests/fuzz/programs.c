@@ -15,7 +15,7 @@ static void check_sections(const struct samp_exe *exe)
         REQUIRE(samp_exe_section(exe, section->start + section->size - 1) == section);
         REQUIRE(!bytes.overrun && bytes.size <= section->size);
     }
-    REQUIRE(exe->entry == SAMP_NO_KEY || samp_exe_section(exe, exe->entry));
+    REQUIRE(exe->entry == SAMP_NO_ADDR || samp_exe_section(exe, exe->entry));
     for (size_t i = 0; i < exe->other_entries.count; i++)
         REQUIRE(samp_exe_section(exe, exe->other_entries.at[i]));
 }
@@ -26,7 +26,7 @@ static void check_relocations(const struct samp_exe *exe)
         const struct samp_relocation *r = &exe->relocations.at[i];
 
         REQUIRE(samp_exe_relocation(exe, r->at) == r);
-        REQUIRE((r->target == SAMP_NO_KEY) == (r->import != NULL));
+        REQUIRE((r->target == SAMP_NO_ADDR) == (r->import != NULL));
         REQUIRE(!r->import || samp_escape(NULL, 0, r->import) == strlen(r->import));
     }
 }

@@ -27,10 +27,10 @@ static void look_around(const struct samp_symbols *symbols)
     bool found;
 
     for (size_t i = 0; i < table->symbols.count; i += table->symbols.count / 64 + 1) {
-        uint64_t key = table->symbols.at[i].start + i % 5;
-        struct samp_answer answer = samp_symbols_look_up(symbols, key);
+        uint64_t link_addr = table->symbols.at[i].start + i % 5;
+        struct samp_answer answer = samp_symbols_look_up(symbols, link_addr);
 
-        REQUIRE(!answer.name || answer.start <= key);
+        REQUIRE(!answer.name || answer.start <= link_addr);
         require_fit_to_show(answer.name);
         require_fit_to_show(answer.module);
         require_fit_to_show(answer.file);

@@ -66,7 +66,7 @@ static void load_program(struct trial *t, struct samp_cursor code)
     samp_address_pair pair = {{0, is_flat}, {0, is_flat ? 1 : SEGMENT}};
     const samp_block blocks[] = {{.kind = SAMP_MAIN_LOAD, .as.load.path = "game.exe"},
                                  {.kind = SAMP_ADDR_MAP, .as.map = {&pair, 1}}};
-    uint64_t start = is_flat ? samp_segment_key(1, FLAT_BASE) : 0;
+    uint64_t start = is_flat ? samp_segment_link_addr(1, FLAT_BASE) : 0;
     struct samp_exe_section section = {
         start, (uint32_t)code.size, code, (uint32_t)start, true, is_flat};
     struct samp_exe exe = {.kind = "made up",
@@ -139,7 +139,7 @@ static void add_candidates(struct trial *t, samp_scan scan)
             found.address = (samp_address){4U * (byte - FIRST_FRAME_POINTER), 0};
         if (scan.kept == scan.count && scan.count < t->previous_count &&
             known->height == height &&
-            samp_address_key(known->address) == samp_address_key(found.address))
+            samp_pack_address(known->address) == samp_pack_address(found.address))
             scan.kept++;
         *known = found;
         scan.count++;
@@ -187,7 +187,7 @@ static void unwind(struct trial *t, struct unwinding *u, samp_address sample)
             SAMP_OK);
     REQUIRE(change.push > 0 && change.kept <= u->depth);
     REQUIRE(change.kept + change.push <= SAMP_LONGEST_STACK);
-    REQUIRE(samp_address_key(frames[0]) == samp_address_key(sample));
+    REQUIRE(samp_pack_address(frames[0]) == samp_pack_address(sample));
     u->depth = change.kept;
     for (size_t i = change.push; i-- > 0;)
         u->stack[u->depth++] = frames[i];
@@ -202,8 +202,8 @@ static void compare_unwinders(struct trial *t, size_t count)
         unwind(t, &t->forgetting, t->samples[i]);
         REQUIRE(t->remembering.depth == t->forgetting.depth);
         for (size_t k = 0; k < t->remembering.depth; k++)
-            REQUIRE(samp_address_key(t->remembering.stack[k]) ==
-                    samp_address_key(t->forgetting.stack[k]));
+            REQUIRE(samp_pack_address(t->remembering.stack[k]) ==
+                    samp_pack_address(t->forgetting.stack[k]));
     }
 }
 

@@ -46,10 +46,10 @@ static uint64_t keep_address(samp_profile *p, struct samp_written_address addres
 /* Whether an address in the image that no function covers may be code. A real-mode image
  * also holds data and stack. In doubt, and where overlays may have been loaded, the
  * answer is yes. */
-static bool may_be_code(const struct samp_symbols *symbols, uint64_t key)
+static bool may_be_code(const struct samp_symbols *symbols, uint64_t link_addr)
 {
     for (size_t i = 0; i < symbols->tables.count; i++)
-        if (samp_symtab_find_range(&symbols->tables.at[i], key, NULL))
+        if (samp_symtab_find_range(&symbols->tables.at[i], link_addr, NULL))
             return true;
     if (symbols->tables.count && !symbols->tables.at[0].is_found)
         return samp_symbols_overlays(symbols);
@@ -57,7 +57,8 @@ static bool may_be_code(const struct samp_symbols *symbols, uint64_t key)
     if (!symbols->code)
         return true;
 
-    const struct samp_exe_section *section = samp_exe_section(&symbols->code->exe, key);
+    const struct samp_exe_section *section =
+        samp_exe_section(&symbols->code->exe, link_addr);
 
     return section && section->is_code;
 }
@@ -74,12 +75,12 @@ static samp_status locate_address(struct samp_import_frames *f,
 
     struct samp_image_address resolved = samp_lone_program_resolve(
         &f->program, SAMP_OPTION(f->options, load_address) ? &f->load : NULL, address);
-    uint64_t key = samp_symbols_key(&f->symbols, 0, resolved.link);
+    uint64_t link_addr = samp_symbols_link_addr(&f->symbols, 0, resolved.link);
 
     resolved.image = f->image;
     /* Some tracers give a caller by its return address, and others by its start. */
     if (role == SAMP_FRAME_CALLER && resolved.link.offset &&
-        samp_symbols_look_up(&f->symbols, key).start != key) {
+        samp_symbols_look_up(&f->symbols, link_addr).start != link_addr) {
         resolved.link = samp_call_site(resolved.link);
         if (address.offset)
             address.offset--;
@@ -90,7 +91,7 @@ static samp_status locate_address(struct samp_import_frames *f,
     const struct samp_function *function = samp_function_at(p, *location);
 
     f->outside += function->image != f->image ||
-                  (!function->is_symbol && !may_be_code(&f->symbols, key));
+                  (!function->is_symbol && !may_be_code(&f->symbols, link_addr));
     return SAMP_OK;
 }
 

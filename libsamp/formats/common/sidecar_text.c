@@ -19,7 +19,7 @@ static bool list(samp_keyed_list *all, uint32_t image, struct samp_link_address 
                  uint32_t index)
 {
     struct samp_keyed entry = {
-        samp_symbol_key((uint16_t)image, (samp_address){link.offset, link.segment}),
+        samp_link_addr((uint16_t)image, (samp_address){link.offset, link.segment}),
         index};
 
     return SAMP_PUSH(all, entry);

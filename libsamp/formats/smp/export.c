@@ -74,7 +74,7 @@ static samp_address address_of(const struct smp_exporter *e, uint32_t index)
     struct samp_link_address link = samp_layout_link(&e->layout, index);
 
     if (zone != SAMP_IN_IMAGE)
-        return samp_stand_in(zone, e->real_mode, samp_key_address(location->address));
+        return samp_stand_in(zone, e->real_mode, samp_unpack_address(location->address));
     return address_in(e, samp_layout_region(&e->layout, image, link), link.offset);
 }
 

@@ -120,7 +120,7 @@ static samp_status unwind_some(struct importer *im, const struct samp_record *re
 
     for (; i < *count && used + SAMP_LONGEST_STACK <= SAMP_COUNT(im->frames); i++) {
         samp_address sample =
-            samp_key_address(samp_packed_key(record->packed, first + i));
+            samp_unpack_address(samp_packed_at(record->packed, first + i));
 
         if (record->scans) {
             samp_record_scan(record, first + i);
@@ -172,8 +172,8 @@ static samp_status start_unwinding(struct importer *im, samp_error *err)
         return SAMP_OK;
     settle_all(im);
     p->stack_ends[SAMP_CUT_NOT_RECORDED] = p->total;
-    SAMP_TRY(samp_resolve(&im->resolver,
-                          samp_address_key(samp_call_site(samp_cut_frame())), &cut, err));
+    SAMP_TRY(samp_resolve(
+        &im->resolver, samp_pack_address(samp_call_site(samp_cut_frame())), &cut, err));
     return samp_profile_add_root_caller(p, cut, err);
 }
 

@@ -84,10 +84,10 @@ samp_status samp_resolve_wait(struct samp_resolver *r, uint32_t function,
     SAMP_TRY(samp_locator_resolve(&r->locator, &r->overlays, address, &resolved, err));
     if (resolved.zone == SAMP_IN_IMAGE &&
         r->image_of.at[resolved.image] == r->profile->shared.functions.at[function].image)
-        *span =
-            samp_wait_at(&r->waiting, function,
-                         samp_symbols_key(&r->locator.images.at[resolved.image].symbols,
-                                          resolved.section, resolved.link));
+        *span = samp_wait_at(
+            &r->waiting, function,
+            samp_symbols_link_addr(&r->locator.images.at[resolved.image].symbols,
+                                   resolved.section, resolved.link));
     return SAMP_OK;
 }
 
@@ -100,16 +100,17 @@ static samp_status find_own_wait(struct samp_resolver *r,
     uint32_t function = r->profile->shared.function_of.at[*location];
 
     SAMP_TRY(samp_waiting_search(&r->waiting, r->profile, function, symbols, err));
-    return samp_wait_at(&r->waiting, function,
-                        samp_symbols_key(symbols, resolved->section, resolved->link))
+    return samp_wait_at(
+               &r->waiting, function,
+               samp_symbols_link_addr(symbols, resolved->section, resolved->link))
                ? samp_waiting_twin(&r->waiting, r->profile, location, err)
                : SAMP_OK;
 }
 
-samp_status samp_resolve_anew(struct samp_resolver *r, uint64_t key, uint32_t *location,
-                              samp_error *err)
+samp_status samp_resolve_anew(struct samp_resolver *r, uint64_t packed_address,
+                              uint32_t *location, samp_error *err)
 {
-    samp_address address = samp_key_address(key);
+    samp_address address = samp_unpack_address(packed_address);
     const struct samp_symbols *symbols = NULL;
     struct samp_image_address resolved;
     uint64_t overlay = 0;
@@ -119,15 +120,15 @@ samp_status samp_resolve_anew(struct samp_resolver *r, uint64_t key, uint32_t *l
     if (resolved.section)
         overlay = samp_pair_key(resolved.image << 16 | resolved.section,
                                 resolved.link.offset - address.offset);
-    SAMP_TRY(samp_allocated(samp_cache_bind(&r->cache, key, overlay), err));
-    if ((*location = samp_cache_get(r->cache.table, key)) != SAMP_NONE)
+    SAMP_TRY(samp_allocated(samp_cache_bind(&r->cache, packed_address, overlay), err));
+    if ((*location = samp_cache_get(r->cache.table, packed_address)) != SAMP_NONE)
         return SAMP_OK;
     if (resolved.zone == SAMP_IN_IMAGE) {
         symbols = &r->locator.images.at[resolved.image].symbols;
         resolved.image = r->image_of.at[resolved.image];
     }
-    SAMP_TRY(
-        samp_location_for_address(r->profile, &resolved, symbols, key, location, err));
+    SAMP_TRY(samp_location_for_address(r->profile, &resolved, symbols, packed_address,
+                                       location, err));
     if (symbols)
         SAMP_TRY(find_own_wait(r, &resolved, symbols, location, err));
 
@@ -138,7 +139,8 @@ samp_status samp_resolve_anew(struct samp_resolver *r, uint64_t key, uint32_t *l
         return SAMP_OK;
     if (!samp_keeps_addresses(r->profile, symbols))
         SAMP_TRY(measure_run_up(r, address, *location, &run_up, err));
-    return samp_allocated(samp_cache_add(&r->cache, key, run_up, *location), err);
+    return samp_allocated(samp_cache_add(&r->cache, packed_address, run_up, *location),
+                          err);
 }
 
 samp_status samp_resolve_packed(struct samp_resolver *r, const uint8_t *packed,
@@ -146,7 +148,7 @@ samp_status samp_resolve_packed(struct samp_resolver *r, const uint8_t *packed,
 {
     for (size_t i = 0;
          (i = samp_cache_get_packed(&r->cache, packed, i, count, locations)) < count; i++)
-        SAMP_TRY(samp_resolve_anew(r, samp_packed_key(packed, i), &locations[i], err));
+        SAMP_TRY(samp_resolve_anew(r, samp_packed_at(packed, i), &locations[i], err));
     return SAMP_OK;
 }
 

@@ -29,16 +29,18 @@ samp_status samp_resolver_follow_overlays(struct samp_resolver *resolver,
                                           const samp_block *block, samp_error *err);
 
 /* For an address that the cache does not have. */
-samp_status samp_resolve_anew(struct samp_resolver *resolver, uint64_t key,
+samp_status samp_resolve_anew(struct samp_resolver *resolver, uint64_t packed_address,
                               uint32_t *location, samp_error *err);
 
-/* The location of the address with this key. */
-static inline samp_status samp_resolve(struct samp_resolver *resolver, uint64_t key,
-                                       uint32_t *location, samp_error *err)
+/* The location of an address, as samp_pack_address() gives it. */
+static inline samp_status samp_resolve(struct samp_resolver *resolver,
+                                       uint64_t packed_address, uint32_t *location,
+                                       samp_error *err)
 {
-    *location = samp_cache_get(resolver->cache.table, key);
-    return *location != SAMP_NONE ? SAMP_OK
-                                  : samp_resolve_anew(resolver, key, location, err);
+    *location = samp_cache_get(resolver->cache.table, packed_address);
+    return *location != SAMP_NONE
+               ? SAMP_OK
+               : samp_resolve_anew(resolver, packed_address, location, err);
 }
 
 /* The same for a record's samples. */

@@ -20,9 +20,9 @@ struct samp_recorded_stack {
     size_t in_tree;  /* how many of those have their node */
 };
 
-static uint64_t call_site_key(const struct samp_recorded_frame *frame)
+static uint64_t packed_call_site(const struct samp_recorded_frame *frame)
 {
-    return samp_address_key(samp_call_site(frame->address));
+    return samp_pack_address(samp_call_site(frame->address));
 }
 
 /* How many resolved callers a change leaves alone. */
@@ -61,7 +61,7 @@ static inline samp_status resolve_next(struct samp_stack_follower *f,
     const samp_profile *p = f->resolver->profile;
     struct samp_recorded_frame *frame = &stack->frames.at[stack->resolved];
 
-    SAMP_TRY(samp_resolve(f->resolver, call_site_key(frame), &frame->resolved, err));
+    SAMP_TRY(samp_resolve(f->resolver, packed_call_site(frame), &frame->resolved, err));
     frame->wait = stack->resolved ? frame[-1].wait : 0;
     if (p->has_waiting && p->shared.locations.at[frame->resolved].is_waiting)
         frame->wait = (uint32_t)stack->resolved + 1;
@@ -91,7 +91,7 @@ static samp_status judge_callee(struct samp_stack_follower *f,
         samp_address address =
             level < stack->resolved
                 ? samp_call_site(frames[level].address)
-                : samp_key_address(samp_packed_key(samples.packed, index));
+                : samp_unpack_address(samp_packed_at(samples.packed, index));
 
         SAMP_TRY(samp_resolve_wait(r, function, address, &span, err));
     } while (span && !span->covers_callees && level++ < stack->resolved);
@@ -113,7 +113,7 @@ static inline samp_status find_last_caller(struct samp_stack_follower *f,
     if (f->ends_in_sample)
         return SAMP_OK;
     SAMP_TRY(samp_resolve(
-        f->resolver, samp_address_key(stack->frames.at[stack->frames.count - 1].address),
+        f->resolver, samp_pack_address(stack->frames.at[stack->frames.count - 1].address),
         caller, err));
     if (p->shared.function_of.at[*caller] == p->shared.function_of.at[leaf])
         *caller = SAMP_NONE;

@@ -18,21 +18,21 @@ samp_status samp_waiting_search(struct samp_waiting *w, const samp_profile *p,
     w->functions.at[index].is_searched = true;
     return samp_image_waits_find(
         &w->images.at[function->image], symbols,
-        samp_symbols_key(symbols, entry.section,
-                         (samp_address){entry.offset, entry.segment}),
+        samp_symbols_link_addr(symbols, entry.section,
+                               (samp_address){entry.offset, entry.segment}),
         &w->functions.at[index].spans, err);
 }
 
 const struct samp_wait_span *samp_wait_at(const struct samp_waiting *w, uint32_t function,
-                                          uint64_t key)
+                                          uint64_t link_addr)
 {
     if (!samp_has_waits(w, function))
         return NULL;
 
     const samp_wait_spans *spans = &w->functions.at[function].spans;
-    size_t rank = SAMP_RANK(spans, key);
+    size_t rank = SAMP_RANK(spans, link_addr);
 
-    return rank && key < spans->at[rank - 1].end ? &spans->at[rank - 1] : NULL;
+    return rank && link_addr < spans->at[rank - 1].end ? &spans->at[rank - 1] : NULL;
 }
 
 samp_status samp_waiting_twin(struct samp_waiting *w, samp_profile *p, uint32_t *location,

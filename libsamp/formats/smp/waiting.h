@@ -29,9 +29,9 @@ static inline bool samp_has_waits(const struct samp_waiting *waiting, uint32_t f
            waiting->functions.at[function].spans.count;
 }
 
-/* The part of the function's waits that holds `key`, or NULL. */
+/* The part of the function's waits that holds `link_addr`, or NULL. */
 const struct samp_wait_span *samp_wait_at(const struct samp_waiting *waiting,
-                                          uint32_t function, uint64_t key);
+                                          uint32_t function, uint64_t link_addr);
 
 /* Replaces *location by one that is the same, but waiting. */
 samp_status samp_waiting_twin(struct samp_waiting *waiting, samp_profile *profile,

@@ -5,7 +5,7 @@
 
 static uint64_t section_key(uint32_t image, samp_address map)
 {
-    return (uint64_t)image << 48 | samp_address_key(map);
+    return (uint64_t)image << 48 | samp_pack_address(map);
 }
 
 struct samp_merged_section *samp_merged_section(const struct samp_merge *m,
@@ -38,8 +38,8 @@ static samp_status add_sections(struct samp_merge *m, struct samp_merge_input *i
 
         in->section_count++;
         if (known != SAMP_NONE) {
-            in->differs |= samp_address_key(image->sections.at[known].pair.actual) !=
-                           samp_address_key(fresh.pair.actual);
+            in->differs |= samp_pack_address(image->sections.at[known].pair.actual) !=
+                           samp_pack_address(fresh.pair.actual);
             continue;
         }
         m->may_collide |= in != m->inputs;
@@ -67,8 +67,8 @@ static samp_status add_image(struct samp_merge *m, struct samp_merge_input *in,
         struct samp_merged_image image = {
             .load = {own->time_stamp, own->overlay_table,
                      samp_intern_text(&m->paths, own->path)},
-            .has_overlays = samp_address_key(own->overlay_table) && loaded->pairs.count &&
-                            loaded->addressing == SAMP_REAL_MODE,
+            .has_overlays = samp_pack_address(own->overlay_table) &&
+                            loaded->pairs.count && loaded->addressing == SAMP_REAL_MODE,
             .source = source};
 
         if (image.has_overlays)
@@ -166,7 +166,7 @@ static samp_status measure_input(struct samp_merge *m, struct samp_merge_input *
         SAMP_TRY(samp_player_next(player, &record, err));
         for (size_t i = 0; i < record.count; i++) {
             const samp_stack_change *change = record.changes ? &record.changes[i] : NULL;
-            samp_address sampled = samp_key_address(samp_packed_key(record.packed, i));
+            samp_address sampled = samp_unpack_address(samp_packed_at(record.packed, i));
 
             measure_address(m, in, &player->space, sampled);
             if (record.scans)

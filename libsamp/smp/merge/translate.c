@@ -24,7 +24,7 @@ static bool move(const struct samp_translator *t, samp_address address,
     struct samp_mapped_address is = samp_space_locate(&t->merged, *moved);
     bool keeps_meaning =
         section ? is.image && is.image->index == t->in->images.at[was.image->index] &&
-                      samp_address_key(is.link) == samp_address_key(was.link)
+                      samp_pack_address(is.link) == samp_pack_address(was.link)
                 : !is.image;
 
     if (!keeps_meaning)
@@ -44,7 +44,7 @@ static struct samp_translation work_out(const struct samp_translator *t,
     uint32_t above =
         displaced ? 0 : SAMP_MIN(own.last - address.offset, merged.last - moved.offset);
 
-    return (struct samp_translation){.start = samp_address_key(address) - below,
+    return (struct samp_translation){.start = samp_pack_address(address) - below,
                                      .size = 1ULL + below + above,
                                      .shift = moved.offset - address.offset,
                                      .segment = moved.segment,
@@ -61,7 +61,7 @@ static struct samp_translation translation_of(struct samp_translator *t, uint64_
     struct samp_translation *latest = &t->latest[(key >> 32) % SAMP_COUNT(t->latest)];
 
     if (!covers(latest, key))
-        *latest = work_out(t, samp_key_address(key));
+        *latest = work_out(t, samp_unpack_address(key));
     return *latest;
 }
 
@@ -70,7 +70,7 @@ samp_address samp_translate(struct samp_translator *t, samp_address address)
     if (!t->in->differs)
         return address;
 
-    struct samp_translation translation = translation_of(t, samp_address_key(address));
+    struct samp_translation translation = translation_of(t, samp_pack_address(address));
 
     return (samp_address){address.offset + translation.shift, translation.segment};
 }
@@ -116,7 +116,7 @@ void samp_translate_packed_scans(struct samp_translator *t,
     struct samp_translation same = {0};
 
     for (size_t i = 0; i < count; i++) {
-        uint64_t key = samp_packed_key(t->addresses[i], 0);
+        uint64_t key = samp_packed_at(t->addresses[i], 0);
 
         if (!covers(&same, key))
             same = translation_of(t, key);
@@ -132,13 +132,13 @@ size_t samp_translate_packed(struct samp_translator *t, const uint8_t *from, siz
     size_t displaced = 0;
 
     for (size_t i = 0; i < count;) {
-        const struct samp_translation same = translation_of(t, samp_packed_key(from, i));
+        const struct samp_translation same = translation_of(t, samp_packed_at(from, i));
         size_t first = i;
 
-        for (; i < count && covers(&same, samp_packed_key(from, i)); i++)
+        for (; i < count && covers(&same, samp_packed_at(from, i)); i++)
             samp_store_address(
                 to + i * SAMP_ADDRESS_SIZE,
-                (samp_address){(uint32_t)samp_packed_key(from, i) + same.shift,
+                (samp_address){(uint32_t)samp_packed_at(from, i) + same.shift,
                                same.segment},
                 false);
         displaced += same.displaced ? i - first : 0;

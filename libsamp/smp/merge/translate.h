@@ -6,7 +6,7 @@
 
 /* How a stretch of addresses in one segment moves. */
 struct samp_translation {
-    uint64_t start, size; /* as keys */
+    uint64_t start, size; /* as packed addresses */
     uint32_t shift;       /* of the offsets */
     uint16_t segment;
     bool displaced; /* it could not keep its meaning, and is a stand-in */

@@ -68,7 +68,7 @@ static const uint8_t *translate_samples(struct merge_writer *w,
 static uint64_t stretch_key(const struct merge_writer *w, samp_address address)
 {
     if (!w->translator.merged.by_linear.count)
-        return samp_address_key(address);
+        return samp_pack_address(address);
 
     const struct samp_merged_image *image = &w->merge->images.at[w->merge->main_image];
     bool in_overlay =
@@ -147,7 +147,7 @@ static samp_status record_samples(struct merge_writer *w,
         SAMP_TRY(samp_recorder_packed(w->recorder, record->thread, tick, packed,
                                       record->count, err));
     for (size_t i = 0; one_by_one && i < record->count; i++) {
-        samp_address address = samp_key_address(samp_packed_key(packed, i));
+        samp_address address = samp_unpack_address(samp_packed_at(packed, i));
 
         SAMP_TRY(record->scans ? write_with_scan(w, record, i, address, &tick, err)
                                : write_with_change(w, record, i, address, &tick, err));
@@ -280,7 +280,7 @@ static samp_status announce_record(struct merge_writer *w,
     for (size_t i = 0; i < record->count; i++)
         SAMP_TRY(samp_stretch_announce(
             &w->merge->stretcher,
-            stretch_key(w, samp_key_address(samp_packed_key(packed, i))), w->in->rate,
+            stretch_key(w, samp_unpack_address(samp_packed_at(packed, i))), w->in->rate,
             err));
     return SAMP_OK;
 }

@@ -37,7 +37,7 @@ struct codeview {
 };
 
 /* Segments are indexes into the segment map, which has the linker's number. */
-static uint64_t key_of(const struct codeview *cv, uint16_t segment, uint32_t offset)
+static uint64_t link_addr_of(const struct codeview *cv, uint16_t segment, uint32_t offset)
 {
     struct samp_cursor entry =
         samp_slice(&cv->segments, 4 + (segment - 1ULL) * SEGMENT_SIZE, SEGMENT_SIZE);
@@ -45,8 +45,8 @@ static uint64_t key_of(const struct codeview *cv, uint16_t segment, uint32_t off
     /* A segment that the table lacks is mapped to one that no link address has, so its
      * symbols are never found. */
     if (entry.overrun)
-        return samp_segment_key(UINT16_MAX, offset);
-    return samp_symtab_key(cv->table, 0, samp_u16_at(&entry, 6), offset);
+        return samp_segment_link_addr(UINT16_MAX, offset);
+    return samp_symtab_link_addr(cv->table, 0, samp_u16_at(&entry, 6), offset);
 }
 
 static bool read_module(struct codeview *cv, struct samp_cursor c, uint16_t number)
@@ -61,7 +61,7 @@ static bool read_module(struct codeview *cv, struct samp_cursor c, uint16_t numb
         module == SAMP_NONE || !samp_hash_put(&cv->module_of, number, module);
     while (samp_left(&ranges)) {
         uint16_t segment = (uint16_t)samp_take_u32(&ranges);
-        uint64_t start = key_of(cv, segment, samp_take_u32(&ranges));
+        uint64_t start = link_addr_of(cv, segment, samp_take_u32(&ranges));
 
         samp_symtab_range(cv->table, start, samp_take_u32(&ranges), module, false);
     }
@@ -87,7 +87,7 @@ static void read_record(struct codeview *cv, struct samp_cursor c, uint32_t modu
     uint32_t offset = (uint32_t)samp_take_le(&c, width);
     uint16_t segment = samp_take_u16(&c);
     samp_take(&c, is_public ? 2 : 3);
-    samp_symtab_symbol(cv->table, key_of(cv, segment, offset), size, module,
+    samp_symtab_symbol(cv->table, link_addr_of(cv, segment, offset), size, module,
                        samp_take_pstr(&c),
                        is_public ? SAMP_SPELT_BY_WATCOM : SAMP_SPELT_IN_SOURCE);
 }
@@ -109,8 +109,8 @@ static bool read_line_table(struct codeview *cv, struct samp_cursor c, uint32_t 
     if (!samp_spend(&cv->budget, count * 24ULL + 1))
         return false;
     while (samp_left(&offsets))
-        samp_symtab_line(cv->table, key_of(cv, segment, samp_take_u32(&offsets)), module,
-                         file, samp_take_u16(&c));
+        samp_symtab_line(cv->table, link_addr_of(cv, segment, samp_take_u32(&offsets)),
+                         module, file, samp_take_u16(&c));
     return !c.overrun;
 }
 

@@ -19,24 +19,26 @@ struct coff {
 };
 
 /* Where a data set has no segments, addresses are those of the link, and how far they
- * moved is guessed. A 64-bit base does not fit into a key, and counts as a move. */
-static uint64_t key_of(const struct coff *c, uint16_t section, uint32_t offset)
+ * moved is guessed. A 64-bit base does not fit into a link address, and counts as a move.
+ */
+static uint64_t link_addr_of(const struct coff *c, uint16_t section, uint32_t offset)
 {
     uint32_t base = c->pe.base <= UINT32_MAX ? (uint32_t)c->pe.base : 0;
 
     if (c->table->target->addressing != SAMP_ABSOLUTE)
-        return samp_segment_key(section, offset);
-    return samp_segment_key(1, base + samp_pe_section(&c->pe, section).rva + offset);
+        return samp_segment_link_addr(section, offset);
+    return samp_segment_link_addr(1,
+                                  base + samp_pe_section(&c->pe, section).rva + offset);
 }
 
-static void add_symbol(const struct coff *c, uint64_t key, struct samp_span name)
+static void add_symbol(const struct coff *c, uint64_t link_addr, struct samp_span name)
 {
     /* The 32-bit compiler puts an underscore before every name, even a mangled one. */
     bool is_mangled = !c->pe.is_64_bit && samp_span_starts(name, "__Z");
 
-    samp_symtab_symbol(c->table, key, 0, c->module, samp_span_from(name, is_mangled),
-                       c->pe.is_64_bit || is_mangled ? SAMP_SPELT_BY_GCC
-                                                     : SAMP_SPELT_BY_MSVC);
+    samp_symtab_symbol(
+        c->table, link_addr, 0, c->module, samp_span_from(name, is_mangled),
+        c->pe.is_64_bit || is_mangled ? SAMP_SPELT_BY_GCC : SAMP_SPELT_BY_MSVC);
 }
 
 /* Adds the symbols whose type is "function" if `wants_functions`, and otherwise all the
@@ -64,7 +66,7 @@ static bool read_symbols(struct coff *c, struct samp_cursor symbols, bool wants_
             return false;
         /* Each object file's part of a section has a symbol too. */
         if (!samp_span_starts(name, "."))
-            add_symbol(c, key_of(c, number, offset), name);
+            add_symbol(c, link_addr_of(c, number, offset), name);
     }
     return true;
 }
@@ -93,7 +95,7 @@ samp_status samp_read_coff_symbols(struct samp_symtab *table, struct samp_cursor
     for (uint16_t number = 1; number <= c.pe.section_count; number++) {
         struct samp_pe_section section = samp_pe_section(&c.pe, number);
 
-        samp_symtab_range(table, key_of(&c, number, 0), section.size, c.module,
+        samp_symtab_range(table, link_addr_of(&c, number, 0), section.size, c.module,
                           !section.is_code);
     }
     table->is_foreign = true;

@@ -65,18 +65,18 @@ static bool add_function(struct unit_reader *r, const struct pending_function *f
     /* 16-bit C++ has mangled names even here. */
     bool by_linker = entry->tag == TAG_LABEL || samp_span_char(entry->name, 1) == '?';
     uint32_t class_scope = samp_hash_get(&r->scope_at, entry->containing_type);
-    uint64_t key =
-        samp_dwarf_key(r->dwarf, entry->has_segment, entry->segment, entry->low);
+    uint64_t link_addr =
+        samp_dwarf_link_addr(r->dwarf, entry->has_segment, entry->segment, entry->low);
 
     samp_buffer_cut(&r->name, 0);
     if (r->is_cpp && !by_linker)
         qualify(r, class_scope != SAMP_NONE ? class_scope : function->scope);
     samp_buffer_span(&r->name, entry->name);
     if (entry->tag == TAG_LABEL)
-        samp_symtab_linker_symbol(r->dwarf->table, key, r->module, entry->name,
+        samp_symtab_linker_symbol(r->dwarf->table, link_addr, r->module, entry->name,
                                   !entry->is_external);
     else
-        samp_symtab_symbol(r->dwarf->table, key,
+        samp_symtab_symbol(r->dwarf->table, link_addr,
                            entry->high > entry->low ? entry->high - entry->low : 0,
                            r->module, samp_buffer_contents(&r->name),
                            by_linker ? SAMP_SPELT_BY_WATCOM : SAMP_SPELT_IN_SOURCE);
@@ -188,9 +188,10 @@ static bool read_ranges(struct samp_dwarf *dwarf, struct samp_cursor sets,
             uint64_t address = samp_take_le(&set, address_size);
             uint16_t segment = (uint16_t)samp_take_le(&set, segment_size);
 
-            samp_symtab_range(dwarf->table,
-                              samp_dwarf_key(dwarf, segment_size > 0, segment, address),
-                              samp_take_le(&set, address_size), module, false);
+            samp_symtab_range(
+                dwarf->table,
+                samp_dwarf_link_addr(dwarf, segment_size > 0, segment, address),
+                samp_take_le(&set, address_size), module, false);
         }
     }
     return !sets.overrun;

@@ -39,11 +39,13 @@ bool samp_dwarf_take_entry(struct samp_dwarf *dwarf, struct samp_dwarf_unit *uni
                            struct samp_dwarf_entry *entry);
 
 /* Flat code has no segment, even next to units that do. */
-static inline uint64_t samp_dwarf_key(const struct samp_dwarf *dwarf, bool has_segment,
-                                      uint16_t segment, uint64_t address)
+static inline uint64_t samp_dwarf_link_addr(const struct samp_dwarf *dwarf,
+                                            bool has_segment, uint16_t segment,
+                                            uint64_t address)
 {
-    return has_segment ? samp_symtab_key(dwarf->table, 0, segment, (uint32_t)address)
-                       : samp_symtab_flat_key(dwarf->table, address, 0);
+    return has_segment
+               ? samp_symtab_link_addr(dwarf->table, 0, segment, (uint32_t)address)
+               : samp_symtab_flat_link_addr(dwarf->table, address, 0);
 }
 
 #endif

@@ -103,9 +103,10 @@ static void emit(struct line_program *p)
     const struct registers *r = &p->now;
 
     if (r->file >= 1 && r->file <= p->files.count && r->line <= UINT32_MAX)
-        samp_symtab_line(p->dwarf->table,
-                         samp_dwarf_key(p->dwarf, r->has_segment, r->segment, r->address),
-                         p->module, p->files.at[r->file - 1], (uint32_t)r->line);
+        samp_symtab_line(
+            p->dwarf->table,
+            samp_dwarf_link_addr(p->dwarf, r->has_segment, r->segment, r->address),
+            p->module, p->files.at[r->file - 1], (uint32_t)r->line);
 }
 
 static void run_extended(struct line_program *p)

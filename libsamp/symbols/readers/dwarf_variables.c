@@ -77,9 +77,9 @@ bool samp_dwarf_add_variables(const struct samp_dwarf_variables *v,
         if (!samp_spend(&dwarf->budget, entry->name.size))
             return false;
         samp_symtab_variable(dwarf->table,
-                             is_flat ? samp_flat_variable_key((uint32_t)entry->low)
-                                     : samp_dwarf_key(dwarf, entry->has_segment,
-                                                      entry->segment, entry->low),
+                             is_flat ? samp_flat_variable_addr((uint32_t)entry->low)
+                                     : samp_dwarf_link_addr(dwarf, entry->has_segment,
+                                                            entry->segment, entry->low),
                              size_of(v, entry->type), entry->name,
                              by_linker ? SAMP_SPELT_BY_WATCOM : SAMP_SPELT_IN_SOURCE);
     }

@@ -55,10 +55,10 @@ static void measure_segments(const struct samp_elf *elf, struct samp_placement *
 static void add_variable(struct samp_symtab *table, const struct samp_elf_symbol *symbol,
                          uint32_t module, struct samp_span name)
 {
-    uint64_t key = samp_symtab_flat_key(table, symbol->value, 0);
+    uint64_t link_addr = samp_symtab_flat_link_addr(table, symbol->value, 0);
 
-    samp_symtab_range(table, key, symbol->size, module, true);
-    samp_symtab_variable(table, key, symbol->size, name, SAMP_SPELT_BY_GCC);
+    samp_symtab_range(table, link_addr, symbol->size, module, true);
+    samp_symtab_variable(table, link_addr, symbol->size, name, SAMP_SPELT_BY_GCC);
 }
 
 static samp_status read_table(struct samp_symtab *table, const struct samp_elf *elf,

@@ -42,13 +42,14 @@ static void read_line(struct msvc_reader *r, struct samp_span line)
     if (!samp_span_is_number(samp_span_until(&address, ':'), 16, &section) ||
         !samp_span_is_number(address, 16, &offset) || !section)
         return;
-    uint64_t key = samp_segment_key((uint16_t)section, (uint32_t)offset);
+    uint64_t link_addr = samp_segment_link_addr((uint16_t)section, (uint32_t)offset);
     if (word.size == 9 && samp_span_ends_nocase(word, "H") &&
         samp_span_is_number(samp_span_head(word, 8), 16, &number))
-        samp_symtab_range(r->table, key, number, SAMP_NONE,
+        samp_symtab_range(r->table, link_addr, number, SAMP_NONE,
                           !samp_span_has_nocase(samp_span_last_word(&line), "CODE"));
     else if (samp_span_is_number(samp_span_word(&line), 16, &number))
-        samp_symtab_symbol(r->table, key, 0, find_module(r, line), word, r->spelling);
+        samp_symtab_symbol(r->table, link_addr, 0, find_module(r, line), word,
+                           r->spelling);
 }
 
 samp_status samp_read_msvc_map(struct samp_symtab *table, struct samp_cursor file,

@@ -3,13 +3,14 @@
 #include "exe/pe.h"
 #include "symbols/readers/readers.h"
 
-static void add_export(struct samp_symtab *table, struct samp_span name, uint64_t key)
+static void add_export(struct samp_symtab *table, struct samp_span name,
+                       uint64_t link_addr)
 {
     const char *shown =
         samp_intern_printf(table->strings, "%s (nearest export)",
                            samp_spell(table->strings, name, SAMP_SPELT_BY_WATCOM).brief);
 
-    samp_symtab_symbol(table, key, 0, SAMP_NONE, samp_span_of(shown),
+    samp_symtab_symbol(table, link_addr, 0, SAMP_NONE, samp_span_of(shown),
                        SAMP_SPELT_VERBATIM);
 }
 
@@ -26,15 +27,15 @@ static bool read_exports(struct samp_symtab *table, const struct samp_pe *pe,
         struct samp_cursor text = samp_pe_bytes(pe, samp_take_u32(&names));
         struct samp_span name = samp_take_cstr(&text);
         uint32_t rva = samp_u32_at(&addresses, samp_take_u16(&indexes) * 4ULL);
-        uint64_t key = samp_pe_key(pe, rva);
+        uint64_t link_addr = samp_pe_link_addr(pe, rva);
 
         if (text.overrun || names.overrun || indexes.overrun ||
             !samp_spend(&budget, name.size))
             return false;
         /* An export whose address lies inside the export table is forwarded to another
          * library, and has no code here. */
-        if (key != SAMP_NO_KEY && rva - exports.rva >= exports.size)
-            add_export(table, name, key);
+        if (link_addr != SAMP_NO_ADDR && rva - exports.rva >= exports.size)
+            add_export(table, name, link_addr);
     }
     return !directory.overrun;
 }
@@ -53,8 +54,8 @@ samp_status samp_read_pe_exports(struct samp_symtab *table, struct samp_cursor f
     for (uint16_t number = 1; number <= pe.section_count; number++) {
         struct samp_pe_section section = samp_pe_section(&pe, number);
 
-        samp_symtab_range(table, samp_segment_key(number, 0), section.size, SAMP_NONE,
-                          !section.is_code);
+        samp_symtab_range(table, samp_segment_link_addr(number, 0), section.size,
+                          SAMP_NONE, !section.is_code);
     }
     table->only_exports = true;
     return table->symbols.count ? SAMP_OK

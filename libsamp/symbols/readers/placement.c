@@ -1,4 +1,4 @@
-/* From the symbol values of a gcc-made program to keys. */
+/* From the symbol values of a gcc-made program to link addresses. */
 #include "symbols/readers/placement.h"
 
 #include "base/path.h"
@@ -45,7 +45,7 @@ void samp_place_code(struct samp_placement *p, struct samp_symtab *table)
     struct samp_base segment = first_segment(target);
 
     p->origin = target->addressing == SAMP_ABSOLUTE ? 0 : find_origin(&segment, p->low);
-    p->first = samp_segment_key(segment.segment, 0);
+    p->first = samp_segment_link_addr(segment.segment, 0);
     p->module = samp_symtab_module(table, samp_image_path(target->path));
     if (p->low < p->high && p->low - p->origin <= UINT32_MAX)
         samp_symtab_range(table, p->first + (p->low - p->origin), p->high - p->low,

@@ -1,5 +1,5 @@
 /* Turning the symbol values of a gcc-made program, as nm and ELF files give them, into
- * keys. */
+ * link addresses. */
 #ifndef SAMP_SYMBOLS_READERS_PLACEMENT_H
 #define SAMP_SYMBOLS_READERS_PLACEMENT_H
 
@@ -8,7 +8,7 @@
 /* The bounds of the code. A zeroed one has none. */
 struct samp_placement {
     uint64_t low, high;
-    uint64_t origin, first; /* an address, and its key */
+    uint64_t origin, first; /* a symbol value, and its link address */
     uint32_t module;
 };
 

@@ -81,7 +81,7 @@ samp_status samp_sidecar_map_find(struct samp_folders *folders, const char *path
 }
 
 /* ssss:oooooooo, with an h after each number among the line numbers. */
-static bool parse_address(struct samp_span word, uint64_t *key)
+static bool parse_address(struct samp_span word, uint64_t *link_addr)
 {
     uint64_t segment;
     uint64_t offset;
@@ -90,7 +90,7 @@ static bool parse_address(struct samp_span word, uint64_t *key)
         !(samp_span_skip(&word, ":") || samp_span_skip(&word, "h:")) ||
         !samp_span_number(&word, 16, &offset))
         return false;
-    *key = samp_segment_key((uint16_t)segment, (uint32_t)offset);
+    *link_addr = samp_segment_link_addr((uint16_t)segment, (uint32_t)offset);
     return true;
 }
 
@@ -111,19 +111,20 @@ static void read_module(struct sidecar_reader *r, struct samp_span name)
 static void read_row(struct sidecar_reader *r, struct samp_span line)
 {
     struct samp_span first = samp_span_word(&line);
-    uint64_t key;
+    uint64_t link_addr;
     uint64_t number;
 
     if (r->lines_file) {
         if (samp_span_is_number(first, 10, &number) &&
-            parse_address(samp_span_word(&line), &key))
-            samp_symtab_line(r->table, key, SAMP_NONE, r->lines_file, (uint32_t)number);
-    } else if (parse_address(first, &key)) {
-        samp_symtab_symbol(r->table, key, 0, r->module, samp_span_trim(line),
+            parse_address(samp_span_word(&line), &link_addr))
+            samp_symtab_line(r->table, link_addr, SAMP_NONE, r->lines_file,
+                             (uint32_t)number);
+    } else if (parse_address(first, &link_addr)) {
+        samp_symtab_symbol(r->table, link_addr, 0, r->module, samp_span_trim(line),
                            SAMP_SPELT_VERBATIM);
     } else if (samp_span_is_number(samp_span_last_word(&line), 16, &number) &&
-               parse_address(samp_span_last_word(&line), &key)) {
-        samp_symtab_range(r->table, key, number, SAMP_NONE, false);
+               parse_address(samp_span_last_word(&line), &link_addr)) {
+        samp_symtab_range(r->table, link_addr, number, SAMP_NONE, false);
     }
 }
 

@@ -118,12 +118,13 @@ static bool read_globals(struct debug_reader *r, struct samp_cursor c)
         }
         r->has_statics |= kind & KIND_STATIC;
 
-        uint64_t key = samp_symtab_key(r->table, r->overlay, segment, offset);
+        uint64_t link_addr = samp_symtab_link_addr(r->table, r->overlay, segment, offset);
 
         if (kind & KIND_CODE || !(kind & KIND_DATA))
-            samp_symtab_linker_symbol(r->table, key, module, name, kind & KIND_STATIC);
+            samp_symtab_linker_symbol(r->table, link_addr, module, name,
+                                      kind & KIND_STATIC);
         else
-            samp_symtab_variable(r->table, key, 0, name, SAMP_SPELT_BY_WATCOM);
+            samp_symtab_variable(r->table, link_addr, 0, name, SAMP_SPELT_BY_WATCOM);
     }
     return !c.overrun;
 }
@@ -137,7 +138,7 @@ static bool read_ranges(struct debug_reader *r, struct samp_cursor c)
         uint16_t overlay = count & OUTSIDE_OVERLAYS ? 0 : r->overlay;
 
         for (count %= OUTSIDE_OVERLAYS; count > 0 && !c.overrun; count--) {
-            uint64_t start = samp_symtab_key(r->table, overlay, segment, offset);
+            uint64_t start = samp_symtab_link_addr(r->table, overlay, segment, offset);
 
             if (!samp_symtab_admits(r->table, r->starts.count, "address ranges"))
                 return false;
@@ -198,7 +199,8 @@ static const char *cue_file(struct debug_reader *r, unsigned index)
     return samp_intern_escaped(r->table->strings, text);
 }
 
-static void add_cue(struct debug_reader *r, uint64_t key, uint32_t module, unsigned cue)
+static void add_cue(struct debug_reader *r, uint64_t link_addr, uint32_t module,
+                    unsigned cue)
 {
     size_t low = 0;
 
@@ -214,7 +216,7 @@ static void add_cue(struct debug_reader *r, uint64_t key, uint32_t module, unsig
     unsigned first = samp_take_u16(&entry);
     const char *file = cue_file(r, samp_take_u16(&entry));
     if (file && !entry.overrun)
-        samp_symtab_line(r->table, key, module, file,
+        samp_symtab_line(r->table, link_addr, module, file,
                          samp_take_u16(&entry) + cue - first);
 }
 
@@ -228,12 +230,12 @@ static bool read_line_chunk(struct debug_reader *r, struct samp_cursor c, uint32
 
         while (range != SAMP_NONE && samp_left(&rows)) {
             unsigned line = samp_take_u16(&rows);
-            uint64_t key = r->starts.at[range] + samp_take_u32(&rows);
+            uint64_t link_addr = r->starts.at[range] + samp_take_u32(&rows);
 
             if (line < FIRST_CUE)
-                samp_symtab_line(r->table, key, module, file, line);
+                samp_symtab_line(r->table, link_addr, module, file, line);
             else
-                add_cue(r, key, module, line - FIRST_CUE);
+                add_cue(r, link_addr, module, line - FIRST_CUE);
         }
     }
     return !c.overrun;

@@ -24,7 +24,8 @@ struct map_reader {
     bool skipping;          /* a part that has nothing for us */
     bool saw_statics;
     bool saw_part_after_symbols;
-    uint64_t last_stored_segment; /* the key of the latest one that the file may hold */
+    uint64_t last_stored_segment; /* the link address of the latest one that the file may
+                                     hold */
     uint64_t vectors_start, vectors_end;
 };
 
@@ -71,11 +72,11 @@ static bool take_address(struct samp_span *line, struct map_address *address)
     return true;
 }
 
-static uint64_t key_of(const struct map_reader *r, struct map_address address)
+static uint64_t link_addr_of(const struct map_reader *r, struct map_address address)
 {
     if (address.is_flat)
-        return samp_symtab_flat_key(r->table, address.offset, r->origin);
-    return samp_symtab_key(r->table, r->section, address.segment, address.offset);
+        return samp_symtab_flat_link_addr(r->table, address.offset, r->origin);
+    return samp_symtab_link_addr(r->table, r->section, address.segment, address.offset);
 }
 
 /* NAME CLASS [GROUP] ADDRESS SIZE; leaves the class and group in *line. */
@@ -144,7 +145,7 @@ static void read_symbol(struct map_reader *r, struct map_address address,
 {
     char flag = samp_lower(samp_span_char(rest, 0));
     struct samp_span name = samp_span_trim(samp_span_from(rest, 1));
-    uint64_t key = key_of(r, address);
+    uint64_t link_addr = link_addr_of(r, address);
 
     /* After the address, wlink puts * for an unreferenced symbol, + for one that only its
      * own module refers to, s for a static one, or a blank. */
@@ -154,10 +155,11 @@ static void read_symbol(struct map_reader *r, struct map_address address,
 
     r->saw_part_after_symbols = false;
     if (is_vector(name)) {
-        r->vectors_start = r->vectors_end ? SAMP_MIN(r->vectors_start, key) : key;
-        r->vectors_end = SAMP_MAX(r->vectors_end, key + VECTOR_SIZE);
+        r->vectors_start =
+            r->vectors_end ? SAMP_MIN(r->vectors_start, link_addr) : link_addr;
+        r->vectors_end = SAMP_MAX(r->vectors_end, link_addr + VECTOR_SIZE);
     } else {
-        samp_symtab_linker_symbol(r->table, key, r->module, name, flag == 's');
+        samp_symtab_linker_symbol(r->table, link_addr, r->module, name, flag == 's');
     }
 }
 
@@ -171,7 +173,7 @@ static void read_line_numbers(struct map_reader *r, struct samp_span line)
 
         if (!take_address(&word, &address))
             return;
-        samp_symtab_line(r->table, key_of(r, address), SAMP_NONE, r->lines_file,
+        samp_symtab_line(r->table, link_addr_of(r, address), SAMP_NONE, r->lines_file,
                          (uint32_t)number);
     }
 }
@@ -229,7 +231,7 @@ static void read_entry(struct map_reader *r, struct samp_span text)
 
     r->section = 0;
     if (take_address(&text, &address))
-        r->table->entry = key_of(r, address);
+        r->table->entry = link_addr_of(r, address);
 }
 
 static void read_data_group(struct map_reader *r, struct samp_span line)
@@ -237,7 +239,7 @@ static void read_data_group(struct map_reader *r, struct samp_span line)
     struct map_address address;
 
     if (take_address(&line, &address))
-        r->table->data_group = key_of(r, address);
+        r->table->data_group = link_addr_of(r, address);
 }
 
 /* Lines that start with a keyword. */
@@ -312,7 +314,7 @@ static void read_line(struct map_reader *r, struct samp_span line)
     else if (r->skipping)
         return;
     else if (take_segment(&line, &address, &size))
-        read_segment(r, key_of(r, address), size, line);
+        read_segment(r, link_addr_of(r, address), size, line);
     else if (take_address(&line, &address))
         read_symbol(r, address, line);
 }

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 struct symbol {
-    uint64_t key;
+    uint64_t link_addr;
     char name[64];
 };
 
@@ -43,11 +43,11 @@ static void read_map(struct program *p)
         if (strncmp(line, "DGROUP ", 7) == 0)
             samp_code_suggest_data(&p->code, strtoull(line + 7, NULL, 16) * 16);
         if (rest == line + 8) {
-            symbol.key = samp_exe_flat_key(&p->exe, first);
+            symbol.link_addr = samp_exe_flat_link_addr(&p->exe, first);
         } else if (rest == line + 4 && *rest == ':') {
-            symbol.key = strtoul(rest + 1, &rest, 16);
-            symbol.key += (uint64_t)first
-                          << (p->exe.addressing == SAMP_REAL_MODE ? 4 : 32);
+            symbol.link_addr = strtoul(rest + 1, &rest, 16);
+            symbol.link_addr += (uint64_t)first
+                                << (p->exe.addressing == SAMP_REAL_MODE ? 4 : 32);
         } else {
             continue;
         }
@@ -57,13 +57,13 @@ static void read_map(struct program *p)
     fclose(file);
 }
 
-static const char *name_key(void *context, uint64_t key, enum samp_use use)
+static const char *name_link_addr(void *context, uint64_t link_addr, enum samp_use use)
 {
     const struct program *p = context;
 
     (void)use;
     for (size_t i = 0; i < p->symbols.count; i++)
-        if (p->symbols.at[i].key == key)
+        if (p->symbols.at[i].link_addr == link_addr)
             return p->symbols.at[i].name;
     return NULL;
 }
@@ -75,7 +75,7 @@ static uint64_t start_of(const struct program *p, const char *function)
     snprintf(name, sizeof name, "%s_", function);
     for (size_t i = 0; i < p->symbols.count; i++)
         if (strcmp(p->symbols.at[i].name, name) == 0)
-            return p->symbols.at[i].key;
+            return p->symbols.at[i].link_addr;
     fail_msg("%s has no %s", p->folder, function);
     return 0;
 }
@@ -83,11 +83,11 @@ static uint64_t start_of(const struct program *p, const char *function)
 static void follow(struct program *p, const char *function, struct samp_flow *flow)
 {
     struct samp_flow_bounds bounds = {.start = start_of(p, function),
-                                      .limit = SAMP_NO_KEY};
+                                      .limit = SAMP_NO_ADDR};
 
     for (size_t i = 0; i < p->symbols.count; i++)
-        if (p->symbols.at[i].key > bounds.start)
-            bounds.limit = SAMP_MIN(bounds.limit, p->symbols.at[i].key);
+        if (p->symbols.at[i].link_addr > bounds.start)
+            bounds.limit = SAMP_MIN(bounds.limit, p->symbols.at[i].link_addr);
     assert_ok(samp_flow_make(flow, &p->code, &bounds, NULL));
     assert_false(flow->meets_bad_code);
 }
@@ -96,8 +96,8 @@ static const char *text_of(struct program *p, const struct samp_instruction *ins
 {
     static char text[128];
 
-    samp_format_instruction(&p->code, instruction, &(struct samp_namer){name_key, p},
-                            text, sizeof text);
+    samp_format_instruction(&p->code, instruction,
+                            &(struct samp_namer){name_link_addr, p}, text, sizeof text);
     return text;
 }
 
@@ -106,7 +106,7 @@ static void check_row(struct program *p, const struct samp_instruction *found, c
 {
     const char *text = text_of(p, found);
 
-    assert_int_equal(found->key - start_of(p, row[0]), strtoul(row[1], NULL, 10));
+    assert_int_equal(found->link_addr - start_of(p, row[0]), strtoul(row[1], NULL, 10));
     assert_int_equal(found->size, strtoul(row[2], NULL, 10));
     if (strncmp(text, row[4], strlen(row[4])) != 0)
         fail_msg("%s: %s is not %s", p->folder, text, row[4]);
@@ -158,7 +158,7 @@ static void check_loops_and_globals(struct program *p)
     assert_int_equal(named, 2);
     follow(p, "interpret", &flow);
     assert_int_equal(flow.tables.count, 1);
-    assert_true(flow.tables.at[0].end <= flow.instructions.at[0].key);
+    assert_true(flow.tables.at[0].end <= flow.instructions.at[0].link_addr);
     samp_loops_free(&loops);
     samp_flow_free(&flow);
 }
@@ -175,12 +175,12 @@ static void check_depths(struct program *p)
     assert_ok(samp_routines_make(&routines, &p->code, &found, NULL));
     follow(p, "fill_rows", &flow);
     for (size_t i = 0; i < flow.instructions.count; i++) {
-        uint64_t key = flow.instructions.at[i].key;
-        uint32_t routine = samp_routine_at(&routines, key);
+        uint64_t link_addr = flow.instructions.at[i].link_addr;
+        uint32_t routine = samp_routine_at(&routines, link_addr);
 
         assert_ok(samp_make_rules(&routines, routine, NULL));
 
-        struct samp_frame_rule rule = samp_rule_at(&routines, routine, key);
+        struct samp_frame_rule rule = samp_rule_at(&routines, routine, link_addr);
         int32_t depth = samp_exact_depth(&rule);
 
         assert_int_not_equal(depth, SAMP_NO_DEPTH);

@@ -23,7 +23,8 @@ static int tidy_up(void **state)
     return 0;
 }
 
-/* Flat code has the addresses that its keys have, and any other is in real mode. */
+/* Flat code has the addresses that its link addresses have, and any other is in real
+ * mode. */
 static void add_section(uint64_t start, uint32_t size, const char *hex)
 {
     uint8_t *bytes = samp_zeroed(size, 1);
@@ -64,10 +65,11 @@ static void follow(uint64_t start, uint64_t limit)
     follow_knowing(start, limit, NULL, 0);
 }
 
-static const char *name_key(void *context, uint64_t key, enum samp_use use)
+static const char *name_link_addr(void *context, uint64_t link_addr, enum samp_use use)
 {
     (void)use;
-    snprintf(context, 32, "%s%x", key >> 48 ? "overlay_" : "_", (unsigned)key);
+    snprintf(context, 32, "%s%x", link_addr >> 48 ? "overlay_" : "_",
+             (unsigned)link_addr);
     return context;
 }
 
@@ -80,7 +82,7 @@ static const char *listing(void)
     for (size_t i = 0; i < flow.instructions.count; i++) {
         used += (size_t)snprintf(text + used, sizeof text - used, "%s", i ? "; " : "");
         samp_format_instruction(&code, &flow.instructions.at[i],
-                                &(struct samp_namer){name_key, name}, text + used,
+                                &(struct samp_namer){name_link_addr, name}, text + used,
                                 sizeof text - used);
         used = strlen(text);
     }
@@ -97,7 +99,7 @@ static void assert_cases(uint64_t first, uint32_t count, uint64_t table,
 
     for (uint32_t i = 0; i < count; i++)
         assert_int_not_equal(samp_flow_block_at(&flow, first + i), SAMP_NONE);
-    assert_int_equal(last->key, first + count - 1);
+    assert_int_equal(last->link_addr, first + count - 1);
     assert_int_equal(flow.tables.count, 1);
     assert_int_equal(flow.tables.at[0].start, table);
     assert_int_equal(flow.tables.at[0].end, table_end);
@@ -251,14 +253,14 @@ TEST(calls_lead_past_overlay_vectors)
     assert_string_equal(listing(), "call overlay_20; ret");
     follow(4, 14);
     assert_int_equal(flow.instructions.count, 2);
-    assert_int_equal(flow.instructions.at[1].key, 9);
+    assert_int_equal(flow.instructions.at[1].link_addr, 9);
 }
 
 TEST(imports_are_named_through_slots_and_thunks)
 {
     struct samp_relocation slots[] = {
-        {FLAT + 32, SAMP_NO_KEY, "KERNEL32.dll!Sleep", SAMP_RELOCATES_OFFSET, 4},
-        {FLAT + 36, SAMP_NO_KEY, "KERNEL32.dll!ExitProcess", SAMP_RELOCATES_OFFSET, 4}};
+        {FLAT + 32, SAMP_NO_ADDR, "KERNEL32.dll!Sleep", SAMP_RELOCATES_OFFSET, 4},
+        {FLAT + 36, SAMP_NO_ADDR, "KERNEL32.dll!ExitProcess", SAMP_RELOCATES_OFFSET, 4}};
 
     add_section(FLAT, 64, "ff 15 20 0 0 0  e8 1 0 0 0  c3  ff 25 24 0 0 0");
     assert_true(SAMP_PUSH(&exe.relocations, slots[0]) &&
@@ -276,7 +278,7 @@ TEST(an_endless_function_is_refused)
     follow(FLAT, FLAT + 2);
     assert_int_equal(
         samp_flow_make(&flow, &code,
-                       &(struct samp_flow_bounds){.start = FLAT, .limit = SAMP_NO_KEY},
+                       &(struct samp_flow_bounds){.start = FLAT, .limit = SAMP_NO_ADDR},
                        NULL),
         SAMP_E_LIMIT);
 }

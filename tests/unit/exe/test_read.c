@@ -47,10 +47,10 @@ static struct samp_exe load(const char *name)
     return parse(&file, strstr(name, ".com") != NULL);
 }
 
-static void assert_bytes(const struct samp_exe *exe, uint64_t key, const void *expected,
-                         size_t size)
+static void assert_bytes(const struct samp_exe *exe, uint64_t link_addr,
+                         const void *expected, size_t size)
 {
-    struct samp_cursor bytes = samp_exe_bytes(exe, key);
+    struct samp_cursor bytes = samp_exe_bytes(exe, link_addr);
 
     assert_true(samp_left(&bytes) >= size);
     assert_memory_equal(bytes.data, expected, size);

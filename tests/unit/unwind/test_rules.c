@@ -40,7 +40,7 @@ static void load(const char *hex)
         found.at[found.count - 1].end = FLAT + size;
     }
     exe = (struct samp_exe){
-        .addressing = SAMP_ABSOLUTE, .entry = SAMP_NO_KEY, .is_flat = true};
+        .addressing = SAMP_ABSOLUTE, .entry = SAMP_NO_ADDR, .is_flat = true};
     assert_true(SAMP_PUSH(
         &exe.sections, ((struct samp_exe_section){
                            FLAT, size, samp_cursor_over(bytes, size), 0, true, true})));
