@@ -42,9 +42,9 @@ class Page(HTMLParser):
 
     def weights_by_span(self):
         weights = Counter()
-        for part, portions in zip(self.rows("parts"), self.data["portions"]):
+        for part, pairs in zip(self.rows("parts"), self.data["part_weights"]):
             if part["span"] is not None:
-                weights[part["span"]] += sum(portions[1::2])
+                weights[part["span"]] += sum(pairs[1::2])
         return weights
 
 

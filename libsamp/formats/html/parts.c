@@ -219,7 +219,7 @@ static void put_run_weights(samp_output *out, const struct samp_parts *parts)
 {
     const struct samp_leaf_weight *leaf_weight = parts->leaf_weights.at;
 
-    samp_page_key(out, "portions");
+    samp_page_key(out, "part_weights");
     samp_write_text(out, "[");
     for (size_t i = 0; i < parts->list.count; i++) {
         samp_write_text(out, i ? ",\n[" : "[");

@@ -7,7 +7,7 @@ import { Tree, unpackTree } from "./tree.js";
  * @typedef {object} Part
  * @property {string} thread
  * @property {number | null} span From the edge of this index to the next; null for slow frames.
- * @property {number[]} portions A leaf and its weight, in turn.
+ * @property {number[]} weights A leaf and its weight, in turn.
  *
  * @typedef {{start: number, end: number}} TimeRange
  */
@@ -16,7 +16,7 @@ export const wholeTree = new Tree(unpackTree(embedded.tree, 1));
 export const functionsById = new Map(tables.functions.map((row) => [row.id, row]));
 
 /** @type {Part[]} */
-const allParts = rowsOf("parts").map((part, i) => ({ ...part, portions: embedded.portions[i] }));
+const allParts = rowsOf("parts").map((part, i) => ({ ...part, weights: embedded.part_weights[i] }));
 /**
  * @type {{node: number, line: number | null, stack?: number}[]} The line is a row of
  *     `tables.lines`, and the stack one of html/detail.c's.
@@ -78,10 +78,10 @@ export function sumParts(parts, keyOf) {
   const sums = new Map();
 
   for (const part of parts) {
-    for (let i = 0; i < part.portions.length; i += 2) {
-      const key = keyOf(partLeaves[part.portions[i]], part);
+    for (let i = 0; i < part.weights.length; i += 2) {
+      const key = keyOf(partLeaves[part.weights[i]], part);
 
-      sums.set(key, (sums.get(key) ?? 0) + part.portions[i + 1]);
+      sums.set(key, (sums.get(key) ?? 0) + part.weights[i + 1]);
     }
   }
   return sums;
