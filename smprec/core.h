@@ -219,6 +219,17 @@ static void smprec_start_block(struct smprec_track SMPREC_NEAR *track);
 /* Locked. Counts samples that were due from `tick` on and could not be taken. */
 static void smprec_add_lost(smprec_u32 tick, smprec_u32 samples);
 
+/* Locked. Each scan of a stack says about how many instructions it took, counting every
+ * element of a string instruction as one. A scan never cuts a stack short to save time:
+ * the core has the target look less often instead. */
+#define SMPREC_CHARGE(instructions) (smprec_charged += (instructions))
+static smprec_u32 SMPREC_NEAR smprec_charged;
+
+/* Locked. Says that one look at a thread is recorded as the samples of so many periods in
+ * a row. The target still adds each of them; readers count them once when they judge
+ * noise. */
+static void smprec_count_look(unsigned periods);
+
 /* Locked. Queues the samples that the track still holds. */
 static void smprec_end_block(struct smprec_track SMPREC_NEAR *track);
 

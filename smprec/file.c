@@ -94,6 +94,7 @@ static void smprec_write_out(void)
     }
     file.is_busy = 1;
     queue_losses();
+    queue_repeats();
     size = smprec_queued_bytes;
     queue.written_tick = smprec_now;
     memcpy(file.batch_totals, queue.totals, sizeof queue.totals);

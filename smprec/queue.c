@@ -13,9 +13,11 @@
 #define KIND_CHECKSUM 0x5303
 #define KIND_RUN 0x5304
 #define KIND_EXIT 0x5305
+#define KIND_REPEATS 0x5307
 
 #define PREFIX_BYTES 8
 #define LOST_BYTES (PREFIX_BYTES + 4)
+#define REPEATS_BYTES (PREFIX_BYTES + 8)
 #define CHECKSUM_BYTES (PREFIX_BYTES + 8)
 #define RUN_BYTES (PREFIX_BYTES + 9)
 
@@ -38,6 +40,7 @@ static struct {
     unsigned start;
     smprec_u32 written_tick;            /* when it was last written out */
     smprec_u32 lost_tick, lost_samples; /* those that no block tells of yet */
+    smprec_u32 repeats, repeat_pairs;   /* likewise */
     struct queue_total totals[COUNTED_KINDS];
 } SMPREC_NEAR queue;
 
@@ -117,6 +120,24 @@ static void queue_losses(void)
     queue_block(KIND_LOST, queue.lost_tick, LOST_BYTES);
     queue_number(queue.lost_samples, 4);
     queue.lost_samples = 0;
+}
+
+static void smprec_count_look(unsigned periods)
+{
+    if (periods < 2)
+        return;
+    queue.repeats += periods - 1;
+    queue.repeat_pairs += (smprec_u32)periods * (periods - 1) / 2;
+}
+
+static void queue_repeats(void)
+{
+    if (queue.repeats == 0 || !queue_has_room(REPEATS_BYTES))
+        return;
+    queue_block(KIND_REPEATS, smprec_now, REPEATS_BYTES);
+    queue_number(queue.repeats, 4);
+    queue_number(queue.repeat_pairs, 4);
+    queue.repeats = queue.repeat_pairs = 0;
 }
 
 static void smprec_add_image(const char *path, smprec_u32 time_stamp,
