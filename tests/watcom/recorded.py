@@ -1,6 +1,7 @@
 """What the tests of real recordings share. It makes tests/cli/ importable."""
 import sys
 
+from realdos import Machine, boot_disks
 from targets import ROOT, chosen
 
 sys.path.append(str(ROOT / "tests" / "cli"))
@@ -39,3 +40,20 @@ class RecordingTest(support.ToolTest):
         recording = self.sound_recording(self.output)
         ticks = {mark.text: mark.tick for mark in recording.marks()}
         return (ticks[last] - ticks[first]) * recording.rate / 1e6
+
+
+class RealDosTest(RecordingTest):
+    """Subclasses have RealDos in their names, so that ONLY=-RealDos leaves them out."""
+
+    def on_each_dos(self, check, emulators=("bochs", "qemu"), **settings):
+        """Calls check(machine) for each boot disk under each emulator."""
+        for disk in boot_disks():
+            for emulator in emulators:
+                with self.subTest(disk=disk.name, emulator=emulator):
+                    check(Machine(emulator, boot_disk=disk, **settings))
+
+    def run_on(self, machine, *commands):
+        """Returns the result, having checked that the machine survived."""
+        result = machine.run(self.folder, "set DOS4G=quiet", "cls", *commands, seconds=60)
+        self.assertEqual(result.ending, "finished", result)
+        return result
