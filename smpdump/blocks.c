@@ -29,15 +29,31 @@ struct dumper {
 
 const char *kind_name_or(size_t kind, const char *unknown)
 {
-    static const char *const smprec_names[] = {"CANDIDATES", "LOST", "CHECKSUM", "RUN",
-                                               "EXIT"};
+    static const char *const smprec_names[] = {
+        "CANDIDATES", "LOST", "CHECKSUM", "RUN", "EXIT", "RECORDER", "REPEATS"};
     const char *name = samp_kind_name((unsigned)kind);
 
     if (kind == SAMP_WEIGHTS)
         return "WEIGHTS";
-    if (kind >= SAMP_CANDIDATES && kind <= SAMP_EXIT)
+    if (kind >= SAMP_CANDIDATES && kind <= SAMP_REPEATS)
         return smprec_names[kind - SAMP_CANDIDATES];
     return name ? name : unknown;
+}
+
+const char *target_name(unsigned target)
+{
+    static const char *const names[] = {"unknown", "dos16", "dos32", "win32"};
+
+    return names[target <= SAMP_TARGET_WIN32 ? target : 0];
+}
+
+const char *machine_kind(const samp_recorder_body *recorder)
+{
+    unsigned percent = recorder->division_percent;
+
+    if (percent >= 90 && percent <= 110)
+        return "counts-instructions";
+    return percent >= 400 ? "takes-real-time" : "unknown";
 }
 
 static void print_ending(samp_exit_body ending)
@@ -319,6 +335,16 @@ static void print_weights(const samp_weights_body *w)
            w->has_made_up_order ? "; the order is made up" : "");
 }
 
+static void print_recorder(const samp_recorder_body *r)
+{
+    printf("  smprec %u.%u.%u for %s, %u Hz%s\n", r->version[0], r->version[1],
+           r->version[2], target_name(r->target), r->hertz,
+           r->flags & SAMP_RATE_WAS_ASKED_FOR ? ", set in SMPREC" : "");
+    if (r->speed)
+        printf("  %" PRIu32 " instructions a millisecond, machine: %s%s\n", r->speed,
+               machine_kind(r), r->flags & SAMP_DISK_WAS_SLOW ? ", slow disk" : "");
+}
+
 static void print_block(struct dumper *d, const samp_block *block)
 {
     printf("%s:  tick %" PRIu32 " length %u\n", kind_name(block->kind), block->tick,
@@ -341,6 +367,11 @@ static void print_block(struct dumper *d, const samp_block *block)
         printf("  id %016" PRIx64 "%s%s\n", block->as.run.id,
                block->as.run.has_samples ? ", has samples" : "",
                block->as.run.is_salvaged ? ", salvaged" : "");
+    else if (block->kind == SAMP_RECORDER)
+        print_recorder(&block->as.recorder);
+    else if (block->kind == SAMP_REPEATS)
+        printf("  #samples repeated %" PRIu32 ", #pairs %" PRIu32 "\n",
+               block->as.repeats.samples, block->as.repeats.pairs);
     else if (block->kind == SAMP_EXIT)
         print_ending(block->as.ending);
     else if (block->kind == SAMP_MARK)

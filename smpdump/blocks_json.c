@@ -50,6 +50,15 @@ static void print_pairs(const samp_map_body *map)
     putchar(']');
 }
 
+static void print_recorder(const samp_recorder_body *r)
+{
+    printf(", \"version\": \"%u.%u.%u\", \"target\": \"%s\", \"hertz\": %u, \"flags\": %u"
+           ", \"speed\": %" PRIu32 ", \"machine\": \"%s\", \"division_percent\": %u"
+           ", \"string_percent\": %u",
+           r->version[0], r->version[1], r->version[2], target_name(r->target), r->hertz,
+           r->flags, r->speed, machine_kind(r), r->division_percent, r->string_percent);
+}
+
 static void print_remaps(const samp_remap_body *remap)
 {
     fputs(", \"remaps\": [", stdout);
@@ -178,6 +187,13 @@ static void print_body(samp_reader *reader, const samp_block *block)
         printf(", \"id\": \"%016" PRIx64 "\", \"has_samples\": %s, \"is_salvaged\": %s",
                block->as.run.id, block->as.run.has_samples ? "true" : "false",
                block->as.run.is_salvaged ? "true" : "false");
+        break;
+    case SAMP_RECORDER:
+        print_recorder(&block->as.recorder);
+        break;
+    case SAMP_REPEATS:
+        printf(", \"repeats\": %" PRIu32 ", \"pairs\": %" PRIu32,
+               block->as.repeats.samples, block->as.repeats.pairs);
         break;
     case SAMP_EXIT:
         if (block->as.ending.flags & SAMP_EXIT_HAS_STATUS)

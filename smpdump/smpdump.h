@@ -35,6 +35,10 @@ void print_hex(const uint8_t *bytes, size_t size);
 /* samp_kind_name(), with smprec's kinds too. */
 const char *kind_name_or(size_t kind, const char *unknown);
 
+/* The words for a RECORDER block's target, and for the kind of its machine. */
+const char *target_name(unsigned target);
+const char *machine_kind(const samp_recorder_body *recorder);
+
 void dump_kprf(samp_kprf *set, bool json);
 
 /* A JSON string, with its quotes. */

@@ -21,6 +21,10 @@
 #include "cands.c"
 #endif
 
+#ifdef SMPREC_HAS_BUDGET
+#include "budget.c"
+#endif
+
 #include "marks.c"
 
 #include "file.c"

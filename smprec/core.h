@@ -3,8 +3,9 @@
  *
  *   before main     smprec_configure(); see that it can work here; smprec_open();
  *                   smprec_add_image() and smprec_add_mapping(); start the clock
- *   each period     if smprec_sampling, fill in smprec_sample and call
- *                   smprec_add_sample(), or in 16 bits SMPREC_ADD_ENTRY();
+ *   each period     if smprec_sampling, and under DOS smprec_wants_look(), fill in
+ *                   smprec_sample and call smprec_add_sample(), or in 16 bits
+ *                   SMPREC_ADD_ENTRY();
  *                   in any case, add 1 to smprec_now
  *   when it is safe if smprec_write_is_due(), smprec_write_out()
  *   at the end      stop the clock; smprec_end_block() for each track; fill in
@@ -56,6 +57,15 @@ typedef unsigned int smprec_u32;
 #define SMPREC_ABRUPT 2
 #define SMPREC_INTERRUPTED 4
 #define SMPREC_CUT_SHORT 8
+
+/* The targets, as the RECORDER block numbers them. */
+#define SMPREC_DOS16 1
+#define SMPREC_DOS32 2
+#define SMPREC_WIN32 3
+
+/* The address that stands for smprec's own time; see smp(5). */
+#define SMPREC_OWN_SEGMENT 2
+#define SMPREC_OWN_OFFSET 5
 
 /* These are laid out as in the file. */
 #pragma pack(1)
@@ -125,6 +135,16 @@ static struct {
     smprec_u16 segment_shift, code_paragraphs, stack_top;
 } SMPREC_NEAR smprec_block_form = {sizeof(unsigned), 1, 0, 0, 0};
 
+/* What smprec_measure() found. A figure that is not known stays 0. */
+static struct {
+    unsigned target;
+    smprec_u32 speed; /* ordinary instructions in a millisecond */
+    /* The time of a string's element in percent of such an instruction's, and that of a
+     * division in percent of a move's. */
+    unsigned string_percent, division_percent;
+    int has_slow_disk;
+} SMPREC_NEAR smprec_machine;
+
 /* The body of the EXIT block. */
 static struct {
     smprec_u32 status, flags;
@@ -140,7 +160,8 @@ static int smprec_configure(const char SMPREC_FAR *setting, const char *program)
 /* Says in one line that, for this reason, the program runs unrecorded. */
 static void smprec_refuse(const char *reason);
 
-/* Creates the file, keeping an earlier one. Returns 0 if it cannot, having said so. */
+/* Creates the file, keeping an earlier one, and settles smprec_rate. Returns 0 if it
+ * cannot, having said so. */
 static int smprec_open(void);
 
 /* Fills `bytes` up with zeros to a multiple of 4, for which there must be room. */
@@ -222,8 +243,22 @@ static void smprec_add_lost(smprec_u32 tick, smprec_u32 samples);
 /* Locked. Each scan of a stack says about how many instructions it took, counting every
  * element of a string instruction as one. A scan never cuts a stack short to save time:
  * the core has the target look less often instead. */
+#ifdef SMPREC_HAS_BUDGET
 #define SMPREC_CHARGE(instructions) (smprec_charged += (instructions))
 static smprec_u32 SMPREC_NEAR smprec_charged;
+#else
+#define SMPREC_CHARGE(instructions) ((void)(instructions))
+#endif
+
+#ifdef SMPREC_HAS_BUDGET
+/* A target whose ticks take the program's time defines SMPREC_HAS_BUDGET. Locked: whether
+ * to look at the program in this period. If not, the period's sample has been added, as a
+ * repeat of the latest look or as smprec's own time. */
+static int smprec_wants_look(const struct smprec_track SMPREC_NEAR *track);
+
+/* Locked. Adds a sample of smprec's own time. */
+static void smprec_add_own_sample(void);
+#endif
 
 /* Locked. Says that one look at a thread is recorded as the samples of so many periods in
  * a row. The target still adds each of them; readers count them once when they judge
@@ -233,8 +268,8 @@ static void smprec_count_look(unsigned periods);
 /* Locked. Queues the samples that the track still holds. */
 static void smprec_end_block(struct smprec_track SMPREC_NEAR *track);
 
-/* Whether a batch is queued, or the queue has waited half a second. Cheap enough for
- * every tick. */
+/* Whether a batch is queued, or the queue has waited half a second; after a slow write it
+ * waits longer. Cheap enough for every tick. */
 #define smprec_write_is_due() (smprec_write_due)
 static volatile int SMPREC_NEAR smprec_write_due;
 
@@ -267,6 +302,14 @@ static void smprec_close(void);
  * as the flags register. The two nest. */
 static unsigned smprec_lock(void);
 static void smprec_unlock(unsigned state);
+
+/* Fills in smprec_machine. The file is open and empty, and must be left at its start. */
+static void smprec_measure(void);
+
+#ifdef SMPREC_HAS_BUDGET
+/* Locked. Adds smprec_sample with the stack of the sample before, without a scan. */
+static void smprec_add_again(void);
+#endif
 
 /* The number of the calling thread: 1 where there are no others. */
 static unsigned smprec_current_thread(void);

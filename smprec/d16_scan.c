@@ -103,3 +103,17 @@ static void stack_add(stack_word words, unsigned depth)
         stack.budget += STACK_BYTES_PER_PERIOD;
     stack.budget -= size;
 }
+
+static void smprec_add_again(void)
+{
+    struct stack_entry __near *entry = STACK_ENTRY(stack_track.entry_bytes);
+
+    if (!SMPREC_CAN_JOIN(&stack_track) || entry + 1 >= STACK_FULL) {
+        stack_add(STACK_COPY(stack.depth), stack.depth);
+        return;
+    }
+    entry->flags_and_depth = smprec_sample.flags << STACK_FLAGS_SHIFT | stack.depth;
+    entry->following_words = 0;
+    entry->frame_pointer = smprec_sample.frame_pointer;
+    SMPREC_ADD_ENTRY(&stack_track, sizeof *entry);
+}

@@ -31,14 +31,12 @@ static int ticks_is_same_call(void)
 
 static void ticks_during_writing(void)
 {
-    void(__far * function)(void) = (void(__far *)(void))smprec_writing;
-
-    if (writer.repeats > 0) {
-        writer.repeats++;
+    if (writer.repeats > 0 || writer.own_ticks > 0) {
+        writer.own_ticks++;
         return;
     }
     if (smprec_sampling)
-        sample_add(FP_SEG(function), FP_OFF(function), 0, 0);
+        smprec_add_own_sample();
     smprec_now++;
 }
 
@@ -74,7 +72,8 @@ static int ticks_on_clock(const struct interrupt_frame __far *frame)
      * smprec_make_room(), which adds the repeats, so the mark gets the right time. */
     if ((smprec_queue_is_half_full() || writer.repeats > 0) && ticks_repeat(frame))
         return writer.is_writing;
-    if (smprec_sampling && !(SAMPLE_MAY_BE_LATE(frame) && sample_add_late(frame)))
+    if (smprec_sampling && smprec_wants_look(&stack_track) &&
+        !(SAMPLE_MAY_BE_LATE(frame) && sample_add_late(frame)))
         sample_add(frame->cs, frame->ip, FP_SEG(frame), FP_OFF(frame + 1));
     smprec_now++;
     if (!smprec_write_is_due())

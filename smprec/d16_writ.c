@@ -13,26 +13,38 @@ static struct {
     /* A long call, such as a wait for a key, would overfill the queue. Its later samples
      * are only counted, as repeats of the latest, and smprec_now waits for them. */
     smprec_u32 repeats;
+    /* Ticks that arrive while those are added and written wait behind them. */
+    unsigned own_ticks;
 } __near writer;
 
-/* Not static, so that the time that writing takes has a name in the map. */
-void smprec_writing(void)
+/* Locked. Adds the earliest sample that was only counted. Returns 0 if there is none. */
+static int writer_add_counted(void)
 {
-    int has_repeats;
+    if (writer.repeats > 0) {
+        smprec_add_again();
+        writer.repeats--;
+    } else if (writer.own_ticks > 0) {
+        smprec_add_own_sample();
+        writer.own_ticks--;
+    } else {
+        return 0;
+    }
+    smprec_now++;
+    return 1;
+}
+
+static void smprec_writing(void)
+{
+    int has_added;
 
     do {
         unsigned flags = dos_disable_interrupts();
 
-        has_repeats = writer.repeats > 0;
-        if (has_repeats) {
-            stack_add(STACK_COPY(stack.depth), stack.depth);
-            smprec_now++;
-            writer.repeats--;
-        }
+        has_added = writer_add_counted();
         dos_restore_interrupts(flags);
         if (smprec_write_is_due())
             smprec_write_out();
-    } while (has_repeats);
+    } while (has_added);
 }
 
 /* Whether to put a write off. An interrupt handler of the program's that has let

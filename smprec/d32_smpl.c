@@ -17,6 +17,13 @@ static void sample_add_outside(unsigned owner, const unsigned *stack)
     smprec_add_sample(&sample_track);
 }
 
+static void smprec_add_again(void)
+{
+    smprec_sample.count = 0;
+    smprec_sample.unchanged = sample_track.known_count;
+    smprec_add_sample(&sample_track);
+}
+
 static const unsigned *sample_caller_stack(void)
 {
     return service_call ? &service_call->eip : NULL;

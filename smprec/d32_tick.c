@@ -12,7 +12,7 @@ static void ticks_collect(int has_returned)
 
     *wrap_real_ticks = 0;
     for (; count > 0; count--) {
-        if (smprec_sampling)
+        if (smprec_sampling && smprec_wants_look(&sample_track))
             sample_add_outside(owner, sample_caller_stack());
         smprec_now++;
         if (may_write && smprec_write_is_due())
@@ -35,7 +35,7 @@ static void ticks_on_clock(void)
         service_call = NULL;
     if (*wrap_real_ticks)
         ticks_collect(0);
-    if (smprec_sampling) {
+    if (smprec_sampling && smprec_wants_look(&sample_track)) {
         if (is_program)
             sample_add_inside(stack);
         else

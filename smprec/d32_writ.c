@@ -2,8 +2,8 @@
 
 #define WRITER_MAX_WAIT_TICKS 16
 
-/* Stands for the service call under way while smprec writes, so that the time of the
- * write is charged to none of the program's functions. */
+/* Stands for the service call under way while smprec writes, so that a tick during the
+ * write starts no other. */
 static const struct service_call writer_own_call = {0, 0, DOS_VECTOR};
 
 static void writer_write_if_safe(void)

@@ -12,6 +12,8 @@
 
 #include "dos_file.c"
 
+#include "dos_prob.c"
+
 #include "dos_exe.c"
 
 #include "dos_real.c"

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <string.h>
 
+#define SMPREC_HAS_BUDGET
 #include "core.h"
 
 /* These are the run-time library's. */

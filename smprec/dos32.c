@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define SMPREC_HAS_BUDGET
 #include "core.h"
 
 /* These are the run-time library's. */

@@ -1,5 +1,15 @@
 /* The sample file: its start, what is written as the run goes, and its end. */
 
+/* The major, minor and patch number of smprec's version. */
+static const smprec_u8 file_version[] = {0, 3, 0};
+
+/* The flags of the RECORDER block. */
+#define RATE_WAS_ASKED_FOR 1
+#define DISK_IS_SLOW 2
+
+/* What a crash may lose on a slow disk. */
+#define LONGEST_REST_SECONDS 4
+
 #define INFO_BYTES 100
 /* DOS takes offsets for signed. */
 #define LARGEST_FILE 0x7FF00000UL
@@ -22,7 +32,7 @@ static const smprec_u8 file_end[] = {
     0xED, 0xDE, 2, 2, sizeof file_banner, 0, 0,         0};
 
 static struct {
-    int is_open, is_complete, is_busy, has_failed;
+    int is_open, is_complete, is_described, has_failed;
     /* `size` and `info` cover only the batches that were written whole. */
     smprec_u32 size;
     struct file_info info;
@@ -57,6 +67,12 @@ static int file_keep_earlier(void)
 static int smprec_open(void)
 {
     file.is_open = file_keep_earlier() && smprec_file_create(settings_path);
+    if (file.is_open) {
+        smprec_measure();
+#ifdef SMPREC_HAS_BUDGET
+        budget_start();
+#endif
+    }
     if (!file.is_open || !smprec_file_write(file_banner, sizeof file_banner) ||
         !file_write_info()) {
         if (file.is_open)
@@ -74,6 +90,40 @@ static int smprec_open(void)
     return 1;
 }
 
+/* Queues the RECORDER block, once. This waits for the first write, since older readers
+ * expect the program's load right after INFO. */
+static void file_describe(void)
+{
+    if (file.is_described || !queue_has_room(RECORDER_BYTES))
+        return;
+    file.is_described = 1;
+    queue_block(KIND_RECORDER, 0, RECORDER_BYTES);
+    queue_bytes(file_version, sizeof file_version);
+    queue_number(smprec_machine.target, 1);
+    queue_number(smprec_rate, 2);
+    queue_number((settings_has_rate ? RATE_WAS_ASKED_FOR : 0U) |
+                     (smprec_machine.has_slow_disk ? DISK_IS_SLOW : 0U),
+                 2);
+    queue_number(smprec_machine.speed, 4);
+    queue_number(smprec_machine.division_percent, 2);
+    queue_number(smprec_machine.string_percent, 2);
+}
+
+/* Spaces the next write by the time that this one took. */
+static void file_pace(unsigned size)
+{
+#ifdef SMPREC_HAS_BUDGET
+    smprec_u32 periods = smprec_now - queue.written_tick;
+    smprec_u32 rest = periods * QUEUE_REST_FACTOR;
+    smprec_u32 longest = (smprec_u32)smprec_rate * LONGEST_REST_SECONDS;
+
+    queue.rested_tick = smprec_now + (rest < longest ? rest : longest);
+    budget_count_write(periods, size);
+#else
+    (void)size;
+#endif
+}
+
 static int file_write_batch(unsigned size)
 {
     unsigned first = queue_first_part(queue.start, size);
@@ -88,11 +138,12 @@ static void smprec_write_out(void)
     unsigned state = smprec_lock(), size;
     int is_written;
 
-    if (file.is_busy || !smprec_recording) {
+    if (queue.is_writing || !smprec_recording) {
         smprec_unlock(state);
         return;
     }
-    file.is_busy = 1;
+    queue.is_writing = 1;
+    file_describe();
     queue_losses();
     queue_repeats();
     size = smprec_queued_bytes;
@@ -104,6 +155,7 @@ static void smprec_write_out(void)
 
     state = smprec_lock();
     if (is_written) {
+        file_pace(size);
         file.size += size;
         file.info.ticks = queue.written_tick;
         memcpy(file.info.totals, file.batch_totals, sizeof queue.totals);
@@ -114,8 +166,8 @@ static void smprec_write_out(void)
         file.has_failed = 1;
         smprec_sampling = smprec_recording = 0;
     }
-    smprec_write_due = is_written && smprec_queued_bytes >= SMPREC_BATCH_BYTES;
-    file.is_busy = 0;
+    smprec_write_due = is_written && smprec_queued_bytes >= QUEUE_URGENT_BYTES;
+    queue.is_writing = 0;
     smprec_unlock(state);
 }
 
@@ -163,8 +215,8 @@ static void smprec_complete(void)
     file.is_complete = 1;
     /* The program may have ended in the middle of a write, as on Ctrl-C. That batch is
      * still queued, and is written again. */
-    if (file.is_busy && smprec_file_seek(file.size))
-        file.is_busy = 0;
+    if (queue.is_writing && smprec_file_seek(file.size))
+        queue.is_writing = 0;
     smprec_write_out();
     if (queue.lost_samples > 0) /* there was no room to tell of them */
         smprec_write_out();

@@ -13,10 +13,12 @@
 #define KIND_CHECKSUM 0x5303
 #define KIND_RUN 0x5304
 #define KIND_EXIT 0x5305
+#define KIND_RECORDER 0x5306
 #define KIND_REPEATS 0x5307
 
 #define PREFIX_BYTES 8
 #define LOST_BYTES (PREFIX_BYTES + 4)
+#define RECORDER_BYTES (PREFIX_BYTES + 16)
 #define REPEATS_BYTES (PREFIX_BYTES + 8)
 #define CHECKSUM_BYTES (PREFIX_BYTES + 8)
 #define RUN_BYTES (PREFIX_BYTES + 9)
@@ -24,6 +26,11 @@
 /* Samples leave this much of the queue free for images and marks, whose loss would spoil
  * more than a few samples. */
 #define QUEUE_RESERVE (SMPREC_QUEUE_BYTES / 16)
+
+/* A write is put off for this many times as long as the one before took, so that a slow
+ * disk gets few and large ones, unless the queue is this full. */
+#define QUEUE_REST_FACTOR 32
+#define QUEUE_URGENT_BYTES (SMPREC_QUEUE_BYTES / 8 * 3)
 
 struct queue_prefix {
     smprec_u32 tick;
@@ -38,7 +45,9 @@ static smprec_u8 SMPREC_FAR queue_ring[SMPREC_QUEUE_BYTES];
 
 static struct {
     unsigned start;
-    smprec_u32 written_tick;            /* when it was last written out */
+    smprec_u32 written_tick; /* when it was last written out */
+    smprec_u32 rested_tick;  /* when it may be written out again */
+    int is_writing;
     smprec_u32 lost_tick, lost_samples; /* those that no block tells of yet */
     smprec_u32 repeats, repeat_pairs;   /* likewise */
     struct queue_total totals[COUNTED_KINDS];
@@ -97,8 +106,10 @@ static void queue_block(unsigned kind, smprec_u32 tick, unsigned size)
     }
     /* A batch is small enough that the largest block still fits in the queue while the
      * write is waiting. */
-    if (smprec_queued_bytes + size >= SMPREC_BATCH_BYTES ||
-        smprec_now - queue.written_tick >= smprec_rate / 2)
+    if (smprec_queued_bytes + size >= QUEUE_URGENT_BYTES ||
+        (smprec_now >= queue.rested_tick &&
+         (smprec_queued_bytes + size >= SMPREC_BATCH_BYTES ||
+          smprec_now - queue.written_tick >= smprec_rate / 2)))
         smprec_write_due = 1;
     prefix.tick = tick;
     prefix.size = (smprec_u16)size;

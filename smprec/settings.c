@@ -5,6 +5,7 @@
 #define HIGHEST_RATE 8192
 
 static char settings_path[SMPREC_MAX_PATH];
+static int settings_has_rate;
 
 static void print_line(const char *first, const char *second, const char *third)
 {
@@ -66,6 +67,7 @@ static int settings_take_rate(settings_text digits, size_t length)
         return 0;
     }
     smprec_rate = (unsigned)rate;
+    settings_has_rate = 1;
     return 1;
 }
 
@@ -127,6 +129,7 @@ static int settings_name_after(const char *program)
 static int smprec_configure(settings_text setting, const char *program)
 {
     smprec_rate = DEFAULT_RATE;
+    settings_has_rate = 0;
     settings_path[0] = '\0';
     while (setting && *setting) {
         size_t length = settings_find(setting, ',');

@@ -35,6 +35,12 @@ static DWORD WINAPI win_sampler_main(void *unused)
     return win_last_exit_code;
 }
 
+/* The sampling thread runs beside the program, so no rate depends on the speed. */
+static void smprec_measure(void)
+{
+    smprec_machine.target = SMPREC_WIN32;
+}
+
 static const char *win_obstacle(void)
 {
     MEMORY_BASIC_INFORMATION region;

@@ -32,6 +32,7 @@ static double sampling_variance(const samp_profile *p, double mean, bool is_whol
 
     if (p->unit != SAMP_SAMPLES_UNIT)
         return 0;
+    mean *= samp_runs_variance_factor(&p->runs);
     if (!is_whole || mean <= 0)
         return mean;
     return 0.25 + mean * (double)(p->filtered_out + waiting) / all;

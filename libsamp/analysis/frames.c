@@ -45,6 +45,16 @@ static bool choose_mark(const samp_profile *p, const char **text)
     return true;
 }
 
+static struct samp_game_frame frame_between(const struct samp_mark *first,
+                                            const struct samp_mark *last)
+{
+    uint64_t time = last->time - first->time;
+    uint64_t writing = last->writing - first->writing;
+
+    return (struct samp_game_frame){first->time, last->time,
+                                    time - SAMP_MIN(writing, time)};
+}
+
 static bool list_frames(const samp_profile *p, const char *text,
                         struct samp_game_frames *f)
 {
@@ -60,8 +70,7 @@ static bool list_frames(const samp_profile *p, const char *text,
         if (samp_is_run_boundary(mark)) {
             open = NULL;
         } else if (samp_is_frame_mark(f, mark)) {
-            if (open && !SAMP_PUSH(&f->list, ((struct samp_game_frame){
-                                                 open->time, mark->time - open->time})))
+            if (open && !SAMP_PUSH(&f->list, frame_between(open, mark)))
                 return false;
             f->thread_id = mark->thread_id;
             open = mark;
@@ -231,8 +240,7 @@ struct samp_sample_range samp_game_frames_cut(const struct samp_game_frames *f,
                                               uint32_t *frame)
 {
     size_t started = count_started(f, rest->time, *frame);
-    uint64_t end =
-        started ? f->list.at[started - 1].start + f->list.at[started - 1].length : 0;
+    uint64_t end = started ? f->list.at[started - 1].end : 0;
 
     *frame = rest->time < end ? (uint32_t)started - 1 : SAMP_NONE;
     if (*frame == SAMP_NONE)

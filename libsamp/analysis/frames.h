@@ -20,7 +20,8 @@ size_t samp_many_marks(const samp_profile *profile);
 
 /* One frame of a game. Times are in units of weight. */
 struct samp_game_frame {
-    uint64_t start, length;
+    uint64_t start, end;
+    uint64_t length; /* without the time that smprec spent on its file */
 };
 
 struct samp_game_frames {

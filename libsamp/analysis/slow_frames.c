@@ -439,7 +439,7 @@ static bool blame_suspects(const struct slow_analysis *a,
 
         if (!samp_game_frame_is_slow(f, i))
             continue;
-        while (next < pieces.count && pieces.at[next].time < frame.start + frame.length)
+        while (next < pieces.count && pieces.at[next].time < frame.end)
             weigh_piece(a, pieces.at[next++], &w);
 
         double extra = SAMP_MAX((double)frame.length - typical, 1.0);
@@ -530,8 +530,7 @@ static uint64_t weigh_frame(const struct slow_analysis *a, struct samp_game_fram
         struct samp_sample_range rest = order->sample_ranges.at[i];
 
         samp_sample_range_cut(&rest, frame.start);
-        struct samp_sample_range piece =
-            samp_sample_range_cut(&rest, frame.start + frame.length);
+        struct samp_sample_range piece = samp_sample_range_cut(&rest, frame.end);
 
         for (size_t k = piece.first; k < piece.first + piece.count; k++) {
             uint32_t function = charged_for(a, k);

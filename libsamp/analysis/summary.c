@@ -147,7 +147,8 @@ static void give_advice(const struct adviser *a)
         advise(a, "waiting-threads", samp_describe_idle_threads(p, a->strings));
     for (size_t i = 0; i < p->shared.images.count; i++) {
         advise_on_image(a, uses[i].image, uses[i].weight);
-        outside += uses[i].image->zone ? uses[i].weight : 0;
+        if (uses[i].image->zone && uses[i].image->zone != SAMP_IN_SMPREC)
+            outside += uses[i].weight;
         unknown += uses[i].image->zone == SAMP_IN_UNKNOWN ? uses[i].weight : 0;
     }
     if (percent(p, outside) >= LARGE_PERCENT_OUTSIDE)

@@ -75,3 +75,12 @@ void samp_runs_identify(samp_run_list *runs, uint64_t file_id)
         if (!runs->at[i].id)
             runs->at[i].id = file_id + i;
 }
+
+double samp_runs_variance_factor(const samp_run_list *runs)
+{
+    double most = 0;
+
+    for (size_t i = 0; i < runs->count; i++)
+        most = SAMP_MAX(most, runs->at[i].repeat_variance);
+    return 1 + most;
+}

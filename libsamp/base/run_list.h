@@ -28,7 +28,13 @@ struct samp_run {
      * of its samples that waited. Runs that were converted together each have the mean.
      */
     uint32_t former_frames, former_waiting_per_mille;
-    samp_exit_body ending; /* zero if unknown; never SAMP_EXIT_SALVAGED */
+    /* The samples that only repeat a look, and the pairs that come from the same look. */
+    uint64_t repeats, repeat_pairs;
+    /* What repeats add to the variance of a count of samples, as a multiple of it. This
+     * holds for any part of the samples, so a view need not change it. */
+    double repeat_variance;
+    samp_recorder_body recorder; /* zero if unknown */
+    samp_exit_body ending;       /* zero if unknown; never SAMP_EXIT_SALVAGED */
     enum samp_run_state state;
     bool has_other_symbols; /* those that named its samples seem to be another build's */
     bool is_pooled;
@@ -58,6 +64,10 @@ bool samp_runs_have_pool(const samp_run_list *runs);
 
 /* Leaves out those that are cut off. */
 struct samp_run_count samp_runs_count(const samp_run_list *runs);
+
+/* How many times as much a count of their samples varies as one of independent samples.
+ */
+double samp_runs_variance_factor(const samp_run_list *runs);
 
 /* The index of the first that is not cut off, or else their number. */
 size_t samp_runs_first(const samp_run_list *runs);

@@ -51,12 +51,17 @@ static samp_status settle_runs(samp_profile *p, samp_error *err)
     struct samp_run_count one = {1, !p->total && !p->measured.calls.count};
     bool is_damaged = p->is_salvaged;
     bool has_other_symbols = false;
+    double pairs = 0;
 
     for (size_t i = 0; i < p->shared.images.count; i++)
         has_other_symbols |= p->shared.images.at[i].symbols.is_other_build;
     if (!p->runs.count)
         SAMP_TRY(samp_runs_add_pool(&p->runs, one, err));
+    for (size_t i = 0; i < p->runs.count; i++)
+        pairs += (double)p->runs.at[i].repeat_pairs;
     for (size_t i = 0; i < p->runs.count; i++) {
+        /* A look that gives n samples adds n * n to the variance, not n. */
+        p->runs.at[i].repeat_variance = p->total ? 2 * pairs / (double)p->total : 0;
         if (p->runs.at[i].lost)
             p->runs.at[i].lost_per_mille = samp_profile_lost_per_mille(p);
         p->runs.at[i].has_other_symbols |= has_other_symbols;

@@ -88,6 +88,7 @@ struct samp_mark {
     uint32_t number; /* keeps marks of one time in order */
     uint32_t run;    /* the index of the run that starts at it; 0 for a program's mark */
     const char *text;
+    uint64_t writing; /* the time that smprec has spent on its file so far */
 };
 
 /* Whether it is the mark between two merged runs. Its text does not tell. */

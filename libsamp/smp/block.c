@@ -1,6 +1,7 @@
 /* Checking and decoding single blocks. */
 #include "smp/block.h"
 #include "base/buffer.h"
+#include "smp/recorder_block.h"
 #include "smp/scans.h"
 #include "smp/weights.h"
 
@@ -75,6 +76,10 @@ const char *samp_block_fault(const struct samp_raw_block *raw)
         return size == 8 ? NULL : "the CHECKSUM block is not 8 bytes";
     case SAMP_RUN:
         return size >= SAMP_RUN_BODY_SIZE ? NULL : "the RUN block is too short";
+    case SAMP_RECORDER:
+        return size >= SAMP_RECORDER_SIZE ? NULL : "the RECORDER block is too short";
+    case SAMP_REPEATS:
+        return size == SAMP_REPEATS_SIZE ? NULL : "the REPEATS block is not two numbers";
     case SAMP_EXIT:
         return size == 8 ? NULL : "the EXIT block is not two numbers";
     default:
@@ -276,6 +281,10 @@ void samp_block_decode(const struct samp_raw_block *raw, unsigned minor,
         block->as.checksum.value = decode_checksum(&c);
     else if (raw->kind == SAMP_RUN)
         decode_run(c, &block->as.run);
+    else if (raw->kind == SAMP_RECORDER)
+        block->as.recorder = samp_decode_recorder(c);
+    else if (raw->kind == SAMP_REPEATS)
+        block->as.repeats = samp_decode_repeats(c);
     else if (raw->kind == SAMP_EXIT)
         block->as.ending = (samp_exit_body){samp_u32_at(&c, 0), samp_u32_at(&c, 4)};
     block->extra_size = samp_left(&c);

@@ -51,7 +51,7 @@ struct samp_block_space {
 static inline bool samp_kind_is_known(unsigned kind)
 {
     return kind < SAMP_KINDS || kind == SAMP_WEIGHTS ||
-           (kind >= SAMP_CANDIDATES && kind <= SAMP_EXIT);
+           (kind >= SAMP_CANDIDATES && kind <= SAMP_REPEATS);
 }
 
 /* Whether such a block has an entry for each sample of the block before it. */

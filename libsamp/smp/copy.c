@@ -121,6 +121,7 @@ static void swap_extra(struct copier *c, samp_block *block)
         *block = samp_exit_block(block->as.ending, block->tick, c->header.big_endian,
                                  c->swapped);
     } else if (block->kind != SAMP_RUN && block->kind != SAMP_WEIGHTS &&
+               block->kind != SAMP_RECORDER && block->kind != SAMP_REPEATS &&
                !c->warned_of_unknown) {
         samp_note(c->reader->options, samp_input_name(c->reader->input),
                   "the bodies of blocks of unknown kinds keep their old byte order");

@@ -248,6 +248,14 @@ static samp_status take_block(struct samp_player *p, const samp_block *block,
     case SAMP_EXIT:
         take_ending(p, block->as.ending);
         return SAMP_OK;
+    case SAMP_RECORDER:
+        p->is_ours = true;
+        p->runs.at[p->runs.count - 1].recorder = block->as.recorder;
+        return SAMP_OK;
+    case SAMP_REPEATS:
+        p->runs.at[p->runs.count - 1].repeats += block->as.repeats.samples;
+        p->runs.at[p->runs.count - 1].repeat_pairs += block->as.repeats.pairs;
+        return SAMP_OK;
     case SAMP_RUN:
         return take_run(p, &block->as.run, err);
     case SAMP_OVL_LOAD:

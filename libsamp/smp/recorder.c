@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/output.h"
 #include "smp/exit_block.h"
+#include "smp/recorder_block.h"
 #include "smp/run_boundary.h"
 #include "smp/scans.h"
 #include "smp/writer.h"
@@ -393,6 +394,21 @@ static samp_status put_ending(samp_recorder *r, uint32_t tick, samp_exit_body en
     return ending.flags ? samp_recorder_block(r, &block, err) : SAMP_OK;
 }
 
+static samp_status put_origin(samp_recorder *r, uint32_t tick, const struct samp_run *run,
+                              samp_error *err)
+{
+    uint8_t recorder_body[SAMP_RECORDER_SIZE], repeats_body[SAMP_REPEATS_SIZE];
+    samp_block recorder = samp_encode_recorder(run->recorder, recorder_body);
+    samp_block repeats = samp_encode_repeats(
+        (samp_repeats_body){(uint32_t)SAMP_MIN(run->repeats, UINT32_MAX),
+                            (uint32_t)SAMP_MIN(run->repeat_pairs, UINT32_MAX)},
+        tick, repeats_body);
+
+    if (run->recorder.target)
+        SAMP_TRY(samp_recorder_block(r, &recorder, err));
+    return run->repeat_pairs ? samp_recorder_block(r, &repeats, err) : SAMP_OK;
+}
+
 samp_status samp_recorder_run(samp_recorder *r, uint32_t tick,
                               const samp_mark_body *boundary, const struct samp_run *run,
                               samp_error *err)
@@ -408,6 +424,7 @@ samp_status samp_recorder_run(samp_recorder *r, uint32_t tick,
     if (boundary)
         SAMP_TRY(put_mark(r, tick, boundary, err));
     SAMP_TRY(samp_recorder_block(r, &block, err));
+    SAMP_TRY(put_origin(r, tick, run, err));
     return put_ending(r, tick, run->ending, err);
 }
 

@@ -243,7 +243,7 @@ static struct samp_mapped_address locate_real(const struct samp_space *space,
 static bool names_zone(samp_address address)
 {
     return address.segment == ZONE_SELECTOR && address.offset >= SAMP_IN_DOS &&
-           address.offset <= SAMP_IN_CUT;
+           address.offset < SAMP_IN_UNKNOWN;
 }
 
 struct samp_mapped_address samp_space_locate(const struct samp_space *space,
@@ -324,7 +324,7 @@ samp_address samp_pair_to_actual(const samp_address_pair *pair,
 
 samp_address samp_stand_in(enum samp_zone zone, bool real_mode, samp_address address)
 {
-    if (zone == SAMP_IN_EXTENDER || zone == SAMP_IN_CUT ||
+    if (zone == SAMP_IN_EXTENDER || zone == SAMP_IN_CUT || zone == SAMP_IN_SMPREC ||
         (!real_mode && names_zone((samp_address){zone, ZONE_SELECTOR})))
         return (samp_address){zone, ZONE_SELECTOR};
     /* The null selector; wprof would ignore offset 0. */
@@ -340,6 +340,11 @@ samp_address samp_stand_in(enum samp_zone zone, bool real_mode, samp_address add
 samp_address samp_cut_frame(void)
 {
     return (samp_address){SAMP_IN_CUT + 1, ZONE_SELECTOR};
+}
+
+bool samp_is_smprec_time(samp_address sample)
+{
+    return sample.segment == ZONE_SELECTOR && sample.offset == SAMP_IN_SMPREC;
 }
 
 void samp_space_free(struct samp_space *space)

@@ -37,7 +37,8 @@ enum samp_zone {
     SAMP_IN_DOS,
     SAMP_IN_BIOS,
     SAMP_IN_EXTENDER,
-    SAMP_IN_CUT, /* stands for the unknown rest of a stack */
+    SAMP_IN_CUT,    /* stands for the unknown rest of a stack */
+    SAMP_IN_SMPREC, /* the recorder's own time */
     SAMP_IN_UNKNOWN
 };
 
@@ -137,6 +138,9 @@ samp_address samp_stand_in(enum samp_zone zone, bool real_mode, samp_address add
 
 /* The return address that ends a stack which could not be completed. */
 samp_address samp_cut_frame(void);
+
+/* Whether a sample stands for smprec's own time. */
+bool samp_is_smprec_time(samp_address sample);
 
 /* Whether two sections at these offsets lie one right after the other. */
 bool samp_sections_adjoin(uint32_t first, uint32_t second);

@@ -180,7 +180,9 @@ void samp_step_out(struct samp_unwind_context *c, const struct samp_stack_frame 
 {
     int32_t depth = samp_exact_depth(&frame->info.rule);
 
-    if (c->stack.scan->flags & SAMP_SCAN_NO_STACK)
+    if (frame->info.zone == SAMP_IN_SMPREC)
+        samp_end_step(step, SAMP_WHOLE_STACK);
+    else if (c->stack.scan->flags & SAMP_SCAN_NO_STACK)
         samp_end_step(step, SAMP_CUT_NO_STACK);
     else if (samp_is_foreign(frame))
         step_out_of_foreign(c, frame, step);

@@ -404,7 +404,7 @@ class ZoneTest(CandidatesTest):
         self.assertEqual(self.zones("b.smp"), ZONES)
 
     def test_their_neighbours_are_unknown(self):
-        run = flat_run().samples([(2, 0), (2, 5), (3, 1), IN_BIOS])
+        run = flat_run().samples([(2, 0), (2, 99), (3, 1), IN_BIOS])
         rows = self.top(self.write("a.smp", run))
         self.assertEqual({row["function"]: row["self"] for row in rows},
                          {"[unknown]": "3", "[BIOS]": "1"})

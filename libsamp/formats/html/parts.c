@@ -112,7 +112,7 @@ static bool find_edges(struct selector *s, struct grain grain)
         uint64_t start = s->frames.list.at[s->slowest.at[i].index].start;
 
         good = SAMP_PUSH(edges, start) &&
-               SAMP_PUSH(edges, start + s->frames.list.at[s->slowest.at[i].index].length);
+               SAMP_PUSH(edges, s->frames.list.at[s->slowest.at[i].index].end);
     }
     return good;
 }

@@ -189,6 +189,18 @@ static uint64_t lost_in(const samp_profile *p, const struct samp_run *run)
                      : samp_scale(p->total / p->runs.count, share / (1 - share));
 }
 
+/* Cuts a run's repeats down to its share of the samples that the filters have left. */
+static struct samp_run with_repeats_kept(const samp_profile *p, struct samp_run run)
+{
+    uint64_t pairs = samp_scale(p->total / p->runs.count, run.repeat_variance / 2);
+
+    if (p->filtered_out && pairs < run.repeat_pairs) {
+        run.repeats = samp_scale(run.repeats, (double)pairs / (double)run.repeat_pairs);
+        run.repeat_pairs = pairs;
+    }
+    return run;
+}
+
 /* The run at `index` and the rest of its pool. `boundary` is NULL for the first. */
 static samp_status write_runs(struct smp_exporter *e, size_t index,
                               const samp_mark_body *boundary, samp_error *err)
@@ -196,12 +208,14 @@ static samp_status write_runs(struct smp_exporter *e, size_t index,
     const samp_profile *p = e->profile;
 
     do {
-        const struct samp_run *run = &p->runs.at[index];
+        const struct samp_run kept = with_repeats_kept(p, p->runs.at[index]);
+        const struct samp_run *run = &kept;
         uint32_t tick = tick_of(p, run->start);
 
         if (run->state == SAMP_RUN_CUT_OFF)
             continue;
-        if (e->has_several_runs || run->id || run->is_salvaged || run->ending.flags)
+        if (e->has_several_runs || run->id || run->is_salvaged || run->ending.flags ||
+            run->recorder.target || run->repeat_pairs)
             SAMP_TRY(samp_recorder_run(e->recorder, tick, boundary, run, err));
         SAMP_TRY(samp_recorder_lost(e->recorder, tick, lost_in(p, run), err));
         boundary = NULL;

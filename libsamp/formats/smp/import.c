@@ -46,6 +46,8 @@ struct importer {
     bool has_weights;
     samp_weights_body weights;
     bool may_drop_order; /* it is kept only for frames */
+    uint64_t writing;    /* see struct samp_mark */
+    uint64_t smprec_in_a_row;
 
     uint32_t locations[BATCH_SIZE], nodes[BATCH_SIZE];
     struct tally tallies[TALLIES];
@@ -252,6 +254,18 @@ static samp_status note_time(struct importer *im, struct samp_sample_range sampl
                           err);
 }
 
+/* Samples of smprec's own time that come in a row are a write. A lone one stands for the
+ * ticks' cost, which is spread over all frames alike. */
+static void count_writing(struct importer *im, const struct samp_record *record)
+{
+    for (size_t i = 0; i < record->count; i++) {
+        if (!samp_is_smprec_time(samp_unpack_address(samp_packed_at(record->packed, i))))
+            im->smprec_in_a_row = 0;
+        else if (++im->smprec_in_a_row >= 2)
+            im->writing += im->smprec_in_a_row == 2 ? 2 : 1;
+    }
+}
+
 static samp_status add_samples(struct importer *im, const struct samp_record *record,
                                samp_error *err)
 {
@@ -259,6 +273,8 @@ static samp_status add_samples(struct importer *im, const struct samp_record *re
     uint32_t thread;
 
     SAMP_TRY(samp_profile_thread(p, record->thread, &thread, err));
+    if (im->player.is_ours && p->marks.count)
+        count_writing(im, record);
     SAMP_TRY(samp_locator_judge_builds(&im->resolver.locator, &im->resolver.overlays,
                                        record->packed, record->count, err));
     for (size_t done = 0; done < record->count;) {
@@ -287,9 +303,12 @@ static samp_status add_event(struct importer *im, const struct samp_record *reco
     samp_profile *p = im->profile;
 
     if (block->kind == SAMP_MARK) {
-        struct samp_mark mark = {record->time, block->as.mark.thread,
-                                 (uint32_t)p->marks.count, record->run,
-                                 samp_profile_text(p, samp_span_of(block->as.mark.text))};
+        struct samp_mark mark = {record->time,
+                                 block->as.mark.thread,
+                                 (uint32_t)p->marks.count,
+                                 record->run,
+                                 samp_profile_text(p, samp_span_of(block->as.mark.text)),
+                                 im->writing};
 
         SAMP_TRY(samp_allocated(SAMP_PUSH(&p->marks, mark), err));
         return samp_profile_check_limits(p, err);

@@ -33,6 +33,8 @@ enum samp_kind {
     SAMP_CHECKSUM,
     SAMP_RUN,
     SAMP_EXIT,
+    SAMP_RECORDER,
+    SAMP_REPEATS,
     /* What a conversion adds; likewise. */
     SAMP_WEIGHTS = 0x5310
 };
@@ -201,6 +203,36 @@ typedef struct samp_exit_body {
     uint32_t flags; /* of enum samp_exit_flag */
 } samp_exit_body;
 
+enum samp_recorder_target {
+    SAMP_TARGET_DOS16 = 1,
+    SAMP_TARGET_DOS32,
+    SAMP_TARGET_WIN32
+};
+
+enum samp_recorder_flag {
+    SAMP_RATE_WAS_ASKED_FOR = 1,
+    SAMP_DISK_WAS_SLOW = 2
+};
+
+/* What recorded the run, and on what machine. A figure that is not known is 0. */
+typedef struct samp_recorder_body {
+    uint8_t version[3]; /* smprec's: major, minor and patch */
+    uint8_t target;     /* an enum samp_recorder_target */
+    uint16_t hertz;
+    uint16_t flags; /* of enum samp_recorder_flag */
+    uint32_t speed; /* ordinary instructions in a millisecond */
+    /* A division's time in percent of a move's: about 100 in an emulator that counts
+     * instructions, and over 400 on a real processor. */
+    uint16_t division_percent;
+    uint16_t string_percent; /* a string element's, of an ordinary instruction's */
+} samp_recorder_body;
+
+/* Samples that only repeat an earlier look at their thread. */
+typedef struct samp_repeats_body {
+    uint32_t samples;
+    uint32_t pairs; /* of samples that come from the same look */
+} samp_repeats_body;
+
 /* What the samples of a converted file stand for. */
 typedef struct samp_weights_body {
     uint64_t weight, samples; /* the source's total, and the samples that it became */
@@ -231,6 +263,8 @@ typedef struct samp_block {
         samp_run_body run;               /* likewise */
         samp_exit_body ending;           /* likewise; of SAMP_EXIT */
         samp_weights_body weights;       /* likewise */
+        samp_recorder_body recorder;     /* likewise */
+        samp_repeats_body repeats;       /* likewise */
         uint64_t reserved[8];
     } as;
     /* What follows the known fields: padding, or the whole body of an unknown kind. */

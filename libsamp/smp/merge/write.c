@@ -1,6 +1,7 @@
 /* Writing the runs one after another, in the merged file's time and addresses. */
 #include "smp/merge/merge.h"
 
+#include "base/number.h"
 #include "base/path.h"
 #include "smp/merge/translate.h"
 #include "smp/recorder.h"
@@ -197,12 +198,18 @@ static samp_status write_runs(struct merge_writer *w, size_t index, uint32_t tic
                               const samp_mark_body *boundary, samp_error *err)
 {
     const samp_run_list *runs = &w->in->runs;
+    double stretch =
+        w->in->rate == w->merge->rate ? 1 : (double)w->in->rate / w->merge->rate;
 
     SAMP_TRY(samp_recorder_flush(w->recorder, err));
     for (size_t i = index; i < runs->count && (i == index || runs->at[i].is_pooled);
          i++) {
-        SAMP_TRY(samp_recorder_run(w->recorder, tick, i == index ? boundary : NULL,
-                                   &runs->at[i], err));
+        struct samp_run run = runs->at[i];
+
+        run.repeats = samp_scale(run.repeats, stretch);
+        run.repeat_pairs = samp_scale(run.repeat_pairs, stretch * stretch);
+        SAMP_TRY(samp_recorder_run(w->recorder, tick, i == index ? boundary : NULL, &run,
+                                   err));
         if (w->in->runs.count > 1)
             SAMP_TRY(write_loss(w, tick, runs->at[i].lost, err));
     }

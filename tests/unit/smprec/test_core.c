@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#define SMPREC_HAS_BUDGET
 #include "../../../smprec/core.c"
 
 #define DISK_BYTES (8U << 20)
@@ -12,6 +13,7 @@ static struct {
     size_t size, offset, room;
     char path[SMPREC_MAX_PATH], printed[1000];
     unsigned locks;
+    smprec_u32 speed;
     bool is_open, is_safe_to_write;
     void (*while_writing)(void);
 } machine;
@@ -26,6 +28,19 @@ static unsigned smprec_lock(void)
 static void smprec_unlock(unsigned state)
 {
     assert_int_equal(--machine.locks, state);
+}
+
+static void smprec_measure(void)
+{
+    smprec_machine.target = SMPREC_DOS32;
+    smprec_machine.speed = machine.speed;
+}
+
+static void smprec_add_again(void)
+{
+    smprec_sample.count = 0;
+    smprec_sample.unchanged = track.known_count;
+    smprec_add_sample(&track);
 }
 
 static unsigned smprec_current_thread(void)
@@ -540,6 +555,62 @@ TEST(a_bad_setting_gets_one_line)
     assert_string_equal(machine.printed, "");
 }
 
+static unsigned open_at(const char *setting, smprec_u32 speed)
+{
+    reset();
+    machine.speed = speed;
+    assert_true(smprec_configure(setting, "GAME.EXE"));
+    assert_true(smprec_open());
+    return smprec_rate;
+}
+
+TEST(the_rate_follows_the_machine_unless_it_is_asked_for)
+{
+    assert_int_equal(open_at("", 900000), 1024);
+    assert_int_equal(open_at("", 30000), 1024);
+    assert_int_equal(open_at("", 6000), 256);
+    assert_int_equal(open_at("", 3000), 128);
+    assert_int_equal(open_at("1024", 3000), 1024);
+    assert_string_equal(machine.printed, "");
+    assert_int_equal(open_at("8192", 3000), 2048);
+    assert_non_null(strstr(machine.printed, "too slow for the rate"));
+}
+
+/* Two functions take turns of so many periods, and one has a stack that is dear to scan.
+ */
+static void check_budget(unsigned turn)
+{
+    const unsigned periods = 200000;
+    double samples[2] = {0}, spent = 0;
+
+    open_at("", 30000);
+    smprec_sample = (struct smprec_sample){.address.segment = 0x170};
+    for (; smprec_now < periods; smprec_now++) {
+        unsigned is_dear = smprec_now / turn % 2;
+
+        if (smprec_wants_look(&track)) {
+            smprec_sample.address.offset = is_dear;
+            SMPREC_CHARGE(is_dear * 20000);
+            spent += is_dear * 20000;
+            smprec_add_sample(&track);
+        }
+        if (track.addresses[track.samples - 1].segment != SMPREC_OWN_SEGMENT)
+            samples[track.addresses[track.samples - 1].offset]++;
+        if (smprec_write_is_due())
+            smprec_write_out();
+    }
+    assert_in_range(1000 * samples[1] / (samples[0] + samples[1]), 470, 520);
+    assert_in_range(1000 * spent / (periods * 29297.0), 10, 35);
+}
+
+TEST(dear_stacks_are_looked_at_seldom_and_weigh_no_more)
+{
+    check_budget(1);
+    check_budget(7);
+    check_budget(100);
+    check_budget(20000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -561,6 +632,8 @@ int main(void)
         cmocka_unit_test(an_unrecorded_run_ignores_the_program),
         cmocka_unit_test(settings_name_the_file_and_the_rate),
         cmocka_unit_test(a_bad_setting_gets_one_line),
+        cmocka_unit_test(the_rate_follows_the_machine_unless_it_is_asked_for),
+        cmocka_unit_test(dear_stacks_are_looked_at_seldom_and_weigh_no_more),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

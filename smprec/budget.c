@@ -1,0 +1,173 @@
+/* Keeps the cost of recording within a share of a DOS machine's time. The clock's rate is
+ * chosen so that the ticks themselves are cheap. Where stacks are dear to scan or to
+ * write, the target looks at the program less often, and each look is repeated for the
+ * periods up to the next. All costs are in instructions. */
+
+/* What every tick costs, and what a look adds to that besides its scan. */
+#define BUDGET_TICK_COST 420
+#define BUDGET_LOOK_COST 120
+
+/* The shortest period for a rate of our choice, and for one that SMPREC asks for. */
+#define BUDGET_USUAL_PERIOD 20000
+#define BUDGET_SHORTEST_PERIOD 1400
+#define BUDGET_LOWEST_RATE 16
+#define BUDGET_SLOW_DISK_RATE (sizeof(unsigned) == 2 ? 64 : 256) /* by the queue's size  \
+                                                                  */
+
+/* The parts of a period that recording may take in those two cases. */
+#define BUDGET_USUAL_PARTS 25
+#define BUDGET_EXPLICIT_PARTS 2
+
+/* The mean cost is that of about so many looks. The more they are, the less the distance
+ * between looks follows what the program is doing. */
+#define BUDGET_MEAN_LOOKS 32
+#define BUDGET_LONGEST_STRIDE 1024
+
+static struct {
+    smprec_u32 period;    /* 0 if the machine's speed is unknown */
+    smprec_u32 allowance; /* for BUDGET_MEAN_LOOKS looks, if there is one each period */
+    smprec_u32 recent;    /* the cost of as many looks, as a moving average */
+    smprec_u32 own;       /* what was spent, and no sample of [smprec] stands for yet */
+    smprec_u32 write_periods, write_bytes;
+    unsigned byte_cost;      /* of writing */
+    unsigned bytes_before;   /* the track's entry_bytes before the latest look */
+    unsigned repeats_left;   /* of the latest look */
+    unsigned samples_so_far; /* likewise */
+    int has_just_looked;
+    smprec_u16 random;
+} SMPREC_NEAR budget;
+
+static smprec_u32 budget_period_at(smprec_u32 per_millisecond)
+{
+    return per_millisecond * 125 / smprec_rate * 8;
+}
+
+/* Lowers smprec_rate to what the machine can bear. */
+static void budget_choose_rate(void)
+{
+    smprec_u32 shortest =
+        settings_has_rate ? BUDGET_SHORTEST_PERIOD : BUDGET_USUAL_PERIOD;
+    unsigned asked = smprec_rate;
+
+    if (smprec_machine.has_slow_disk && !settings_has_rate)
+        smprec_rate = BUDGET_SLOW_DISK_RATE;
+    while (smprec_machine.speed && smprec_rate > BUDGET_LOWEST_RATE &&
+           budget_period_at(smprec_machine.speed) < shortest)
+        smprec_rate /= 2;
+    if (settings_has_rate && smprec_rate != asked)
+        print_line("this machine is too slow for the rate in SMPREC", "; it is lowered",
+                   "");
+}
+
+static void budget_start(void)
+{
+    smprec_u32 share;
+
+    memset(&budget, 0, sizeof budget);
+    budget_choose_rate();
+    budget.period = budget_period_at(smprec_machine.speed);
+    share =
+        budget.period / (settings_has_rate ? BUDGET_EXPLICIT_PARTS : BUDGET_USUAL_PARTS);
+    share = share > BUDGET_TICK_COST + BUDGET_LOOK_COST ? share - BUDGET_TICK_COST
+                                                        : BUDGET_LOOK_COST;
+    /* Scans are mostly string instructions, which a real processor takes longer over. */
+    if (smprec_machine.string_percent > 100)
+        share = share / smprec_machine.string_percent * 100 + BUDGET_LOOK_COST;
+    budget.allowance = share < 0x400000UL ? share * BUDGET_MEAN_LOOKS : 0x8000000UL;
+}
+
+/* Learns what a byte costs to write. Most writes are shorter than a period, so only the
+ * sum of many tells. */
+static void budget_count_write(smprec_u32 periods, unsigned bytes)
+{
+    smprec_u32 cost;
+
+    budget.write_periods += periods;
+    budget.write_bytes += bytes;
+    if (budget.write_bytes < 4096)
+        return;
+    cost = budget.period / 16 * budget.write_periods / (budget.write_bytes / 16);
+    budget.byte_cost = cost < 0x7FFF ? (unsigned)cost : 0x7FFF;
+    if (budget.write_bytes > 0x10000UL) {
+        budget.write_periods /= 2;
+        budget.write_bytes /= 2;
+    }
+}
+
+/* How often to repeat the look that is about to be taken. That is settled before it, by
+ * the cost of earlier ones: if a look's own cost decided, functions with dear stacks
+ * would weigh more than others. The number is random, so that looks cannot keep step with
+ * the program's frames. */
+static unsigned budget_draw_repeats(void)
+{
+    smprec_u32 sixteenths = (budget.recent - budget.allowance) / (budget.allowance / 16);
+
+    if (sixteenths > BUDGET_LONGEST_STRIDE * 16U)
+        sixteenths = BUDGET_LONGEST_STRIDE * 16U;
+    budget.random = (smprec_u16)(budget.random * 25173U + 13849U);
+    /* From half the mean to one and a half times it, rounded up or down by chance. */
+    sixteenths = sixteenths * (128 + (budget.random >> 8)) >> 8;
+    return (unsigned)((sixteenths + (budget.random >> 4 & 15)) >> 4);
+}
+
+static void budget_pay_for_look(const struct smprec_track SMPREC_NEAR *track)
+{
+    smprec_u32 cost = smprec_charged + BUDGET_LOOK_COST;
+    unsigned bytes = track->entry_bytes;
+
+    smprec_charged = 0;
+    budget.has_just_looked = 0;
+    /* Only one tick can wait for the end of a scan, so a longer scan has no more. */
+    budget.own += cost < budget.period ? cost : budget.period;
+    if (bytes >= budget.bytes_before)
+        bytes -= budget.bytes_before;
+    if (budget.byte_cost)
+        cost += (smprec_u32)bytes * budget.byte_cost;
+    budget.recent += cost - budget.recent / BUDGET_MEAN_LOOKS;
+}
+
+static void smprec_add_own_sample(void)
+{
+    static struct smprec_address SMPREC_NEAR address;
+    unsigned flags = smprec_sample.flags;
+
+    address = smprec_sample.address;
+    smprec_sample.address.segment = SMPREC_OWN_SEGMENT;
+    smprec_sample.address.offset = SMPREC_OWN_OFFSET;
+    smprec_sample.flags = SMPREC_OUTSIDE | SMPREC_NO_STACK;
+    smprec_add_again();
+    smprec_sample.address = address;
+    smprec_sample.flags = flags;
+}
+
+static int smprec_wants_look(const struct smprec_track SMPREC_NEAR *track)
+{
+    if (budget.has_just_looked)
+        budget_pay_for_look(track);
+    if (queue.is_writing) {
+        smprec_add_own_sample();
+        return 0;
+    }
+    if (!budget.period)
+        return 1;
+    /* No tick can arrive inside the handler of another, so without this the handler's
+     * time would pass for the program's. */
+    budget.own += BUDGET_TICK_COST;
+    if (budget.own >= budget.period) {
+        budget.own -= budget.period;
+        smprec_add_own_sample();
+        return 0;
+    }
+    if (budget.repeats_left > 0 && track->next_tick == smprec_now) {
+        budget.repeats_left--;
+        budget.samples_so_far++;
+        smprec_add_again();
+        return 0;
+    }
+    budget.repeats_left = budget.recent > budget.allowance ? budget_draw_repeats() : 0;
+    if (budget.samples_so_far > 1)
+        smprec_count_look(budget.samples_so_far);
+    budget.samples_so_far = 1;
+    budget.bytes_before = track->entry_bytes;
+    return budget.has_just_looked = 1;
+}

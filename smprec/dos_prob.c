@@ -1,0 +1,157 @@
+/* Measures the machine before the program starts. The processor is timed by channel 2 of
+ * the timer chip, the speaker's, which leaves the system's time alone. */
+
+#define PROBE_COUNTER_PORT 0x42
+#define PROBE_MODE_PORT 0x43
+#define PROBE_GATE_PORT 0x61
+#define PROBE_GATE 1
+#define PROBE_SPEAKER 2
+#define PROBE_LATCH 0x80
+#define PROBE_COUNT_DOWN 0xB0
+#define PROBE_SQUARE_WAVE 0xB6
+#define PROBE_BEEP 0x533 /* the count that the BIOS leaves */
+#define PROBE_COUNTS_PER_10_MS 11932UL
+
+/* A loop is timed for at least so many counts, which is right to within 1%. */
+#define PROBE_ENOUGH_COUNTS 300
+#define PROBE_MOST_TURNS 16384
+#define PROBE_DISK_ROUNDS 6
+#define PROBE_BIOS_TICKS DOS_BYTE(0x40, 0x6C)
+
+enum probe_loop {
+    PROBE_MIX,
+    PROBE_STRINGS,
+    PROBE_MOVES,
+    PROBE_DIVISIONS
+};
+
+/* Each turn of these is 10 instructions, counting a string's elements. The mix has about
+ * as many jumps and accesses to memory as compiled code has. */
+void probe_mix(unsigned turns);
+void probe_strings(unsigned turns);
+void probe_moves(unsigned turns);
+void probe_divisions(unsigned turns);
+
+/* clang-format off */
+#define PROBE_8(text) text text text text text text text text
+#ifdef __386__
+#pragma aux probe_mix = "again: push eax" "mov ebx,esp" "mov eax,[ebx]" "add eax,ecx" \
+    "mov [ebx],eax" "jmp short over" "over: pop eax" "cmp eax,ebx" "dec ecx" "jnz again" \
+    parm [ecx] modify exact [eax ebx ecx];
+#pragma aux probe_strings = "push es" "push ds" "pop es" \
+    "again: mov esi,esp" "sub esi,32" "mov edi,esi" "mov ecx,4" "repe cmpsd" \
+    "dec edx" "jnz again" "pop es" parm [edx] modify exact [ecx edx esi edi];
+#pragma aux probe_moves = "again:" PROBE_8("mov eax,ebx") "dec ecx" "jnz again" \
+    parm [ecx] modify exact [eax ecx];
+#pragma aux probe_divisions = "xor edx,edx" "mov ebx,1" "again:" PROBE_8("div bx") \
+    "dec ecx" "jnz again" parm [ecx] modify exact [eax ebx ecx edx];
+#else
+#pragma aux probe_mix = "again: push ax" "mov bx,sp" "mov ax,ss:[bx]" "add ax,cx" \
+    "mov ss:[bx],ax" "jmp short over" "over: pop ax" "cmp ax,bx" "dec cx" "jnz again" \
+    parm [cx] modify exact [ax bx cx];
+#pragma aux probe_strings = "push ds" "pop es" \
+    "again: mov si,2" "sub si,2" "mov di,si" "mov cx,4" "repe cmpsw" \
+    "dec dx" "jnz again" parm [dx] modify exact [cx dx si di es];
+#pragma aux probe_moves = "again:" PROBE_8("mov ax,bx") "dec cx" "jnz again" \
+    parm [cx] modify exact [ax cx];
+#pragma aux probe_divisions = "xor dx,dx" "mov bx,1" "again:" PROBE_8("div bx") \
+    "dec cx" "jnz again" parm [cx] modify exact [ax bx cx dx];
+#endif
+/* clang-format on */
+
+static void probe_set_timer(unsigned char mode, unsigned count)
+{
+    dos_out(PROBE_MODE_PORT, mode);
+    dos_out(PROBE_COUNTER_PORT, (unsigned char)count);
+    dos_out(PROBE_COUNTER_PORT, (unsigned char)(count >> 8));
+}
+
+static unsigned probe_read_timer(void)
+{
+    unsigned low;
+
+    dos_out(PROBE_MODE_PORT, PROBE_LATCH);
+    low = dos_in(PROBE_COUNTER_PORT);
+    return low | dos_in(PROBE_COUNTER_PORT) << 8;
+}
+
+/* The timer's counts for so many turns of a loop. */
+static long probe_time(enum probe_loop loop, unsigned turns)
+{
+    unsigned flags = dos_disable_interrupts(), counts;
+
+    probe_set_timer(PROBE_COUNT_DOWN, 0xFFFF);
+    dos_in(PROBE_GATE_PORT); /* the timer takes its new count a microsecond later */
+    counts = probe_read_timer();
+    if (loop == PROBE_MIX)
+        probe_mix(turns);
+    else if (loop == PROBE_STRINGS)
+        probe_strings(turns);
+    else if (loop == PROBE_MOVES)
+        probe_moves(turns);
+    else
+        probe_divisions(turns);
+    counts -= probe_read_timer();
+    dos_restore_interrupts(flags);
+    return (long)(counts & 0xFFFF);
+}
+
+/* A loop's instructions in a millisecond, or 0 if the timer does not tell. The faster of
+ * two tries counts, as an emulator's host may hold one up. */
+static smprec_u32 probe_speed(enum probe_loop loop)
+{
+    unsigned turns = 2;
+    long overhead, counts, again;
+
+    probe_time(loop, 1); /* fills caches */
+    overhead = probe_time(loop, 1);
+    do {
+        turns *= 2;
+        counts = probe_time(loop, turns + 1);
+        again = counts - overhead < PROBE_ENOUGH_COUNTS ? counts
+                                                        : probe_time(loop, turns + 1);
+        counts = (again < counts ? again : counts) - overhead;
+    } while (counts < PROBE_ENOUGH_COUNTS && turns < PROBE_MOST_TURNS);
+    return counts >= 16 ? turns * PROBE_COUNTS_PER_10_MS / (smprec_u32)counts : 0;
+}
+
+/* How long an instruction of the loop takes, in percent of one at `speed`; 0 if unknown.
+ */
+static unsigned probe_percent(enum probe_loop loop, smprec_u32 speed)
+{
+    smprec_u32 own = probe_speed(loop), percent = own ? speed * 100 / own : 0;
+
+    return percent < 0xFFFF ? (unsigned)percent : 0xFFFF;
+}
+
+/* Whether a few small writes take more than a tick of the BIOS, as on a disk without a
+ * cache. The file's start is written over afterwards. */
+static int probe_disk_is_slow(void)
+{
+    unsigned char start = PROBE_BIOS_TICKS;
+    unsigned round;
+
+    for (round = 0; round < PROBE_DISK_ROUNDS; round++) {
+        smprec_file_write("", 1);
+        dos_commit(dos_file);
+        smprec_file_seek(0);
+        if ((unsigned char)(PROBE_BIOS_TICKS - start) > 1)
+            return 1;
+    }
+    return 0;
+}
+
+static void smprec_measure(void)
+{
+    unsigned char gate = dos_in(PROBE_GATE_PORT) & 0x0F;
+
+    dos_out(PROBE_GATE_PORT, (unsigned char)((gate & ~PROBE_SPEAKER) | PROBE_GATE));
+    smprec_machine.target = sizeof(unsigned) == 2 ? SMPREC_DOS16 : SMPREC_DOS32;
+    smprec_machine.speed = probe_speed(PROBE_MIX);
+    smprec_machine.string_percent = probe_percent(PROBE_STRINGS, smprec_machine.speed);
+    smprec_machine.division_percent =
+        probe_percent(PROBE_DIVISIONS, probe_speed(PROBE_MOVES));
+    probe_set_timer(PROBE_SQUARE_WAVE, PROBE_BEEP);
+    dos_out(PROBE_GATE_PORT, gate);
+    smprec_machine.has_slow_disk = probe_disk_is_slow();
+}
