@@ -53,6 +53,11 @@ static void sample_add(unsigned cs, unsigned ip, unsigned segment, unsigned poin
     smprec_sample.flags = smprec_sample.frame_pointer = 0;
     if (!PROGRAM_IS_CODE(cs)) {
         smprec_sample.flags = SMPREC_OUTSIDE;
+        /* There smprec waits in the BIOS's stead. */
+        if (cs == real_segment) {
+            smprec_sample.address.segment = OUTSIDE_SEGMENT;
+            smprec_sample.address.offset = OUTSIDE_BIOS;
+        }
         if (segment != program.stack_segment && dos_busy_flags[1]) {
             segment = (unsigned)(DOS_CALLING_STACK(program.psp) >> 16);
             pointer = (unsigned)DOS_CALLING_STACK(program.psp);

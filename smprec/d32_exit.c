@@ -67,13 +67,57 @@ static int dos32_call_takes_clock(void)
            (function == 0x201 || function == 0x205) && (entry_ebx & 0xFF) == CLOCK_VECTOR;
 }
 
-/* A Ctrl-C may be meant for a program that this one has started. */
+#define DETOUR_BYTES 8192
+#define PSP_COMMAND_LINE 0x80 /* its offset, and its size too */
+#define CARRY_FLAG 1
+
+/* The low memory that dos32_detour() writes from. */
+static struct {
+    unsigned segment, size;
+} dos32_buffer;
+
+/* A dos_detour, for writes and for the functions that take no address. */
+static void dos32_detour(void)
+{
+    struct dos_registers *call = &dos_registers;
+    const smprec_u8 *data = (const smprec_u8 *)call->dx;
+    const struct real_registers *answer;
+    unsigned done = 0, size, i;
+
+    if (call->ax != 0x4000) {
+        answer = real_call_dos(call->ax, call->bx, call->cx, 0, DOS_DX);
+        call->ax = answer->eax & 0xFFFF;
+        call->dx = DOS_NUMBER(answer->edx & 0xFFFF);
+        call->has_failed = answer->flags & CARRY_FLAG;
+        return;
+    }
+    do {
+        size = call->cx - done < dos32_buffer.size ? call->cx - done : dos32_buffer.size;
+        for (i = 0; i < size; i++)
+            DOS_BYTE(dos32_buffer.segment, i) = data[done++];
+        answer = real_call_dos(0x4000, call->bx, size, dos32_buffer.segment, 0);
+        call->has_failed = answer->flags & CARRY_FLAG || (answer->eax & 0xFFFF) != size;
+    } while (!call->has_failed && done < call->cx);
+    call->ax = done;
+}
+
+/* A Ctrl-C may be meant for a program that this one has started. DOS/4GW takes the
+ * machine down if its INT 21h is entered again from here, so the file is completed
+ * through DPMI. Where low memory is used up, the PSP's command line is the buffer. */
 static void dos32_on_break(void)
 {
-    if (real_current_psp() == real.psp) {
-        smprec_ending.flags |= SMPREC_INTERRUPTED;
-        dos32_end_recording();
-    }
+    unsigned memory;
+
+    if (real_current_psp() != real.psp)
+        return;
+    memory = dpmi_allocate_low(DETOUR_BYTES / 16);
+    dos32_buffer.segment = memory ? memory & 0xFFFF : real.psp + PSP_COMMAND_LINE / 16;
+    dos32_buffer.size = memory ? DETOUR_BYTES : PSP_COMMAND_LINE;
+    dos_detour = dos32_detour;
+    smprec_ending.flags |= SMPREC_INTERRUPTED;
+    dos32_end_recording();
+    if (memory)
+        dpmi_free_low(memory >> 16);
 }
 
 static unsigned char dos32_status;

@@ -27,16 +27,24 @@ static struct {
     unsigned psp;      /* the segment of the program's PSP */
 } real;
 
-/* Extenders differ in how they translate the addresses that DOS returns, so ask DOS. */
-static const struct real_registers *real_ask_dos(unsigned function)
+/* `ds` is a segment. */
+static const struct real_registers *real_call_dos(unsigned ax, unsigned bx, unsigned cx,
+                                                  unsigned ds, unsigned dx)
 {
     static struct real_registers registers;
 
     memset(&registers, 0, sizeof registers);
-    registers.eax = function << 8;
+    registers.eax = ax;
+    registers.ebx = bx;
+    registers.ecx = cx;
+    registers.ds = (unsigned short)ds;
+    registers.edx = dx;
     dpmi_call_dos(&registers);
     return &registers;
 }
+
+/* Extenders differ in how they translate the addresses that DOS returns, so ask DOS. */
+#define real_ask_dos(function) real_call_dos((function) << 8, 0, 0, 0, 0)
 
 static unsigned real_current_psp(void)
 {
@@ -62,8 +70,8 @@ static int real_prepare(void)
 /* Interrupts must be off from the clock's start until this is done. */
 static void real_hook(void)
 {
-    REAL_BLOCK->period = dos_clock.period;
     dos_hook(CLOCK_VECTOR, REAL_ROUTINE(on_tick));
+    dos_hook_waits(REAL_ROUTINE(on_tick), dos_clock.period);
     dos_hook_exit(real.psp);
 }
 

@@ -2,21 +2,23 @@
 
 #include "dos_pc.c"
 
+#include "dos_real.c"
+
 #include "dos_wait.c"
 
 #include "dos_rtc.c"
 
-#include "dos_call.c"
-
 #include "dos_idle.c"
+
+#include "dos_int.c"
+
+#include "dos_call.c"
 
 #include "dos_file.c"
 
 #include "dos_prob.c"
 
 #include "dos_exe.c"
-
-#include "dos_real.c"
 
 #include "dos_exit.c"
 

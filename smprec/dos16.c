@@ -68,6 +68,9 @@ static int dos16_has_overlays(void)
 
 static const char *dos16_obstacle(void)
 {
+    /* Such machines have other things at the clock's ports, so none may be touched. */
+    if (dos_is_8086())
+        return "the machine is of the XT class, which has no clock interrupt to spare";
     if (program.stack_segment == program.psp)
         return "the program is a .COM file";
     if (dos16_has_overlays())
@@ -89,6 +92,7 @@ static void dos16_find_program(void)
     smprec_block_form.stack_top = _STACKTOP;
     smprec_block_form.code_paragraphs = program.segment_count;
     stack.budget = STACK_MAX_BUDGET;
+    real_load(FP_SEG(dos16_real_memory) + (FP_OFF(dos16_real_memory) + 15) / 16);
     dos_busy_flags = dos16_get_in_dos_flag() - 1;
 }
 
@@ -102,10 +106,10 @@ static void dos16_start_recording(void)
 
     smprec_add_image(_LpPgmName, time_stamp, sum);
     smprec_add_mapping(0, program.first_segment, 0);
-    real_load(FP_SEG(dos16_real_memory) + (FP_OFF(dos16_real_memory) + 15) / 16);
     dos_hook(CLOCK_VECTOR, dos16_on_clock = handler_code());
     dos16_hook_break();
     dos_clock_start(smprec_rate);
+    dos_hook_waits(dos16_on_clock, dos_clock.period);
     dos_hook_exit(program.psp);
     dos_restore_interrupts(flags);
 }

@@ -76,12 +76,37 @@ static const char *dos32_choose_source(void)
     return obstacle;
 }
 
+/* DPMI's flags << 16 | the first vectors of the master and the slave controller. */
+unsigned dpmi_describe_host(void);
+
+/* clang-format off */
+#pragma aux dpmi_describe_host = "mov eax,400h" "int 31h" "shl ebx,16" "mov bx,dx" \
+    value [ebx] modify [eax ecx edx];
+/* clang-format on */
+
+#define HOST_HAS_VIRTUAL_MEMORY 0x40000
+
+static const char *dos32_host_obstacle(void)
+{
+    unsigned host = dpmi_describe_host();
+
+    /* At ring 0 a tick reads the program's code and stack behind the extender's back,
+     * and a page that is on disk would be fatal. */
+    if (host & HOST_HAS_VIRTUAL_MEMORY && !(entry_get_cs() & 3))
+        return "the extender's virtual memory is on (DOS4GVM)";
+    if ((host & 0xFF) != CLOCK_VECTOR)
+        return "the real-time clock's interrupt has been moved from INT 70h";
+    return NULL;
+}
+
 static const char *dos32_obstacle(void)
 {
-    const char *obstacle = dos32_choose_source();
+    const char *obstacle = low_obstacle();
 
     if (!obstacle)
-        obstacle = low_obstacle();
+        obstacle = dos32_host_obstacle();
+    if (!obstacle)
+        obstacle = dos32_choose_source();
     return obstacle ? obstacle : dos_clock_obstacle();
 }
 

@@ -24,7 +24,7 @@ static smprec_u8 SMPREC_FAR exe_buffer[EXE_BUFFER_BYTES];
 static void SMPREC_FAR *exe_read(smprec_u32 offset, unsigned size)
 {
     if (exe.has_failed || !dos_seek(exe.handle, offset) ||
-        dos_call(0x3F00, exe.handle, size, exe_buffer) != (int)size)
+        dos_call(0x3F00, exe.handle, size, exe_buffer) != (long)size)
         exe.has_failed = 1;
     return exe_buffer;
 }

@@ -20,9 +20,11 @@ static unsigned smprec_current_thread(void)
     return 1;
 }
 
+/* Not by dos_write(), which needs low memory: a refusal may come before there is any. */
 static void smprec_print(const char *text)
 {
-    dos_write(DOS_STANDARD_ERROR, text, strlen(text));
+    if (*text)
+        dos_interrupt(0x4000, DOS_STANDARD_ERROR, strlen(text), text);
 }
 
 static int smprec_file_keep(const char *path, const char *backup)
@@ -33,7 +35,7 @@ static int smprec_file_keep(const char *path, const char *backup)
         return 1;
     dos_close(handle);
     dos_call(0x4100, 0, 0, backup);
-    return dos_call_rename(path, backup) == 0;
+    return dos_rename(path, backup);
 }
 
 static int smprec_file_create(const char *path)
@@ -80,7 +82,7 @@ static smprec_u32 dos_time_stamp(const char SMPREC_FAR *path)
 
     if (handle == -1)
         return 0;
-    stamp = dos_call_get_time(handle);
+    stamp = dos_get_time(handle);
     dos_close(handle);
     time = (unsigned)(stamp & 0xFFFF);
     /* Years start in March here, counted from 1968, so that a leap day comes last. */
