@@ -144,6 +144,8 @@ static int smprec_wants_look(const struct smprec_track SMPREC_NEAR *track)
 {
     if (budget.has_just_looked)
         budget_pay_for_look(track);
+    if (track->next_tick != smprec_now) /* no look reaches across a pause */
+        budget.repeats_left = 0;
     if (queue.is_writing) {
         smprec_add_own_sample();
         return 0;
@@ -158,7 +160,7 @@ static int smprec_wants_look(const struct smprec_track SMPREC_NEAR *track)
         smprec_add_own_sample();
         return 0;
     }
-    if (budget.repeats_left > 0 && track->next_tick == smprec_now) {
+    if (budget.repeats_left > 0) {
         budget.repeats_left--;
         budget.samples_so_far++;
         smprec_add_again();

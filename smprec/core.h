@@ -309,6 +309,10 @@ static void smprec_measure(void);
 #ifdef SMPREC_HAS_BUDGET
 /* Locked. Adds smprec_sample with the stack of the sample before, without a scan. */
 static void smprec_add_again(void);
+
+/* Locked. Called at the end of a write, to record the ticks that were only counted during
+ * it. */
+static void smprec_catch_up(void);
 #endif
 
 /* The number of the calling thread: 1 where there are no others. */

@@ -33,6 +33,11 @@ static int writer_add_counted(void)
     return 1;
 }
 
+/* Counted ticks wait for smprec_writing(), since they may be more than the queue holds. */
+static void smprec_catch_up(void)
+{
+}
+
 static void smprec_writing(void)
 {
     int has_added;

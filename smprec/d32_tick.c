@@ -48,6 +48,12 @@ static void ticks_on_clock(void)
         writer_write_if_safe();
 }
 
+static void smprec_catch_up(void)
+{
+    if (dos_clock.running && *wrap_real_ticks)
+        ticks_collect(0);
+}
+
 static void ticks_flush(void)
 {
     ticks_collect(0);

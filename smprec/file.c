@@ -113,10 +113,11 @@ static void file_describe(void)
 static void file_pace(unsigned size)
 {
 #ifdef SMPREC_HAS_BUDGET
-    smprec_u32 periods = smprec_now - queue.written_tick;
-    smprec_u32 rest = periods * QUEUE_REST_FACTOR;
-    smprec_u32 longest = (smprec_u32)smprec_rate * LONGEST_REST_SECONDS;
+    smprec_u32 periods, rest, longest = smprec_rate * LONGEST_REST_SECONDS;
 
+    smprec_catch_up();
+    periods = smprec_now - queue.written_tick;
+    rest = periods * QUEUE_REST_FACTOR;
     queue.rested_tick = smprec_now + (rest < longest ? rest : longest);
     budget_count_write(periods, size);
 #else

@@ -35,6 +35,12 @@ class RecordingTest(support.ToolTest):
     def stacks(self):
         return truth.read_folded(self.smpconv("--to-folded", "-o", "-", self.output).text)
 
+    def programs_stacks(self):
+        """Without smprec's own time."""
+        stacks = self.stacks()
+        del stacks["[smprec]"]
+        return stacks
+
     def time_between(self, first, last):
         """The recorded seconds from one mark to another."""
         recording = self.sound_recording(self.output)

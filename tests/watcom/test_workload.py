@@ -13,7 +13,7 @@ class Workload(RecordingTest):
         target.build(self.folder, SOURCES, ["-oneatx", f"-DROUNDS={rounds}"])
         plain = seconds(target.run(self.folder, setting="off"))
         times = seconds(target.run(self.folder))
-        stacks = self.stacks()
+        stacks = self.programs_stacks()
         samples = sum(stacks.values())
         verdicts = truth.judge(stacks)
         true, cut, false = (sum(group.values()) / samples for group in verdicts.values())
@@ -42,7 +42,7 @@ class Workload(RecordingTest):
         def check(target):
             target.build(self.folder, ["library.c"], link=["option", "packcode=0"])
             target.run(self.folder)
-            stacks = self.stacks()
+            stacks = self.programs_stacks()
             whole = sum(stacks[stack] for stack in stacks if stack.startswith("main"))
             self.assertGreaterEqual(whole / sum(stacks.values()), 0.98, stacks)
         self.for_each(DOS16, check)

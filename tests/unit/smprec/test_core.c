@@ -36,6 +36,10 @@ static void smprec_measure(void)
     smprec_machine.speed = machine.speed;
 }
 
+static void smprec_catch_up(void)
+{
+}
+
 static void smprec_add_again(void)
 {
     smprec_sample.count = 0;
