@@ -2,6 +2,7 @@
 #include "analysis/summary.h"
 
 #include "analysis/idle_threads.h"
+#include "base/number.h"
 
 #include <inttypes.h>
 
@@ -102,6 +103,20 @@ static void advise_on_samples(const struct adviser *a)
                "The file does not say how long a tick is; --tick-rate gives real times.");
 }
 
+static void advise_on_repeats(const struct adviser *a)
+{
+    const samp_profile *p = a->profile;
+    double factor = samp_runs_variance_factor(&p->runs);
+
+    if (p->total && factor >= 2)
+        advise(a, "repeats",
+               samp_intern_printf(a->strings,
+                                  "smprec looked less often than once a period, so these "
+                                  "%" PRIu64 " samples tell as much as about %" PRIu64
+                                  " would. Times are true; run longer for finer shares.",
+                                  p->total, samp_scale(p->total, 1 / factor)));
+}
+
 static const char *how_to_get_symbols(const samp_profile *p,
                                       const struct samp_profile_image *image)
 {
@@ -143,6 +158,7 @@ static void give_advice(const struct adviser *a)
     uint64_t unknown = 0;
 
     advise_on_samples(a);
+    advise_on_repeats(a);
     if (p->idle_weight)
         advise(a, "waiting-threads", samp_describe_idle_threads(p, a->strings));
     for (size_t i = 0; i < p->shared.images.count; i++) {

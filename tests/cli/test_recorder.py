@@ -24,6 +24,10 @@ class Recorder(ToolTest):
                       "millisecond, machine: takes-real-time, slow disk\n", text)
         self.assertIn("#samples repeated 6, #pairs 12", text)
 
+    def test_the_summary_says_what_repeated_samples_are_worth(self):
+        text = self.smpdump("--summary", self.described("a.smp", DOSBOX)).text
+        self.assertIn("8 samples tell as much as about 2 would", " ".join(text.split()))
+
     def test_copies_and_merges_keep_the_blocks_of_each_run(self):
         a, b = self.described("a.smp", DOSBOX), self.described("b.smp", REAL_386)
         self.smpmerge("-o", "both.smp", a, b)
