@@ -3,124 +3,145 @@
 
 #pragma pack(1)
 struct cands_entry {
-    smprec_u8 flags, kept, count, zero;
+    smprec_u8 flags, kept, count;
+    smprec_u8 high_bits; /* four more of `kept`, and above them four of `count` */
     smprec_u32 depth, frame_pointer;
 };
 #pragma pack()
 
 typedef struct smprec_candidate *cands_pointer;
 
+#define CANDS_END (smprec_sample.found + SMPREC_MAX_CANDIDATES)
+#define CANDS_BYTES(count) ((count) * (unsigned)sizeof(struct smprec_candidate))
+#define CANDS_HEIGHT(word) (smprec_sample.depth - (unsigned)((word)-smprec_listing.words))
+
 /* These run every period, so they take arguments in registers and save none. */
 #ifdef __WATCOMC__
 /* clang-format off */
-#pragma aux cands_add_saved parm [eax] modify [eax ecx edx];
-#pragma aux cands_update_known parm [eax] modify [eax ebx ecx edx esi edi];
+#pragma aux cands_list_saved parm [eax] modify [ecx];
+#pragma aux cands_find_unchanged parm [eax] modify [eax ebx ecx edx];
 /* clang-format on */
 #endif
 
-/* Prologues push EBP within this many words below their return address. */
-#define CANDS_SAVED_WORDS 7
+/* The address of the stack pointer. */
+static unsigned cands_stack_pointer;
 
-/* The next free candidate, and how many more frame pointers fit. These are static to
- * leave the processor's few registers to the loops. */
-static cands_pointer cands_found;
-static unsigned cands_room;
-
-/* Adds a word that points into the stack as a saved frame pointer, if there is room. A
- * saved frame pointer always points higher up than its own slot. */
-static void cands_add_saved(const unsigned *word)
+static void smprec_start_listing(void)
 {
-    unsigned height = smprec_sample.depth - (unsigned)(word - smprec_scanned.words);
-    unsigned bytes = smprec_scanned.top - *word;
+    cands_stack_pointer = smprec_listing.top - smprec_sample.depth * 4;
+    smprec_listing.innermost = CANDS_END;
+    smprec_listing.reach = smprec_listing.seen = smprec_listing.words;
+    smprec_listing.is_full = 0;
+    smprec_sample.count = smprec_sample.unchanged = 0;
+}
 
-    if (bytes < height * 4 && cands_room > 0) {
-        cands_found->height = (smprec_u16)height;
-        cands_found->offset = bytes;
-        cands_found->segment = 0;
-        cands_found++;
-        cands_room--;
+/* Lists a word that points into the stack as a saved frame pointer, if it points higher
+ * up than its own slot, as those always do. */
+static void cands_list_saved(const unsigned *word)
+{
+    unsigned height = CANDS_HEIGHT(word), bytes = smprec_listing.top - *word;
+
+    if (bytes < height * 4) {
+        cands_pointer found = --smprec_listing.innermost;
+
+        found->height = (smprec_u16)height;
+        found->offset = bytes;
+        found->segment = 0;
     }
 }
 
-static void smprec_list_candidates(void)
+static void smprec_list_frame_pointers(const unsigned *word)
 {
-    const struct smprec_candidate *next = smprec_scanned.returns;
-    const struct smprec_candidate *end = next + smprec_scanned.count;
-    unsigned low = smprec_scanned.top - smprec_sample.depth * 4;
-    const unsigned *word = smprec_scanned.words;
+    const unsigned *next = smprec_listing.seen;
 
-    cands_found = smprec_sample.found;
-    cands_room = SMPREC_MAX_CANDIDATES - smprec_sample.unchanged - smprec_scanned.count;
-    while (next != end || smprec_scanned.has_outer) {
-        unsigned position = (smprec_u16)(smprec_sample.depth - next->height);
-        const unsigned *stop = smprec_scanned.words + position;
-
-        if (word + CANDS_SAVED_WORDS < stop)
-            word = stop - CANDS_SAVED_WORDS;
-        if (position > smprec_scanned.fresh_words)
-            stop = smprec_scanned.words + smprec_scanned.fresh_words;
-        if (word < stop) {
-            do {
-                if (*word >= low && *word < smprec_scanned.top)
-                    cands_add_saved(word);
-            } while (++word < stop);
-        }
-        if (next == end)
-            break;
-        *cands_found++ = *next++;
-        word++;
+    /* This leaves room for all frame pointers within reach, and for a return address. */
+    if (smprec_listing.innermost <= smprec_sample.found + SMPREC_SAVED_WORDS) {
+        smprec_listing.is_full = 1;
+        smprec_listing.innermost = CANDS_END;
     }
-    smprec_sample.count = (unsigned)(cands_found - smprec_sample.found);
+    smprec_listing.seen = word;
+    if (word < smprec_listing.reach)
+        word = smprec_listing.reach;
+    while (next > word) {
+        next--;
+        if (*next >= cands_stack_pointer && *next < smprec_listing.top)
+            cands_list_saved(next);
+    }
 }
 
-/* Makes the sample's candidates the track's known ones. Returns how many are new. */
-static unsigned cands_update_known(struct smprec_track *track)
+static void smprec_list_return(const unsigned *word)
 {
-    cands_pointer end = track->known + SMPREC_MAX_CANDIDATES;
-    cands_pointer known = end - smprec_sample.unchanged;
-    cands_pointer found = smprec_sample.found + smprec_sample.count;
-    unsigned fresh = smprec_sample.count;
-    unsigned comparable = track->known_count - smprec_sample.unchanged;
+    cands_pointer found;
 
-    track->known_count = fresh + smprec_sample.unchanged;
-    if (comparable > fresh)
-        comparable = fresh;
-    fresh -= comparable;
-    for (; comparable > 0; comparable--) {
+    smprec_list_frame_pointers(word + 1);
+    found = --smprec_listing.innermost;
+    found->height = (smprec_u16)CANDS_HEIGHT(word);
+    found->offset = *word;
+    found->segment = smprec_listing.selector;
+    smprec_listing.seen = word;
+    smprec_listing.reach = word - smprec_listing.words > SMPREC_SAVED_WORDS
+                               ? word - SMPREC_SAVED_WORDS
+                               : smprec_listing.words;
+}
+
+/* Counts as unchanged the outermost of the new candidates that the track knows already.
+ */
+static void cands_find_unchanged(const struct smprec_track *track)
+{
+    const struct smprec_candidate *found = CANDS_END - smprec_sample.unchanged;
+    const struct smprec_candidate *known =
+        track->known + SMPREC_MAX_CANDIDATES - smprec_sample.unchanged;
+
+    while (smprec_sample.count > 0 && smprec_sample.unchanged < track->known_count) {
         known--;
         found--;
         if (known->offset != found->offset || known->height != found->height ||
             known->segment != found->segment)
             break;
+        smprec_sample.count--;
+        smprec_sample.unchanged++;
     }
-    fresh += comparable;
-    if (fresh > 0)
-        memcpy(end - track->known_count, smprec_sample.found, fresh * sizeof *found);
-    return fresh;
+}
+
+static void smprec_count_listed(const struct smprec_track *track)
+{
+    smprec_sample.count =
+        (unsigned)(CANDS_END - smprec_listing.innermost) - smprec_sample.unchanged;
+    if (smprec_sample.count > 0)
+        cands_find_unchanged(track);
 }
 
 static void smprec_add_sample(struct smprec_track *track)
 {
     struct cands_entry *entry;
-    unsigned fresh = cands_update_known(track);
-    unsigned size = fresh * (unsigned)sizeof track->known[0];
+    unsigned fresh, kept, total = smprec_sample.count + smprec_sample.unchanged;
+    cands_pointer known = track->known + SMPREC_MAX_CANDIDATES - total;
 
+    if (smprec_sample.count > 0) {
+        cands_find_unchanged(track);
+        memcpy(known, CANDS_END - total, CANDS_BYTES(smprec_sample.count));
+    }
+    fresh = smprec_sample.count;
+    kept = smprec_sample.unchanged;
+    smprec_sample.count = 0;
+    smprec_sample.unchanged = track->known_count = total;
+    /* Every block stands alone, so its first entry keeps nothing. The more that would
+     * have to be repeated, the longer a block may grow. */
     if (!SMPREC_CAN_JOIN(track) ||
-        track->entry_bytes + size > SMPREC_BLOCK_BYTES - sizeof *entry) {
-        /* Every block stands alone, so its first entry keeps nothing. */
+        track->entry_bytes > SMPREC_BLOCK_BYTES + CANDS_BYTES(kept) * 8 ||
+        track->entry_bytes + CANDS_BYTES(fresh) > sizeof track->entries - sizeof *entry) {
         smprec_start_block(track);
-        fresh = track->known_count;
-        size = fresh * (unsigned)sizeof track->known[0];
+        fresh = total;
+        kept = 0;
     }
     entry = (struct cands_entry *)(track->entries + track->entry_bytes);
-    SMPREC_ADD_ENTRY(track, (unsigned)sizeof *entry + size);
+    SMPREC_ADD_ENTRY(track, (unsigned)sizeof *entry + CANDS_BYTES(fresh));
     entry->flags = (smprec_u8)smprec_sample.flags;
-    entry->kept = (smprec_u8)(track->known_count - fresh);
+    entry->kept = (smprec_u8)kept;
     entry->count = (smprec_u8)fresh;
-    entry->zero = 0;
+    entry->high_bits = (smprec_u8)(kept >> 8 | fresh >> 8 << 4);
     entry->depth = smprec_sample.depth;
     entry->frame_pointer = smprec_sample.frame_pointer;
-    if (size > 0)
-        memcpy(entry + 1, track->known + SMPREC_MAX_CANDIDATES - track->known_count,
-               size);
+    if (fresh > 0)
+        memcpy(entry + 1, known, CANDS_BYTES(fresh));
 }

@@ -38,7 +38,7 @@ typedef unsigned int smprec_u32;
 #define SMPREC_NEAR
 #define SMPREC_FAR
 #define SMPREC_COPY_FAR memcpy
-#define SMPREC_MAX_CANDIDATES 255
+#define SMPREC_MAX_CANDIDATES 4095
 #define SMPREC_BLOCK_SAMPLES 256
 #define SMPREC_BLOCK_BYTES 8192
 #define SMPREC_QUEUE_BYTES 262144u
@@ -81,16 +81,18 @@ struct smprec_candidate {
 };
 #pragma pack()
 
-/* What the target saw. The core changes none of it. */
+/* What the target saw. The core changes none of it, but for moving candidates from
+ * `count` to `unchanged`. */
 struct smprec_sample {
     struct smprec_address address;
     unsigned flags;
     unsigned frame_pointer; /* bytes from where BP or EBP points up to the top, or 0 */
 #ifdef SMPREC_MAX_CANDIDATES
     smprec_u32 depth; /* stack words from the stack pointer up to the top */
-    /* The candidates are the first `count` of `found`, innermost first, and then the
-     * outermost `unchanged` of the track's sample before: a target that knows them to be
-     * the same need not find them again. 0 is always right. The sum of the two is at most
+    /* The candidates are `count` new ones, and then the outermost `unchanged` of the
+     * track's sample before, which a target need not find again. Lists run from the
+     * innermost to the outermost, which is always at the array's end, so the new ones end
+     * `unchanged` places before the end of `found`. The sum of the two is at most
      * SMPREC_MAX_CANDIDATES, and `unchanged` at most the track's `known_count`. */
     unsigned count, unchanged;
     struct smprec_candidate found[SMPREC_MAX_CANDIDATES];
@@ -109,7 +111,14 @@ struct smprec_track {
     struct smprec_candidate known[SMPREC_MAX_CANDIDATES];
 #endif
     struct smprec_address addresses[SMPREC_BLOCK_SAMPLES];
+#ifdef SMPREC_MAX_CANDIDATES
+    /* A block's first entry lists the whole stack, which comes on top of the usual size.
+     */
+    smprec_u8 entries[SMPREC_BLOCK_BYTES +
+                      SMPREC_MAX_CANDIDATES * sizeof(struct smprec_candidate)];
+#else
     smprec_u8 entries[SMPREC_BLOCK_BYTES];
+#endif
 };
 
 /* The checksum of a program or library. `low` starts as SMPREC_CHECKSUM_START, and `high`
@@ -189,22 +198,35 @@ static void smprec_add_mapping(unsigned map_segment, unsigned segment, smprec_u3
 #define SMPREC_LONGEST_CALL 7
 static int smprec_follows_indirect_call(const smprec_u8 *next);
 
-/* A target's copy or view of a stack, and the return addresses that it found there. */
-static struct {
-    const unsigned *words; /* from the stack pointer on */
-    unsigned top;          /* the address of the stack's end */
-    unsigned fresh_words;  /* how many of them to search for frame pointers */
-    /* The return addresses that are not among the sample's unchanged candidates,
-     * innermost first. If `has_outer`, the innermost unchanged one follows. */
-    struct smprec_candidate returns[SMPREC_MAX_CANDIDATES + 1];
-    unsigned count; /* without that unchanged one */
-    int has_outer;
-} smprec_scanned;
+/* Prologues push EBP within this many words below their return address. */
+#define SMPREC_SAVED_WORDS 7
+/* So many words have no more candidates than can be listed. */
+#define SMPREC_LISTABLE_WORDS (SMPREC_MAX_CANDIDATES - 2 * (SMPREC_SAVED_WORDS + 1))
 
-/* Sets the `found` and `count` of smprec_sample, whose `depth` and `unchanged` must be
- * set: the return addresses of smprec_scanned, and as many saved frame pointers as there
- * is room for. */
-static void smprec_list_candidates(void);
+/* The listing of a stack's candidates in smprec_sample.found, from the outermost inwards.
+ * The target finds the return addresses, and the core the frame pointers below them. */
+static struct {
+    const unsigned *words; /* the stack from its pointer on, or a copy of that */
+    unsigned top;          /* the address of the stack's end */
+    smprec_u16 selector;   /* of the code */
+    struct smprec_candidate *innermost; /* of those listed so far */
+    /* Frame pointers are yet to be looked for from `reach` up to before `seen`. */
+    const unsigned *reach, *seen;
+    int is_full; /* candidates were left out, so the list must not be used */
+} smprec_listing;
+
+/* Starts an empty list. The sample's `depth`, and the first three fields above, must be
+ * set. */
+static void smprec_start_listing(void);
+
+/* Lists the saved frame pointers from `word` up to those already looked for. */
+static void smprec_list_frame_pointers(const unsigned *word);
+
+/* Lists a return address, after the frame pointers above it. */
+static void smprec_list_return(const unsigned *word);
+
+/* Sets the sample's `count` and `unchanged` by what has been listed so far. */
+static void smprec_count_listed(const struct smprec_track *track);
 
 /* Locked. Records smprec_sample as taken at smprec_now. */
 static void smprec_add_sample(struct smprec_track *track);
@@ -212,7 +234,9 @@ static void smprec_add_sample(struct smprec_track *track);
 /* These run every period, so they take arguments in registers and save none. */
 #ifdef __WATCOMC__
 /* clang-format off */
-#pragma aux smprec_list_candidates modify [eax ebx ecx edx esi edi];
+#pragma aux smprec_list_frame_pointers parm [eax] modify [eax ecx edx];
+#pragma aux smprec_list_return parm [eax] modify [eax ecx edx];
+#pragma aux smprec_count_listed parm [eax] modify [eax ebx ecx edx];
 #pragma aux smprec_add_sample parm [eax] modify [eax ebx ecx edx esi edi];
 /* clang-format on */
 #endif

@@ -33,26 +33,29 @@ static int win_may_be_return_address(DWORD address)
     return !win_is_code(address - SMPREC_LONGEST_CALL) || SMPREC_FOLLOWS_CALL(code);
 }
 
-/* `words` are the innermost `count` of smprec_sample.depth, which end at `top`. */
-static void win_scan(const unsigned *words, unsigned count, unsigned top)
+static void win_list_candidates(unsigned count)
 {
-    unsigned i;
+    const unsigned *word = smprec_listing.words + count;
 
-    smprec_scanned.count = smprec_sample.unchanged = 0;
-    for (i = 0; i < count && smprec_scanned.count < SMPREC_MAX_CANDIDATES; i++) {
-        if (win_may_be_return_address(words[i])) {
-            struct smprec_candidate *found =
-                &smprec_scanned.returns[smprec_scanned.count++];
-
-            found->height = (smprec_u16)(smprec_sample.depth - i);
-            found->offset = words[i];
-            found->segment = win_code_selector;
-        }
-    }
-    if (i < smprec_sample.depth)
+    smprec_start_listing();
+    while (word != smprec_listing.words)
+        if (win_may_be_return_address(*--word))
+            smprec_list_return(word);
+    smprec_list_frame_pointers(word);
+    if (count < smprec_sample.depth)
         smprec_sample.flags |= SMPREC_CAPPED;
-    smprec_scanned.words = words;
-    smprec_scanned.top = top;
-    smprec_scanned.fresh_words = i;
-    smprec_list_candidates();
+}
+
+/* `words` are the innermost `count` of smprec_sample.depth, which end at `top`. The
+ * sample must then be added to `track`. */
+static void win_scan(const struct smprec_track *track, const unsigned *words,
+                     unsigned count, unsigned top)
+{
+    smprec_listing.words = words;
+    smprec_listing.top = top;
+    smprec_listing.selector = win_code_selector;
+    win_list_candidates(count);
+    if (smprec_listing.is_full)
+        win_list_candidates(SMPREC_LISTABLE_WORDS);
+    smprec_count_listed(track);
 }

@@ -172,7 +172,7 @@ static void win_add_samples(struct win_thread *thread)
         smprec_add_lost(thread->due, now - longest - thread->due);
         thread->due = now - longest;
     }
-    win_scan(win_stack, win_copied_words(), win_stack_top);
+    win_scan(&thread->track, win_stack, win_copied_words(), win_stack_top);
     smprec_count_look((unsigned)(now - thread->due));
     for (smprec_now = thread->due; smprec_now != now; smprec_now++)
         smprec_add_sample(&thread->track);

@@ -36,17 +36,28 @@ static size_t head_size(bool has_frame_pointers)
     return SAMP_SCAN_SIZE + 4U * has_frame_pointers;
 }
 
+/* An entry's two counts have 12 bits. Their upper four share the head's fourth byte. */
+static size_t kept_count(const uint8_t *head)
+{
+    return head[1] | (head[3] & 0xFU) << 8;
+}
+
+static size_t fresh_count(const uint8_t *head)
+{
+    return head[2] | (head[3] & 0xF0U) << 4;
+}
+
 static bool candidates_are_sound(struct samp_cursor c, size_t entries,
                                  bool has_frame_pointers)
 {
     for (size_t former = 0; entries > 0; entries--) {
         const uint8_t *head = samp_take(&c, head_size(has_frame_pointers));
 
-        if (!head || head[1] > former)
+        if (!head || kept_count(head) > former)
             return false;
-        former = (size_t)head[1] + head[2];
+        former = kept_count(head) + fresh_count(head);
         if (former > SAMP_MAX_CANDIDATES ||
-            !samp_take(&c, (size_t)head[2] * SAMP_CANDIDATE_SIZE))
+            !samp_take(&c, fresh_count(head) * SAMP_CANDIDATE_SIZE))
             return false;
     }
     return !samp_left(&c);
@@ -82,11 +93,11 @@ static void take_candidates(struct samp_scans *s)
     samp_scan *scan = &s->scan;
     bool big_endian = s->rest.big_endian;
     const uint8_t *p = s->rest.data + s->rest.pos;
-    size_t fresh = p[2];
-    samp_candidate *innermost = s->stack + SAMP_MAX_CANDIDATES - p[1] - fresh;
+    size_t fresh = fresh_count(p);
+    samp_candidate *innermost = s->stack + SAMP_MAX_CANDIDATES - kept_count(p) - fresh;
 
     scan->flags = p[0];
-    scan->kept = p[1];
+    scan->kept = kept_count(p);
     scan->count = scan->kept + fresh;
     scan->candidates = innermost;
     scan->depth = samp_load_u32(p + 4, big_endian);
@@ -169,11 +180,16 @@ static void put_fixed(struct samp_scans_body *body, uint16_t thread,
 
 static void put_candidates(struct samp_buffer *bytes, size_t kept, const samp_scan *scan)
 {
-    samp_buffer_uint(bytes, scan->flags | kept << 8 | (scan->count - kept) << 16, 4);
+    size_t fresh = scan->count - kept;
+
+    samp_buffer_uint(bytes, scan->flags, 1);
+    samp_buffer_uint(bytes, kept & 0xFF, 1);
+    samp_buffer_uint(bytes, fresh & 0xFF, 1);
+    samp_buffer_uint(bytes, kept >> 8 | fresh >> 8 << 4, 1);
     samp_buffer_uint(bytes, scan->depth, 4);
     if (scan->has_frame_pointers)
         samp_buffer_uint(bytes, scan->frame_pointer, 4);
-    for (size_t i = 0; i < scan->count - kept; i++)
+    for (size_t i = 0; i < fresh; i++)
         samp_buffer_uint(bytes,
                          scan->candidates[i].height |
                              samp_pack_address(scan->candidates[i].address) << 16,
@@ -241,7 +257,7 @@ static void swap_entries(uint8_t *p, size_t size, uint8_t word_size,
     for (; word_size == 2 && p < end; p += 2)
         swap_u16(p);
     while (p < end) {
-        unsigned count = p[2];
+        size_t count = fresh_count(p);
 
         swap_u32(p + 4);
         if (has_frame_pointers)
@@ -286,7 +302,7 @@ size_t samp_scans_find_addresses(struct samp_packed_scans *packed, uint8_t **add
     size_t found = 0;
 
     for (uint8_t *p = packed->entries; p < end;) {
-        unsigned count = p[2];
+        size_t count = fresh_count(p);
 
         for (p += head_size(has_frame_pointers); count > 0;
              count--, p += SAMP_CANDIDATE_SIZE) {

@@ -11,7 +11,7 @@ enum {
     SAMP_CANDIDATE_SIZE = 8,
     SAMP_MAX_SCANS_SIZE = SAMP_MAX_BLOCK - SAMP_PREFIX_SIZE - SAMP_SCANS_FIXED_SIZE -
                           8, /* of the entries, in any form of block */
-    SAMP_MAX_CANDIDATES = 255
+    SAMP_MAX_CANDIDATES = 4095
 };
 
 /* A walk through the entries, which decodes only what changes. */

@@ -91,7 +91,8 @@ class Builder:
         for scan in scans:
             kept = len(commonprefix([tuple(former)[::-1], tuple(scan.candidates)[::-1]]))
             new = scan.candidates[:len(scan.candidates) - kept]
-            body += self.pack("BBBxI", scan.flags, kept, len(new), scan.depth)
+            body += self.pack("BBBBI", scan.flags, kept % 256, len(new) % 256,
+                              kept >> 8 | len(new) >> 8 << 4, scan.depth)
             body += self.pack("I", scan.frame_pointer or 0) * framed
             for height, address in new:
                 body += self.pack("H", height) + self.addresses([address])
@@ -246,7 +247,8 @@ class Recording:
             return
         at, whole = 6, ()
         for _ in range(count):
-            flags, kept, new, depth = self.unpack("BBBxI", body, at)
+            flags, kept, new, high, depth = self.unpack("BBBBI", body, at)
+            kept, new = kept | high % 16 << 8, new | high >> 4 << 8
             frame_pointer = self.unpack("I", body, at + 8)[0] if framed else None
             at += 8 + 4 * framed
             assert kept <= len(whole), "no more is kept than there was"

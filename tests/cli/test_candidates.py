@@ -201,10 +201,10 @@ class DamageTest(CandidatesTest):
                 self.assertEqual(saved.scans(), [None] * 4 + true.scans()[4:])
                 self.assertEqual(saved.losses(), [(4, 5)])
 
-    def test_more_than_255_candidates_and_odd_losses_are_faults(self):
-        words = tuple((300 - i, (0x1B, BASE + i)) for i in range(256))
+    def test_more_than_4095_candidates_and_odd_losses_are_faults(self):
+        words = tuple((5000 - i, (0x1B, BASE + i)) for i in range(4096))
         deep = flat_run().samples([(0x1B, BASE)] * 2)
-        deep.candidates([Scan(words[1:], 300), Scan(words, 300)])
+        deep.candidates([Scan(words[1:], 5000), Scan(words, 5000)])
         for run, kind in (deep, "CANDIDATES"), \
                          (small_run().add(smpfile.LOST, 0, b"12"), "LOST"):
             outcome = self.smpdump("--check", self.write("bad.smp", run), status=1)
@@ -344,6 +344,13 @@ class MergeTest(CandidatesTest):
         self.assertEqual(merged.scans(), ([None] + flat_scans() * 3) * 2)
         self.assertEqual([s.stack for s in merged.samples()],
                          [None] * 13 + [stack] + [None] * 12)
+
+    def test_thousands_of_candidates_are_kept(self):
+        words = tuple((4095 - i, (0x1B, BASE + i)) for i in range(4095))
+        scans = [Scan(words[first:], 4096) for first in (3000, 0, 4000, 255, 256, 0)]
+        run = flat_run(smprec=True).samples([(0x1B, BASE)] * 3).candidates(scans[:3])
+        run.samples([(0x1B, BASE)] * 3).candidates(scans[3:])
+        self.assertEqual(self.merge(run, run).scans(), scans * 2)
 
     def test_small_blocks_are_joined_and_full_ones_split(self):
         chance, run, scans = random.Random(1), flat_run(smprec=True), []

@@ -147,7 +147,10 @@ static void start(const char *setting)
 /* The stack at a tick, innermost first. Its outer part changes more slowly. */
 static unsigned stack_at(uint32_t tick, struct smprec_candidate *stack)
 {
-    unsigned count = tick % 1000 == 999 ? SMPREC_MAX_CANDIDATES : tick / 3 % 13;
+    unsigned count = tick % 1000 == 999 ? 300 : tick / 3 % 13;
+
+    if (tick == 20000 || tick == 20001)
+        count = SMPREC_MAX_CANDIDATES;
 
     for (unsigned i = 0; i < count; i++) {
         unsigned level = count - 1 - i;
@@ -168,6 +171,8 @@ static void interrupt(void)
         smprec_sample.frame_pointer = 3 * smprec_now;
         smprec_sample.flags = smprec_now % 2 * SMPREC_CAPPED;
         smprec_sample.count = stack_at(smprec_now, smprec_sample.found);
+        memmove(smprec_sample.found + SMPREC_MAX_CANDIDATES - smprec_sample.count,
+                smprec_sample.found, smprec_sample.count * sizeof *smprec_sample.found);
         /* The outermost three are always the same. */
         smprec_sample.unchanged =
             smprec_now % 4 == 0 && smprec_sample.count >= 3 && track.known_count >= 3 ? 3
@@ -270,60 +275,52 @@ static struct findings finish(void)
     return found;
 }
 
-/* 20 words that all point 2 bytes below the top, with a return address at height 10. */
-static void scan(unsigned *words, unsigned unchanged)
+/* Lists a stack that has a return address at every `step`th height. */
+static void list(const unsigned *words, unsigned depth, unsigned step)
 {
-    for (size_t i = 0; i < 20; i++)
-        words[i] = 0x8000 - 2;
-    smprec_scanned.words = words;
-    smprec_scanned.top = 0x8000;
-    smprec_scanned.fresh_words = 20;
-    smprec_scanned.returns[0] = (struct smprec_candidate){10, 0x1234, 0x170};
-    smprec_scanned.count = 1;
-    smprec_scanned.has_outer = 0;
-    smprec_sample.depth = 20;
-    smprec_sample.unchanged = unchanged;
-}
-
-static void assert_heights(const unsigned *heights, unsigned count)
-{
-    smprec_list_candidates();
-    assert_int_equal(smprec_sample.count, count);
-    for (size_t i = 0; i < count; i++) {
-        assert_int_equal(smprec_sample.found[i].height, heights[i]);
-        assert_int_equal(smprec_sample.found[i].offset, heights[i] == 10 ? 0x1234 : 2);
-        assert_int_equal(smprec_sample.found[i].segment, heights[i] == 10 ? 0x170 : 0);
-    }
+    track.known_count = 0;
+    smprec_listing.words = words;
+    smprec_listing.top = 0x8000;
+    smprec_listing.selector = 0x170;
+    smprec_sample.depth = depth;
+    smprec_start_listing();
+    for (unsigned height = step; height <= depth; height += step)
+        smprec_list_return(words + depth - height);
+    smprec_list_frame_pointers(words);
+    smprec_count_listed(&track);
 }
 
 TEST(saved_frame_pointers_lie_close_below_a_return_address_and_point_up)
 {
-    unsigned words[20];
+    const unsigned heights[] = {17, 16, 12, 11, 10};
+    const struct smprec_candidate *found =
+        smprec_sample.found + SMPREC_MAX_CANDIDATES - 5;
+    unsigned words[19];
 
-    scan(words, 0);
-    words[20 - 15] = 0x8000 - 15 * 4;
-    words[20 - 14] = 0x8000;
-    words[20 - 13] = 0x8004;
-    assert_heights((unsigned[]){17, 16, 12, 11, 10}, 5);
+    for (size_t i = 0; i < 19; i++)
+        words[i] = 0x8000 - 2;
+    words[19 - 15] = 0x8000 - 15 * 4;
+    words[19 - 14] = 0x8000;
+    words[19 - 13] = 0x8004;
+    words[19 - 10] = 0x1234;
+    list(words, 19, 10);
+    assert_int_equal(smprec_sample.count, 5);
+    for (size_t i = 0; i < 5; i++) {
+        assert_int_equal(found[i].height, heights[i]);
+        assert_int_equal(found[i].offset, heights[i] == 10 ? 0x1234 : 2);
+        assert_int_equal(found[i].segment, heights[i] == 10 ? 0x170 : 0);
+    }
 }
 
-TEST(saved_frame_pointers_are_found_below_an_unchanged_return_address)
+TEST(a_listing_says_when_candidates_were_left_out)
 {
-    unsigned words[20];
+    static unsigned words[SMPREC_MAX_CANDIDATES + 1];
 
-    scan(words, 1);
-    smprec_scanned.count = 0;
-    smprec_scanned.has_outer = 1;
-    smprec_scanned.fresh_words = 5;
-    assert_heights((unsigned[]){17, 16}, 2);
-}
-
-TEST(saved_frame_pointers_leave_room_for_return_addresses)
-{
-    unsigned words[20];
-
-    scan(words, SMPREC_MAX_CANDIDATES - 2);
-    assert_heights((unsigned[]){17, 10}, 2);
+    list(words, SMPREC_LISTABLE_WORDS, 1);
+    assert_false(smprec_listing.is_full);
+    assert_int_equal(smprec_sample.count, SMPREC_LISTABLE_WORDS);
+    list(words, SMPREC_MAX_CANDIDATES + 1, 1);
+    assert_true(smprec_listing.is_full);
 }
 
 TEST(a_long_run_is_written_as_it_goes)
@@ -620,9 +617,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
             saved_frame_pointers_lie_close_below_a_return_address_and_point_up),
-        cmocka_unit_test(
-            saved_frame_pointers_are_found_below_an_unchanged_return_address),
-        cmocka_unit_test(saved_frame_pointers_leave_room_for_return_addresses),
+        cmocka_unit_test(a_listing_says_when_candidates_were_left_out),
         cmocka_unit_test(a_long_run_is_written_as_it_goes),
         cmocka_unit_test(a_slow_rate_is_written_within_a_second),
         cmocka_unit_test(samples_and_marks_arrive_during_writes),
