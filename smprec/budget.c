@@ -11,8 +11,8 @@
 #define BUDGET_USUAL_PERIOD 20000
 #define BUDGET_SHORTEST_PERIOD 1400
 #define BUDGET_LOWEST_RATE 16
-#define BUDGET_SLOW_DISK_RATE (sizeof(unsigned) == 2 ? 64 : 256) /* by the queue's size  \
-                                                                  */
+/* The 16-bit queue is small, and must hold all that comes between two slow writes. */
+#define BUDGET_SLOW_DISK_RATE (sizeof(unsigned) == 2 ? 64 : 256)
 
 /* The parts of a period that recording may take in those two cases. */
 #define BUDGET_USUAL_PARTS 25

@@ -33,7 +33,7 @@ static int writer_add_counted(void)
     return 1;
 }
 
-/* Counted ticks wait for smprec_writing(), since they may be more than the queue holds. */
+/* Counted ticks wait for smprec_writing(), since the queue may not hold them all. */
 static void smprec_catch_up(void)
 {
 }
