@@ -25,12 +25,7 @@ static void entry_handle(void);
 #define ENTRY_STACK_WORDS 4096
 #define ENTRY_LEVELS 4
 
-#pragma pack(1)
-struct far_address {
-    unsigned offset, selector;
-};
-
-#pragma pack()
+#define INTERRUPT_FRAME_BYTES 12
 
 /* The assembly code sets these for entry_handle(). */
 static volatile unsigned entry_reason, entry_eax, entry_ebx, entry_ebp, entry_ds,
@@ -48,6 +43,7 @@ static unsigned entry_stack[ENTRY_LEVELS * ENTRY_STACK_WORDS];
 unsigned entry_code(void);
 unsigned entry_get_cs(void);
 unsigned entry_get_ds(void);
+unsigned entry_get_flags(void);
 
 /* clang-format off */
 /* Takes 4 bytes of the interrupted stack. That stack may be a 16-bit one, which ESP does not address, so the frame is read with pops. */
@@ -96,7 +92,17 @@ unsigned entry_get_ds(void);
 
 #pragma aux entry_get_cs = "xor eax,eax" "mov ax,cs" value [eax] modify exact [eax];
 #pragma aux entry_get_ds = "xor eax,eax" "mov ax,ds" value [eax] modify exact [eax];
+#pragma aux entry_get_flags = "pushfd" "pop eax" value [eax] modify exact [eax];
 /* clang-format on */
+
+/* smprec turns interrupts back on with POPFD and IRETD. Those leave them off in a ring
+ * that is less privileged than the I/O privilege level, bits 12 and 13 of the flags. */
+static const char *entry_obstacle(void)
+{
+    if ((entry_get_cs() & 3) > (entry_get_flags() >> 12 & 3))
+        return "the DPMI host denies the program I/O privilege, as Windows does";
+    return NULL;
+}
 
 static void entry_prepare(void)
 {

@@ -4,8 +4,6 @@
 static volatile struct far_address dos32_next_break;
 
 unsigned dos32_break_code(void);
-void dpmi_get_handler(unsigned vector, volatile struct far_address *handler);
-void dpmi_set_handler(unsigned vector, unsigned selector, unsigned offset);
 
 /* clang-format off */
 #pragma aux dos32_break_code = \
@@ -14,10 +12,6 @@ void dpmi_set_handler(unsigned vector, unsigned selector, unsigned offset);
     "jmp fword ptr cs:dos32_next_break" \
     "past: pop eax" \
     value [eax] modify exact [eax];
-
-#pragma aux dpmi_get_handler = "mov eax,204h" "int 31h" "mov [esi],edx" "mov [esi+4],cx" \
-    parm [ebx] [esi] modify [eax ecx edx];
-#pragma aux dpmi_set_handler = "mov eax,205h" "int 31h" parm [ebx] [ecx] [edx] modify [eax];
 /* clang-format on */
 
 /* DOS ends a program on Ctrl-C without running the library's finalizers. The hook stays

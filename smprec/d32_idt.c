@@ -55,7 +55,7 @@ static void idt_hook_service(unsigned i)
 static const char *idt_obstacle(void)
 {
     if (entry_get_cs() & 3)
-        return "the program runs at ring 3, as under Windows or another DPMI host";
+        return "the program runs at ring 3";
     return NULL;
 }
 

@@ -15,6 +15,6 @@ extern char _Extender, _ExtenderSubtype;
 static const char *low_obstacle(void)
 {
     if (_Extender != EXTENDER_DOS4G || _ExtenderSubtype != EXTENDER_ZERO_BASED)
-        return "the extender is not DOS/4GW, DOS/32A or PMODE/W";
+        return "the extender is not DOS/4GW, DOS/32A, PMODE/W or CauseWay";
     return NULL;
 }

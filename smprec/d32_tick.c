@@ -1,8 +1,6 @@
 /* What a 32-bit program does on each tick, and with the ticks that were counted in real
  * mode. All of this runs with interrupts off, but for the writing. */
 
-#define INTERRUPT_FRAME_BYTES 12
-
 /* Records the ticks that were counted in real mode. After a long call, such as a wait for
  * a key, they are more than the queue holds. */
 static void ticks_collect(int has_returned)

@@ -6,7 +6,8 @@
 #define SMPREC_D32_TSRC_H
 
 struct tick_source {
-    /* Why the source cannot work here, or NULL. */
+    /* Why the source cannot work here, or NULL. It may try the clock out, and leaves it
+     * stopped. */
     const char *(*obstacle)(void);
     /* These two are called with interrupts off. */
     void (*install)(void);

@@ -15,6 +15,10 @@ extern char dos32_first_code; /* within the first 16 bytes of the program's code
 extern char dos32_entry;
 #pragma aux dos32_entry "_cstart_";
 
+void smprec_end_of_code(void);
+#define DOS32_CODE_START ((unsigned)&dos32_first_code & ~15U)
+#define DOS32_CODE_END ((unsigned)smprec_end_of_code)
+
 /* These run every period, and the entry code has saved the registers already. */
 /* clang-format off */
 #pragma aux entry_handle modify [eax ebx ecx edx esi edi];
@@ -30,6 +34,8 @@ extern char dos32_entry;
 
 #include "dos.c"
 
+#include "d32_dpmi.c"
+
 #include "d32_real.c"
 
 #include "d32_entr.c"
@@ -39,6 +45,8 @@ extern char dos32_entry;
 #include "d32_tsrc.h"
 
 #include "d32_idt.c"
+
+#include "d32_host.c"
 
 #include "d32_scan.c"
 
@@ -58,7 +66,7 @@ void smprec_end_of_code(void)
 #pragma code_seg()
 
 /* In order of preference. */
-static const struct tick_source *const dos32_sources[] = {&idt_source};
+static const struct tick_source *const dos32_sources[] = {&idt_source, &host_source};
 
 /* Sets tick_source to the first that works here. Returns NULL, or else the last one's
  * obstacle. */
@@ -75,14 +83,6 @@ static const char *dos32_choose_source(void)
     }
     return obstacle;
 }
-
-/* DPMI's flags << 16 | the first vectors of the master and the slave controller. */
-unsigned dpmi_describe_host(void);
-
-/* clang-format off */
-#pragma aux dpmi_describe_host = "mov eax,400h" "int 31h" "shl ebx,16" "mov bx,dx" \
-    value [ebx] modify [eax ecx edx];
-/* clang-format on */
 
 #define HOST_HAS_VIRTUAL_MEMORY 0x40000
 
@@ -101,18 +101,20 @@ static const char *dos32_host_obstacle(void)
 
 static const char *dos32_obstacle(void)
 {
-    const char *obstacle = low_obstacle();
+    const char *obstacle = entry_obstacle();
 
+    if (!obstacle)
+        obstacle = low_obstacle();
     if (!obstacle)
         obstacle = dos32_host_obstacle();
     if (!obstacle)
-        obstacle = dos32_choose_source();
-    return obstacle ? obstacle : dos_clock_obstacle();
+        obstacle = dos_clock_obstacle();
+    return obstacle ? obstacle : dos32_choose_source();
 }
 
 static void dos32_start_recording(void)
 {
-    unsigned code_start = (unsigned)&dos32_first_code & ~15U;
+    unsigned code_start = DOS32_CODE_START;
     smprec_u32 time_stamp = dos_time_stamp(_LpPgmName);
     const struct smprec_checksum *sum =
         exe_checksum(_LpPgmName, (unsigned)&dos32_entry - code_start);
@@ -120,7 +122,7 @@ static void dos32_start_recording(void)
 
     smprec_add_image(_LpPgmName, time_stamp, sum);
     smprec_add_mapping(1, entry_get_cs(), code_start);
-    scan_prepare(entry_get_cs(), code_start, (unsigned)smprec_end_of_code);
+    scan_prepare(entry_get_cs(), code_start, DOS32_CODE_END);
     sample_track.thread = 1;
     entry_prepare();
     wrap_prepare();

@@ -108,6 +108,7 @@ DOS32 = [Target(f"{system}-{calling}", "wcc386", ("-bt=dos", f"-5{calling[0]}"),
          for system, extender in [("dos4g", "dos4gw.exe"), ("dos32a", "dos32a.exe"),
                                   ("pmodew", "")]
          for calling in ("register", "stack")]
+CAUSEWAY = Target("causeway-register", "wcc386", ("-bt=dos", "-5r"), "causeway")
 WIN32 = [Target(f"win32-{calling}", "wcc386", ("-bt=nt", f"-5{calling[0]}"), "nt")
          for calling in ("register", "stack")]
 
