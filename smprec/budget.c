@@ -4,7 +4,7 @@
  * periods up to the next. All costs are in instructions. */
 
 /* What every tick costs, and what a look adds to that besides its scan. */
-#define BUDGET_TICK_COST 420
+#define BUDGET_TICK_COST 560
 #define BUDGET_LOOK_COST 120
 
 /* The shortest period for a rate of our choice, and for one that SMPREC asks for. */
@@ -126,18 +126,23 @@ static void budget_pay_for_look(const struct smprec_track SMPREC_NEAR *track)
     budget.recent += cost - budget.recent / BUDGET_MEAN_LOOKS;
 }
 
-static void smprec_add_own_sample(void)
+static void smprec_add_without_stack(unsigned segment, unsigned offset, unsigned kind)
 {
     static struct smprec_address SMPREC_NEAR address;
     unsigned flags = smprec_sample.flags;
 
     address = smprec_sample.address;
-    smprec_sample.address.segment = SMPREC_OWN_SEGMENT;
-    smprec_sample.address.offset = SMPREC_OWN_OFFSET;
-    smprec_sample.flags = SMPREC_OUTSIDE | SMPREC_NO_STACK;
+    smprec_sample.address.segment = (smprec_u16)segment;
+    smprec_sample.address.offset = offset;
+    smprec_sample.flags = kind | SMPREC_NO_STACK;
     smprec_add_again();
     smprec_sample.address = address;
     smprec_sample.flags = flags;
+}
+
+static void smprec_add_own_sample(void)
+{
+    smprec_add_without_stack(SMPREC_OWN_SEGMENT, SMPREC_OWN_OFFSET, SMPREC_OUTSIDE);
 }
 
 static int smprec_wants_look(const struct smprec_track SMPREC_NEAR *track)

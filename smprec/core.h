@@ -280,6 +280,10 @@ static smprec_u32 SMPREC_NEAR smprec_charged;
  * repeat of the latest look or as smprec's own time. */
 static int smprec_wants_look(const struct smprec_track SMPREC_NEAR *track);
 
+/* Locked. Adds a sample with the flags `kind` and no stack. The latest look can still be
+ * repeated afterwards. */
+static void smprec_add_without_stack(unsigned segment, unsigned offset, unsigned kind);
+
 /* Locked. Adds a sample of smprec's own time. */
 static void smprec_add_own_sample(void);
 #endif

@@ -21,6 +21,7 @@ static void dos16_end_recording(void)
         return;
     if (!dos16_has_clock())
         smprec_cut_short_reason = CLOCK_WAS_TAKEN;
+    irqs_stop();
     dos_restore_machine();
     smprec_writing();
     smprec_end_block(&stack_track);

@@ -60,10 +60,32 @@ static int ticks_repeat(const struct interrupt_frame __far *frame)
     return 0;
 }
 
+/* Accounts for the periods that went by without a tick. Returns whether this tick too has
+ * been accounted for, because it fell due in a handler of the program's. */
+static int ticks_fill_gap(const struct interrupt_frame __far *frame, smprec_u32 missing)
+{
+    smprec_u32 handler = irqs_take_holder();
+
+    if (!handler || gaps.is_coarse || !smprec_sampling) {
+        if (missing)
+            gaps_lose(missing);
+        if (PROGRAM_IS_CODE(frame->cs))
+            irqs_wrap_handlers();
+        return 0;
+    }
+    gaps_give_to_handler((unsigned)(handler >> 16), (unsigned)handler,
+                         (unsigned)missing + 1);
+    return 1;
+}
+
 /* Runs with interrupts off. Returns whether smprec_writing() is to be called. */
 static int ticks_on_clock(const struct interrupt_frame __far *frame)
 {
+    smprec_u32 missing = gaps_measure(1);
+
     dos_clock_acknowledge();
+    if ((missing || gaps.was_late || IRQS_HELD_TICK()) && ticks_fill_gap(frame, missing))
+        return 0;
     if (writer.is_writing) {
         ticks_during_writing();
         return 0;

@@ -31,6 +31,7 @@ static void dos32_stop_recording(void)
         dos_restore_machine();
         ticks_flush();
         wrap_ignore_ticks();
+        irqs_stop();
         tick_source->remove();
         smprec_sampling = 0;
     }

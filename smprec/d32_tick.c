@@ -1,6 +1,9 @@
 /* What a 32-bit program does on each tick, and with the ticks that were counted in real
  * mode. All of this runs with interrupts off, but for the writing. */
 
+/* Ticks that came in real mode, of which gaps_measure() has not been told. */
+static unsigned ticks_unmeasured;
+
 /* Records the ticks that were counted in real mode. After a long call, such as a wait for
  * a key, they are more than the queue holds. */
 static void ticks_collect(int has_returned)
@@ -9,6 +12,7 @@ static void ticks_collect(int has_returned)
     int may_write = has_returned && (service_call->flags & DOS_INTERRUPT_FLAG);
 
     *wrap_real_ticks = 0;
+    ticks_unmeasured += count;
     for (; count > 0; count--) {
         if (smprec_sampling && smprec_wants_look(&sample_track))
             sample_add_outside(owner, sample_caller_stack());
@@ -16,6 +20,31 @@ static void ticks_collect(int has_returned)
         if (may_write && smprec_write_is_due())
             writer_write_if_safe();
     }
+}
+
+/* Acknowledges the tick, and accounts for all periods before it. Returns whether the tick
+ * too has been accounted for, because it fell due in a device's handler. */
+static int ticks_catch_up(void)
+{
+    smprec_u32 missing = gaps_measure(1 + ticks_unmeasured + *wrap_real_ticks);
+    int was_held = irqs_holder && !gaps.is_coarse && smprec_sampling && !service_call;
+    unsigned handler = was_held ? irqs_find_handler(irqs_holder) : 0;
+
+    irqs_holder = 0;
+    dos_clock_acknowledge();
+    if (*wrap_real_ticks)
+        ticks_collect(0);
+    ticks_unmeasured = 0;
+    if (!was_held) {
+        if (missing)
+            gaps_lose(missing);
+        return 0;
+    }
+    if (handler)
+        gaps_give_to_handler(entry_code_selector, handler, missing + 1);
+    else
+        gaps_give_to_handler(OUTSIDE_SEGMENT, OUTSIDE_BIOS, missing + 1);
+    return 1;
 }
 
 static void ticks_on_clock(void)
@@ -26,13 +55,12 @@ static void ticks_on_clock(void)
                                 ? (const unsigned *)(entry_esp + INTERRUPT_FRAME_BYTES)
                                 : NULL;
 
-    dos_clock_acknowledge();
     /* A longjmp() from a signal's handler leaves a call that never returns. */
     if (service_call && is_program && SCAN_IS_ON_STACK(stack) &&
         SCAN_IS_ON_STACK(&service_call->eip) && stack > &service_call->flags)
         service_call = NULL;
-    if (*wrap_real_ticks)
-        ticks_collect(0);
+    if (ticks_catch_up())
+        return;
     if (smprec_sampling && smprec_wants_look(&sample_track)) {
         if (is_program)
             sample_add_inside(stack);

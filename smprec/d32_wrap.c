@@ -121,17 +121,23 @@ static unsigned wrap_handler_of(unsigned i)
     return service_vectors[i] == DOS_VECTOR ? wrap.on_dos : (unsigned)(wrap.stubs + i);
 }
 
+static void wrap_fill_stub(struct wrap_stub *stub, unsigned vector,
+                           unsigned short selector, unsigned offset, unsigned wrapper)
+{
+    stub->push_selector = stub->push_offset = OPCODE_PUSH;
+    stub->selector = selector;
+    stub->vector = (unsigned short)vector;
+    stub->offset = offset;
+    stub->jump = OPCODE_JUMP;
+    stub->distance = wrapper - (unsigned)(stub + 1);
+}
+
 /* Makes the stub of service `i` lead on to the handler at `selector`:`offset`. */
 static void wrap_service(unsigned i, unsigned short selector, unsigned offset)
 {
     struct wrap_stub *stub = wrap.stubs + i;
 
-    stub->push_selector = stub->push_offset = OPCODE_PUSH;
-    stub->selector = selector;
-    stub->vector = service_vectors[i];
-    stub->offset = offset;
-    stub->jump = OPCODE_JUMP;
-    stub->distance = wrap.wrapper - (unsigned)(stub + 1);
+    wrap_fill_stub(stub, service_vectors[i], selector, offset, wrap.wrapper);
     if (stub->vector == DOS_VECTOR)
         wrap_dos_stub = (unsigned)stub;
 }

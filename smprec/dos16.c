@@ -31,6 +31,8 @@ extern void __far dos16_entry(void);
 
 #include "d16_smpl.c"
 
+#include "d16_irqs.c"
+
 #include "d16_writ.c"
 
 #include "d16_tick.c"
@@ -108,8 +110,10 @@ static void dos16_start_recording(void)
     smprec_add_mapping(0, program.first_segment, 0);
     dos_hook(CLOCK_VECTOR, dos16_on_clock = handler_code());
     dos16_hook_break();
+    gaps_start();
     dos_clock_start(smprec_rate);
     dos_hook_waits(dos16_on_clock, dos_clock.period);
+    irqs_start();
     dos_hook_exit(program.psp);
     dos_restore_interrupts(flags);
 }

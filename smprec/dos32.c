@@ -52,6 +52,8 @@ void smprec_end_of_code(void);
 
 #include "d32_smpl.c"
 
+#include "d32_irqs.c"
+
 #include "d32_writ.c"
 
 #include "d32_tick.c"
@@ -128,6 +130,8 @@ static void dos32_start_recording(void)
     wrap_prepare();
     dos32_hook_break();
     tick_source->install();
+    irqs_start();
+    gaps_start();
     dos_clock_start(smprec_rate);
     real_hook();
     dos_restore_interrupts(flags);

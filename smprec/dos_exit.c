@@ -35,9 +35,12 @@ static void dos_hook_exit(unsigned psp)
 /* Stops the clock and undoes every real-mode hook. Harmless if there are none. */
 static void dos_restore_machine(void)
 {
-    /* Nothing would end a wait under way, and the BIOS would refuse all later ones. */
-    if (dos_clock.running)
+    if (dos_clock.running) {
+        gaps_stop();
+        /* Nothing would end a wait under way, and the BIOS would refuse all later ones.
+         */
         BIOS_WAIT_ACTIVE = 0;
+    }
     dos_clock_stop();
     dos_unhook_all();
     if (dos_exit_psp)

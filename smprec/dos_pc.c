@@ -37,7 +37,7 @@ void dos_enable_interrupts(void);
 #endif
 /* clang-format on */
 
-#define DOS_MAX_HOOKS 4
+#define DOS_MAX_HOOKS 5
 
 /* The real-mode vectors that are ours, and what they held (segment << 16 | offset). */
 static struct {

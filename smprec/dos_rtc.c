@@ -25,7 +25,7 @@
 
 static struct {
     unsigned long period; /* in microseconds */
-    unsigned char running;
+    unsigned char running, own_rate;
     /* The settings before smprec changed them. Of the masks, only the bits that the clock
      * needs. */
     unsigned char rate, master_mask, slave_mask;
@@ -74,12 +74,28 @@ static void dos_clock_start(unsigned hertz)
     dos_clock.master_mask = dos_in(PIC_MASTER_MASK) & PIC_CASCADE_BIT;
     dos_clock.slave_mask = dos_in(PIC_SLAVE_MASK) & PIC_CLOCK_BIT;
     dos_clock.running = 1;
+    dos_clock.own_rate = rate;
     dos_clock_change(CLOCK_RATE_REGISTER, CLOCK_RATE_BITS, rate);
     dos_clock_change(CLOCK_CONTROL_REGISTER, CLOCK_PERIODIC, CLOCK_PERIODIC);
     dos_clock_read(CLOCK_FLAGS_REGISTER);
     dos_out(PIC_MASTER_MASK, dos_in(PIC_MASTER_MASK) & ~PIC_CASCADE_BIT);
     dos_out(PIC_SLAVE_MASK, dos_in(PIC_SLAVE_MASK) & ~PIC_CLOCK_BIT);
     dos_restore_interrupts(flags);
+}
+
+/* Whether the program has given the clock another rate. Interrupts must be off. */
+static int dos_clock_has_other_rate(void)
+{
+    return (dos_clock_read(CLOCK_RATE_REGISTER) & CLOCK_RATE_BITS) != dos_clock.own_rate;
+}
+
+/* Whether the program has turned the interrupt off, or masked it. Interrupts must be off.
+ */
+static int dos_clock_is_stopped(void)
+{
+    return !(dos_clock_read(CLOCK_CONTROL_REGISTER) & CLOCK_PERIODIC) ||
+           (dos_in(PIC_SLAVE_MASK) & PIC_CLOCK_BIT) ||
+           (dos_in(PIC_MASTER_MASK) & PIC_CASCADE_BIT);
 }
 
 /* Leaves the clock and the masks as they were found. Harmless if it is not running. */
@@ -107,9 +123,28 @@ void dos_clock_end_interrupt(void);
     "mov al,20h" "out 0A0h,al" "out 20h,al" modify exact [al];
 /* clang-format on */
 
+/* Spins for 1 to 128 instructions. An emulator gives every period the same number of
+ * instructions, so without this, ticks would keep step with a loop and always hit the
+ * same few of its instructions. The seed goes through a linear congruential generator. */
+smprec_u16 dos_clock_dither(smprec_u16 seed);
+
+/* clang-format off */
+#ifdef __386__
+#pragma aux dos_clock_dither = "imul ax,ax,25173" "inc ax" "movzx ecx,ah" "shr ecx,1" \
+    "inc ecx" "spin: loop spin" parm [ax] value [ax] modify exact [ax ecx];
+#else
+#pragma aux dos_clock_dither = "mov cx,25173" "mul cx" "inc ax" "mov dx,128" "mov cx,ax" \
+    "mul dx" "xchg ax,cx" "mov cx,dx" "inc cx" "spin: loop spin" \
+    parm [ax] value [ax] modify exact [ax cx dx];
+#endif
+/* clang-format on */
+
 /* Every tick must be acknowledged, with interrupts off, or the clock sends no more. */
 static void dos_clock_acknowledge(void)
 {
+    static smprec_u16 SMPREC_NEAR seed;
+
+    seed = dos_clock_dither(seed);
     dos_clock_end_interrupt();
     if (DOS_WAIT_IS_ACTIVE())
         dos_wait_count_down(dos_clock.period);

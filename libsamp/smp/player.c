@@ -281,8 +281,8 @@ static void warn_of_loss(const struct samp_player *p)
 {
     if (p->lost)
         samp_note(p->reader->options, samp_input_name(p->reader->input),
-                  "%" PRIu64 " sample%s dropped while recording, for want of a chance to "
-                  "write; a lower rate in SMPREC loses fewer",
+                  "%" PRIu64 " sample%s dropped while recording: interrupts were off, "
+                  "the clock was held up, or there was no chance to write",
                   p->lost, p->lost == 1 ? " was" : "s were");
 }
 

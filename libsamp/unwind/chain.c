@@ -89,10 +89,16 @@ static bool find_caller(struct samp_chain *chain, const struct samp_stack_frame 
         return false;
     }
     samp_step_out(&chain->context, frame, step);
-    if (step->kind != SAMP_STEP_NEEDS_SEARCH)
-        return false;
-    samp_search_cached(&chain->search, &chain->context, frame, step);
-    return true;
+
+    bool needs_search = step->kind == SAMP_STEP_NEEDS_SEARCH;
+
+    if (needs_search)
+        samp_search_cached(&chain->search, &chain->context, frame, step);
+    /* The interrupted code proves where a handler's stack ends, but did not cause its
+     * time. */
+    if (step->kind == SAMP_STEP_TO_CALLER && step->caller.was_interrupted)
+        samp_end_step(step, SAMP_WHOLE_STACK);
+    return needs_search;
 }
 
 /* Loads a sample's stack, and drops the previous sample's entries that relied on words

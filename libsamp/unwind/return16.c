@@ -47,6 +47,7 @@ static bool read_interrupted(struct samp_unwind_context *c, uint32_t slot,
     if (slot < 3 * WORD || !read_far(c, slot, SAMP_AS_RUNNING, caller))
         return false;
     caller->height = slot - 3 * WORD;
+    caller->was_interrupted = true;
     return true;
 }
 

@@ -13,6 +13,7 @@ struct samp_stack_frame {
     uint32_t height; /* from which the depths of the address's rule count */
     uint32_t bp;     /* the height that its BP or EBP points at; 0 if unknown */
     enum samp_address_role role;
+    bool was_interrupted; /* by a device, and so is no caller of the frame inside it */
 };
 
 /* Searches stop when the allowance has fallen to this, and leave the rest to the steps
@@ -64,6 +65,7 @@ static inline bool samp_make_stack_frame(struct samp_unwind_context *context,
     frame->address = address;
     frame->slot = frame->height = slot;
     frame->role = role;
+    frame->was_interrupted = false;
     return is_in_routine;
 }
 

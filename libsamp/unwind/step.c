@@ -191,8 +191,8 @@ void samp_step_out(struct samp_unwind_context *c, const struct samp_stack_frame 
     else
         step_by_depth(c, frame, depth, step);
 
-    /* An interrupt handler has no caller. Where the stack does not show what it has
-     * interrupted, it is a root. */
+    /* An interrupt handler has no caller. It is a root even where the stack does not
+     * show what it has interrupted. */
     if (step->kind != SAMP_STEP_TO_CALLER && !samp_is_foreign(frame) &&
         samp_routine_of(&frame->info)->is_handler)
         samp_end_step(step, SAMP_WHOLE_STACK);

@@ -207,14 +207,14 @@ class RealMode(StackTest):
         self.check("DOS", "- - .asked+ - - - .ask - .main", "main;ask;[DOS]", CALLED_OUT)
         self.check("DOS", ".leaf - - - .ask - .main", "[cut];[DOS]", CALLED_OUT)
 
-    def test_a_handler_is_under_what_it_interrupted(self):
-        self.check(".handling", "- .busy+ - - " + self.ROOMY, "main;roomy;leaf;handler")
+    def test_a_handler_is_a_root(self):
+        self.check(".handling", "- .busy+ - - " + self.ROOMY, "handler")
         self.check(".handling", "- - - - " + self.ROOMY, "handler")
         self.check(".handling", "-", "handler", OTHER_STACK)
 
     def test_a_handler_that_chains_to_the_old_one(self):
         self.check(".busy", "- .chaining " + "- " * 10 + ".busy+ - - " + self.ROOMY,
-                   "main;roomy;leaf;chainer;leaf")
+                   "chainer;leaf")
 
     def mixture(self):
         return [(".busy", self.entry(self.ROOMY)),
@@ -332,8 +332,7 @@ class Flat(RealMode):
                           for i, word in enumerate(words) if word != "-"),
                     len(words), flags, None if bp is None else 4 * bp)
 
-    def test_a_handler_is_under_what_it_interrupted(self):
-        """Unless that is no candidate, as here."""
+    def test_a_handler_is_a_root(self):
         self.check(".handling", "- - - - " + self.ROOMY, "handler")
 
     def test_a_handler_that_chains_to_the_old_one(self):

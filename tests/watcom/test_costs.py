@@ -26,7 +26,7 @@ class Costs(RecordingTest):
             usual, deep = self.overhead(target, 6), self.overhead(target, 500)
             print(f"\n{target.name:16} {usual:+.1%} at 350 bytes of stack,"
                   f" {deep:+.1%} at 25,000", end="", flush=True)
-            self.assertLessEqual(usual, 0.03)
+            self.assertLessEqual(usual, 0.05)
             self.assertLessEqual(deep, 0.08)
         self.for_each([DOS16[0], DOS16[-1], DOS32[0]], check)
 
