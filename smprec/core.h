@@ -137,10 +137,13 @@ static volatile int SMPREC_NEAR smprec_sampling;   /* recording, and not paused 
 static int SMPREC_NEAR smprec_recording; /* the file is open, and takes more blocks */
 static struct smprec_sample SMPREC_NEAR smprec_sample;
 
+/* A feature of a 16-bit CANDIDATES block: its entries list groups of picked words. */
+#define SMPREC_ONLY_ADDRESSES 4
+
 /* What the entries of a CANDIDATES block have in common; see smp(5). A 16-bit target
  * fills in the last three fields, which 32-bit files do not have. */
 static struct {
-    smprec_u8 word_size, has_frame_pointers;
+    smprec_u8 word_size, features;
     smprec_u16 segment_shift, code_paragraphs, stack_top;
 } SMPREC_NEAR smprec_block_form = {sizeof(unsigned), 1, 0, 0, 0};
 

@@ -1,119 +1,316 @@
-/* Records a 16-bit stack. Almost any 16-bit word could be a near or a far return address,
- * so testing each would cost too much. An entry instead holds all words that changed
- * since the sample before. */
+/* Records a 16-bit stack, which is divided into groups of 16 words from its top down. An
+ * entry has a record for each group in which the words that d16_find.c picks have
+ * changed. There is no room for a copy of the stack, so checksums tell which groups need
+ * to be looked at again. */
 
-/* The caps on a sample's cost. Only the innermost STACK_CAPPED_WORDS are taken of a stack
- * that is deeper than STACK_MAX_WORDS, or whose changes have used up the budget, which
- * grows by STACK_BYTES_PER_PERIOD. */
-#define STACK_MAX_WORDS 1536
-#define STACK_BYTES_PER_PERIOD 256
-#define STACK_MAX_BUDGET 16384
-#define STACK_CAPPED_WORDS 48
+/* A little more than 16 KiB. Of a deeper stack, or one whose records do not fit in a
+ * block, only the innermost STACK_CAPPED_WORDS are taken. */
+#define STACK_GROUPS 528
+#define STACK_CAPPED_WORDS 256
 
 #define STACK_FLAGS_SHIFT 12
+#define STACK_COUNT_SHIFT 10
+
+/* So many unchanged groups with records are recalled below one that has changed. */
+#define STACK_RECALLED_GROUPS 3
+
+/* About how many instructions each step takes. */
+#define STACK_ENTRY_COST 200
+#define STACK_CHECKSUM_COST 43
+#define STACK_RECORD_COST 160
 
 struct stack_entry {
-    unsigned flags_and_depth, following_words, frame_pointer;
+    unsigned flags_and_records, depth, frame_pointer;
 };
+
+/* The words of the mask follow. */
+struct stack_record {
+    unsigned count_and_group, mask;
+};
+
+typedef struct stack_record __near *record_pointer;
+
+#define RECORD_COUNT(record) ((record)->count_and_group >> STACK_COUNT_SHIFT)
+#define RECORD_GROUP(record) ((record)->count_and_group % (1 << STACK_COUNT_SHIFT))
+#define RECORD_WORDS(record) ((unsigned __near *)((record) + 1))
+#define RECORD_END(record) ((record_pointer)(RECORD_WORDS(record) + RECORD_COUNT(record)))
+
+struct stack_group {
+    /* Fletcher's checksum, of the group and the word on either side of it. */
+    unsigned sum, weighted_sum;
+    record_pointer record; /* its latest in this block, or 0 */
+};
+
+/* Makes the next scan look at the group, by a checksum that no likely contents have. */
+#define GROUP_FORGET(group) ((group)->sum = 0x5AC3, (group)->weighted_sum = 0x9E37)
 
 static struct smprec_track __near stack_track;
 
 static struct {
-    int budget;                         /* in bytes */
-    unsigned depth;                     /* of the latest entry */
-    unsigned deepest;                   /* of the entries in this block */
-    unsigned copy[STACK_MAX_WORDS + 1]; /* what those add up to, and a spare word */
+    unsigned depth; /* of the latest entry */
+    stack_word top; /* likewise; below the true one if the entry is capped */
+    /* The entry in the making. */
+    struct stack_entry __near *entry;
+    record_pointer end;
+    unsigned records;
+    unsigned overfull_depth; /* from which on stacks are capped in this block, or 0 */
+    struct stack_group groups[STACK_GROUPS];
 } __near stack;
 
-#define STACK_COPY(depth) (stack.copy + STACK_MAX_WORDS - (depth))
-
-/* Brings `count` words of the copy up to date, of which the last must be so already, and
- * lists the changes as runs. Returns the end of the list, at once if that passes `full`.
- */
-unsigned __near *stack_compare(stack_word words, unsigned __near *copy, unsigned count,
-                               void __near *list, const void __near *full);
-void stack_move(unsigned __near *to, stack_word from, unsigned count);
-void stack_clear(unsigned __near *words, unsigned count);
-
-/* clang-format off */
-#pragma aux stack_compare = "push ds" "push bp" "mov ax,ss" "mov ds,ax" "mov es,ax" \
-    "again: repe cmpsw" "je done" \
-    "cmp bx,dx" "jae done" \
-    "mov bp,bx" "mov [bx],cx" "add bx,2" "mov ax,[si-2]" \
-    "more: mov [di-2],ax" "mov [bx],ax" "add bx,2" \
-    "add word ptr [bp],800h" "js again" \
-    "lodsw" "scasw" "loopne more" \
-    "jmp again" \
-    "done: pop bp" "pop ds" \
-    parm [si] [di] [cx] [bx] [dx] value [bx] modify exact [ax bx cx si di es];
-#pragma aux stack_move = "push ds" "push ss" "pop ds" "push ss" "pop es" "rep movsw" "pop ds" \
-    parm [di] [si] [cx] modify exact [cx si di es];
-#pragma aux stack_clear = "push ss" "pop es" "xor ax,ax" "rep stosw" \
-    parm [di] [cx] modify exact [ax cx di es];
-/* clang-format on */
+#define STACK_GROUP_COUNT() ((stack.depth + GROUP_WORDS - 1) / GROUP_WORDS)
+#define STACK_GROUP_WORDS(index) (stack.top - ((index) + 1) * GROUP_WORDS)
 
 #define STACK_ENTRY(offset)                                                              \
     ((struct stack_entry __near *)(stack_track.entries + (offset)))
-/* Short of this, there is room for an entry with a run of 16 words, the longest. */
-#define STACK_FULL STACK_ENTRY(SMPREC_BLOCK_BYTES - sizeof(struct stack_entry) - 17 * 2)
+/* Up to here, there is room for the longest record. */
+#define STACK_FULL                                                                       \
+    ((record_pointer)STACK_ENTRY(SMPREC_BLOCK_BYTES - sizeof(struct stack_record) -      \
+                                 GROUP_WORDS * 2))
 
-/* Every block stands alone, so its first entry has all the words. Returns their end. */
-static unsigned __near *stack_start_block(stack_word words)
+/* Goes outwards through `count` groups, of which there must be one, until a checksum
+ * differs, and stores that. Returns how many are left, that one included. */
+unsigned stack_skip_unchanged(stack_word words, struct stack_group __near *group,
+                              unsigned count);
+
+/* clang-format off */
+#pragma aux stack_skip_unchanged = "push bp" "mov bp,si" \
+    "again: mov ax,[bp-2]" "mov dx,ax" \
+    "add ax,[bp]" "add dx,ax" "add ax,[bp+2]" "add dx,ax" "add ax,[bp+4]" "add dx,ax" \
+    "add ax,[bp+6]" "add dx,ax" "add ax,[bp+8]" "add dx,ax" "add ax,[bp+10]" "add dx,ax" \
+    "add ax,[bp+12]" "add dx,ax" "add ax,[bp+14]" "add dx,ax" "add ax,[bp+16]" "add dx,ax" \
+    "add ax,[bp+18]" "add dx,ax" "add ax,[bp+20]" "add dx,ax" "add ax,[bp+22]" "add dx,ax" \
+    "add ax,[bp+24]" "add dx,ax" "add ax,[bp+26]" "add dx,ax" "add ax,[bp+28]" "add dx,ax" \
+    "add ax,[bp+30]" "add dx,ax" "add ax,[bp+32]" "add dx,ax" \
+    "cmp ax,ss:[di]" "jne differs" "cmp dx,ss:[di+2]" "jne differs" \
+    "add bp,32" "sub di,6" "loop again" "jmp short done" \
+    "differs: mov ss:[di],ax" "mov ss:[di+2],dx" \
+    "done: pop bp" \
+    parm [si] [di] [cx] value [cx] modify exact [ax cx dx di];
+/* clang-format on */
+
+/* Moves those of `count` records that still hold to the end of the entry in the making,
+ * which lies before them. Returns where they ended. */
+static record_pointer __near stack_carry_over(record_pointer record, unsigned count)
 {
-    unsigned __near *list = (unsigned __near *)(STACK_ENTRY(0) + 1);
+    SMPREC_CHARGE((smprec_u32)count * (STACK_RECORD_COST / 4));
+    for (; count > 0; count--) {
+        struct stack_group __near *group = stack.groups + RECORD_GROUP(record);
+        unsigned __near *from = (unsigned __near *)record;
+        int is_latest = group->record == record;
+        int holds = record->mask && RECORD_GROUP(record) < STACK_GROUP_COUNT();
+
+        record = RECORD_END(record);
+        if (is_latest && holds) {
+            unsigned __near *to = (unsigned __near *)stack.end;
+
+            group->record = stack.end;
+            while (from < (unsigned __near *)record)
+                *to++ = *from++;
+            stack.end = (record_pointer)to;
+            stack.records++;
+        } else if (is_latest) {
+            group->record = 0;
+            GROUP_FORGET(group);
+        }
+    }
+    return record;
+}
+
+/* Queues the block, and moves the entry in the making to the start of the next. Every
+ * block stands alone, so that entry takes over the records which still hold. */
+static void __near stack_start_block(void)
+{
+    struct stack_entry __near *old = STACK_ENTRY(0), __near *last = stack.entry;
+    unsigned last_records = stack.records;
 
     smprec_start_block(&stack_track);
-    stack.deepest = stack.depth;
-    stack_move(STACK_COPY(stack.depth), words, stack.depth);
-    stack_move(list, words, stack.depth);
-    return list + stack.depth;
+    stack.entry = STACK_ENTRY(0);
+    stack.end = (record_pointer)(stack.entry + 1);
+    stack.records = stack.overfull_depth = 0;
+    while (old < last)
+        old = (struct stack_entry __near *)stack_carry_over(
+            (record_pointer)(old + 1), old->flags_and_records % (1 << STACK_FLAGS_SHIFT));
+    stack_carry_over((record_pointer)(last + 1), last_records);
+}
+
+/* Ends the entry in the making, and starts the next. */
+static void __near stack_end_entry(void)
+{
+    struct stack_entry __near *entry = stack.entry;
+
+    entry->flags_and_records = smprec_sample.flags << STACK_FLAGS_SHIFT | stack.records;
+    entry->depth = stack.depth;
+    entry->frame_pointer = smprec_sample.frame_pointer;
+    SMPREC_ADD_ENTRY(&stack_track, (unsigned)stack.end - (unsigned)entry);
+    stack.entry = (struct stack_entry __near *)stack.end;
+    stack.end = (record_pointer)(stack.entry + 1);
+    stack.records = 0;
+}
+
+/* Adds a record for the group, unless its latest says the same. Returns 0 if not even a
+ * new block has room for it. */
+static int __near stack_record_group(unsigned index)
+{
+    struct stack_group __near *group = stack.groups + index;
+    stack_word word = STACK_GROUP_WORDS(index), old;
+    unsigned mask = find_in_group(word);
+    unsigned __near *to;
+    record_pointer record;
+
+    if (find.is_in_doubt)
+        GROUP_FORGET(group);
+    if (!mask && !group->record)
+        return 1;
+    if (stack.end > STACK_FULL)
+        stack_start_block();
+    if (stack.end > STACK_FULL)
+        return 0;
+    SMPREC_CHARGE(STACK_RECORD_COST);
+    record = stack.end;
+    record->mask = mask;
+    for (to = RECORD_WORDS(record); mask; mask >>= 1, word++)
+        if (mask & 1)
+            *to++ = *word;
+    record->count_and_group = (to - RECORD_WORDS(record)) << STACK_COUNT_SHIFT | index;
+    if (group->record) {
+        for (word = &record->mask, old = &group->record->mask;
+             word < to && *word == *old;)
+            word++, old++;
+        if (word == to)
+            return 1;
+    }
+    group->record = record;
+    stack.end = (record_pointer)to;
+    stack.records++;
+    return 1;
+}
+
+/* Tells d16_find.c what is in the last of `count` unchanged groups, which is `last`. */
+static void __near stack_recall(const struct stack_group __near *last, unsigned count)
+{
+    const struct stack_group __near *group = last, __near *end = last + count;
+    unsigned found = 0;
+
+    for (; group < end && found < STACK_RECALLED_GROUPS; group++)
+        if (group->record)
+            found++;
+    SMPREC_CHARGE((unsigned)(group - last) * 12);
+    while (group-- > last)
+        if (group->record)
+            find_pass(RECORD_WORDS(group->record), RECORD_COUNT(group->record));
+}
+
+/* As stack_skip_unchanged(), for the innermost group, of which only `count` words are on
+ * the stack. Returns whether it has changed. */
+static int __near stack_part_has_changed(stack_word word,
+                                         struct stack_group __near *group, unsigned count)
+{
+    stack_word last = word + count;
+    unsigned sum = count, weighted_sum = 0;
+
+    for (; word <= last; word++)
+        weighted_sum += sum += *word;
+    if (sum == group->sum && weighted_sum == group->weighted_sum)
+        return 0;
+    group->sum = sum;
+    group->weighted_sum = weighted_sum;
+    return 1;
+}
+
+/* Makes the entry's records. Returns 0 if they do not fit in a block. */
+static int __near stack_scan(stack_word words, unsigned depth)
+{
+    unsigned left = depth / GROUP_WORDS, part = depth % GROUP_WORDS;
+    unsigned seen = left + (part != 0); /* from this group on, d16_find.c knows all */
+
+    stack.depth = depth;
+    stack.top = words + depth;
+    if (!SMPREC_CAN_JOIN(&stack_track) || stack.end > STACK_FULL)
+        stack_start_block();
+    find_start(words);
+    SMPREC_CHARGE(STACK_ENTRY_COST + left * STACK_CHECKSUM_COST);
+    if (part && stack_part_has_changed(words, stack.groups + left, part)) {
+        if (!stack_record_group(left))
+            return 0;
+        seen = left;
+    }
+    while (left > 0 && (left = stack_skip_unchanged(STACK_GROUP_WORDS(left - 1),
+                                                    stack.groups + left - 1, left)) > 0) {
+        if (left != seen)
+            stack_recall(stack.groups + left, seen - left);
+        if (!stack_record_group(seen = --left))
+            return 0;
+    }
+    return 1;
+}
+
+/* Forgets all groups. No entry of the block may have been ended yet. */
+static void __near stack_reset(void)
+{
+    struct stack_group __near *group;
+
+    for (group = stack.groups; group < stack.groups + STACK_GROUPS; group++) {
+        group->record = 0;
+        GROUP_FORGET(group);
+    }
+    stack.entry = STACK_ENTRY(0);
+    stack.end = (record_pointer)(stack.entry + 1);
+    stack.records = 0;
 }
 
 /* Records smprec_sample with a stack of `depth` words, innermost first. */
 static void stack_add(stack_word words, unsigned depth)
 {
-    struct stack_entry __near *entry = STACK_ENTRY(stack_track.entry_bytes);
-    const void __near *end = STACK_FULL;
-    unsigned size;
+    int is_capped = depth > STACK_GROUPS * GROUP_WORDS ||
+                    (stack.overfull_depth && depth >= stack.overfull_depth);
 
-    if ((depth > STACK_MAX_WORDS || stack.budget < 0) && depth > STACK_CAPPED_WORDS) {
-        depth = STACK_CAPPED_WORDS;
+    if (is_capped || !stack_scan(words, depth)) {
+        if (!is_capped)
+            stack_reset();
         smprec_sample.flags |= SMPREC_CAPPED;
         smprec_sample.frame_pointer = 0;
+        stack_scan(words, depth < STACK_CAPPED_WORDS ? depth : STACK_CAPPED_WORDS);
+        if (!is_capped)
+            stack.overfull_depth = depth;
     }
-    stack.depth = depth;
-    if (SMPREC_CAN_JOIN(&stack_track)) {
-        if (depth > stack.deepest) {
-            stack_clear(STACK_COPY(depth), depth - stack.deepest);
-            stack.deepest = depth;
-        }
-        *STACK_COPY(0) = words[depth];
-        end = stack_compare(words, STACK_COPY(depth), depth + 1, entry + 1, end);
-    }
-    if (end >= STACK_FULL) {
-        entry = STACK_ENTRY(0);
-        end = stack_start_block(words);
-    }
-    size = (unsigned)end - (unsigned)entry;
-    entry->flags_and_depth = smprec_sample.flags << STACK_FLAGS_SHIFT | stack.depth;
-    entry->following_words = (size - sizeof *entry) / 2;
-    entry->frame_pointer = smprec_sample.frame_pointer;
-    SMPREC_ADD_ENTRY(&stack_track, size);
-    if (stack.budget < STACK_MAX_BUDGET)
-        stack.budget += STACK_BYTES_PER_PERIOD;
-    stack.budget -= size;
+    stack_end_entry();
 }
 
+/* Records smprec_sample with the stack of the latest sample, which need not exist any
+ * more. */
 static void smprec_add_again(void)
 {
-    struct stack_entry __near *entry = STACK_ENTRY(stack_track.entry_bytes);
+    if (!SMPREC_CAN_JOIN(&stack_track) ||
+        stack.end > (record_pointer)STACK_ENTRY(SMPREC_BLOCK_BYTES))
+        stack_start_block();
+    stack_end_entry();
+}
 
-    if (!SMPREC_CAN_JOIN(&stack_track) || entry + 1 >= STACK_FULL) {
-        stack_add(STACK_COPY(stack.depth), stack.depth);
-        return;
+/* Whether the words that were kept of the latest sample are still on the stack, from the
+ * INT of a service call upwards. Others may differ, as the call may be filling a buffer.
+ */
+static int stack_is_in_same_call(void)
+{
+    stack_word call = stack.top - stack.depth;
+    unsigned index = STACK_GROUP_COUNT();
+    int has_call;
+
+    while (call + 1 < stack.top && !PROGRAM_IS_INT_FRAME(call))
+        call++;
+    has_call = call + 1 < stack.top;
+    if (!has_call)
+        call = stack.top - stack.depth;
+    while (index-- > 0) {
+        record_pointer record = stack.groups[index].record;
+        stack_word word = STACK_GROUP_WORDS(index), kept = RECORD_WORDS(record);
+        unsigned mask = record ? record->mask : 0;
+
+        if (has_call && call >= word && call < word + GROUP_WORDS &&
+            !(mask >> (call - word) & 1))
+            return 0;
+        for (; mask; mask >>= 1, word++)
+            if (mask & 1 && *kept++ != *word && word >= call)
+                return 0;
     }
-    entry->flags_and_depth = smprec_sample.flags << STACK_FLAGS_SHIFT | stack.depth;
-    entry->following_words = 0;
-    entry->frame_pointer = smprec_sample.frame_pointer;
-    SMPREC_ADD_ENTRY(&stack_track, sizeof *entry);
+    return 1;
 }

@@ -21,9 +21,6 @@
 /* How far above a service's stack pointer the frame of its INT is looked for. */
 #define SERVICE_WORDS 4
 
-/* Where the latest sample's stack started. */
-static stack_word __near sample_words;
-
 /* The interrupted code's BP, which the handler's assembly code stores. */
 static volatile unsigned __near sample_bp;
 
@@ -71,11 +68,10 @@ static void sample_add(unsigned cs, unsigned ip, unsigned segment, unsigned poin
     }
     /* Code that counts with SP leaves it between words. */
     pointer += pointer & 1;
-    sample_words = (stack_word)pointer;
     if (PROGRAM_IS_ON_STACK(segment, pointer)) {
         if (bp >= program.stack_bottom && bp < (unsigned)program.stack_top)
             smprec_sample.frame_pointer = (unsigned)program.stack_top - bp;
-        stack_add(sample_words, ((unsigned)program.stack_top - pointer) / 2);
+        stack_add((stack_word)pointer, ((unsigned)program.stack_top - pointer) / 2);
     } else {
         smprec_sample.flags |=
             smprec_sample.flags ? SMPREC_NO_STACK : SMPREC_NO_STACK | SMPREC_OTHER_STACK;

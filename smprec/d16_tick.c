@@ -1,34 +1,6 @@
 /* What a 16-bit program does on each tick: add a sample, or count a repeat of the last.
  */
 
-/* Whether the word seems to be a return address, if a near one is in `segment`. */
-static int ticks_is_return_address(stack_word word, unsigned segment)
-{
-    if (!PROGRAM_IS_CODE(word[1]))
-        return SMPREC_FOLLOWS_NEAR_CALL(CODE_AT(segment, word[0]));
-    return SMPREC_FOLLOWS_FAR_CALL(CODE_AT(word[1], word[0])) ||
-           SMPREC_FOLLOWS_NEAR_CALL(CODE_AT(word[1], word[0]));
-}
-
-/* Whether the stack is as in the latest sample, from the INT of the service call upwards.
- * Data may differ, as the call may be filling a buffer. */
-static int ticks_is_same_call(void)
-{
-    stack_word end = STACK_COPY(1), call = STACK_COPY(stack.depth), was, is;
-
-    if (!(smprec_sample.flags & SMPREC_OUTSIDE))
-        return 0;
-    while (call < end && !PROGRAM_IS_INT_FRAME(call))
-        call++;
-    if (call >= end)
-        call = STACK_COPY(stack.depth);
-    is = sample_words + (call - STACK_COPY(stack.depth));
-    for (was = call; was < end; was++, is++)
-        if (*is != *was && (was == call || ticks_is_return_address(was, call[1])))
-            return 0;
-    return 1;
-}
-
 static void ticks_during_writing(void)
 {
     if (writer.repeats > 0 || writer.own_ticks > 0) {
@@ -48,7 +20,7 @@ static int ticks_repeat(const struct interrupt_frame __far *frame)
         writer.is_writing = 1;
     if (writer.is_writing ||
         (smprec_sampling && (writer.repeats > 0 || !PROGRAM_IS_CODE(frame->cs)) &&
-         ticks_is_same_call())) {
+         smprec_sample.flags & SMPREC_OUTSIDE && stack_is_in_same_call())) {
         writer.repeats++;
         return 1;
     }

@@ -2,10 +2,8 @@
 
 #define OPCODE_IRET 0xCF
 
-/* How much stack a handler may have in use, and what is known of interrupted flags. */
+/* How much stack a handler may have in use. */
 #define HANDLER_WORDS 48
-#define FIXED_FLAGS 0x032A
-#define FIXED_FLAGS_SET 0x0202
 #define WRITER_MAX_WAIT_TICKS 8
 
 static struct {

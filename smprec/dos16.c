@@ -27,6 +27,8 @@ extern void __far dos16_entry(void);
 
 #include "d16_prog.c"
 
+#include "d16_find.c"
+
 #include "d16_scan.c"
 
 #include "d16_smpl.c"
@@ -93,8 +95,10 @@ static void dos16_find_program(void)
     program.segment_count = FP_SEG(dos16_real_memory) - program.first_segment;
     smprec_block_form.stack_top = _STACKTOP;
     smprec_block_form.code_paragraphs = program.segment_count;
-    stack.budget = STACK_MAX_BUDGET;
     real_load(FP_SEG(dos16_real_memory) + (FP_OFF(dos16_real_memory) + 15) / 16);
+    smprec_block_form.features |= SMPREC_ONLY_ADDRESSES;
+    find.library_segment = FP_SEG(dos16_entry);
+    stack_reset();
     dos_busy_flags = dos16_get_in_dos_flag() - 1;
 }
 

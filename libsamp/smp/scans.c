@@ -2,11 +2,13 @@
 #include "smp/scans.h"
 #include "base/array.h"
 #include "smp/block.h"
+#include "smp/word_groups.h"
 
 /* What a block has that the earliest ones do not. */
 enum {
     HAS_FRAME_POINTERS = 1,
-    HAS_PROGRAM_SEGMENT = 2
+    HAS_PROGRAM_SEGMENT = 2,
+    HAS_ONLY_ADDRESSES = 4
 };
 
 /* Returns the number of entries. */
@@ -22,6 +24,7 @@ static unsigned take_fixed(struct samp_cursor *c, samp_scan *scan)
 
     scan->has_frame_pointers = features & HAS_FRAME_POINTERS;
     if (scan->word_size == 2) {
+        scan->has_only_addresses = features & HAS_ONLY_ADDRESSES;
         scan->segment_shift = samp_take_u16(c);
         scan->code_paragraphs = samp_take_u16(c);
         scan->stack_top = scan->has_frame_pointers ? samp_take_u16(c) : 0;
@@ -72,6 +75,8 @@ bool samp_scans_are_sound(struct samp_cursor body)
 
     if (body.overrun)
         return false;
+    if (form.has_only_addresses)
+        return samp_word_groups_are_sound(body, entries);
     if (form.word_size == 2)
         return samp_words_are_sound(body, entries, form.has_frame_pointers);
     return form.word_size == 4 &&
@@ -117,7 +122,9 @@ const samp_scan *samp_scans_next(struct samp_scans *s)
     s->is_first = s->taken++ == 0;
     if (!samp_left(&s->rest))
         return NULL;
-    if (s->scan.word_size == 2)
+    if (s->scan.has_only_addresses)
+        samp_word_groups_take(s);
+    else if (s->scan.word_size == 2)
         samp_words_take(s);
     else
         take_candidates(s);
@@ -133,15 +140,20 @@ static bool can_follow(const struct samp_scans_body *body, const samp_scan *form
            SAMP_PREFIX_SIZE + body->bytes.count + size <= SAMP_MAX_BLOCK;
 }
 
-/* Whether the scan can be added to the body. Its size is estimated as that of a 32-bit
- * entry, which is never less than that of a 16-bit one with as many words. */
+/* No entry for the scan is larger. That of a 16-bit scan with all its words is never
+ * larger than a 32-bit one with as many candidates. */
+static size_t most_bytes(const samp_scan *scan)
+{
+    if (scan->has_only_addresses)
+        return samp_word_groups_most_bytes(scan);
+    return head_size(true) + (scan->count - scan->kept) * SAMP_CANDIDATE_SIZE;
+}
+
 bool samp_scans_fit(const struct samp_scans_body *body, const samp_scan *scan)
 {
-    size_t most = head_size(true) + (scan->count - scan->kept) * SAMP_CANDIDATE_SIZE;
-
-    return can_follow(body, scan, most) &&
+    return can_follow(body, scan, most_bytes(scan)) &&
            (scan->word_size != 2 ||
-            (body->words &&
+            (body->words && scan->has_only_addresses == body->form.has_only_addresses &&
              (scan->stack_top == body->form.stack_top ||
               scan->flags & SAMP_SCAN_CAPPED) &&
              scan->program_segment == body->form.program_segment &&
@@ -166,7 +178,8 @@ static void put_fixed(struct samp_scans_body *body, uint16_t thread,
     samp_buffer_uint(&body->bytes, scan->word_size, 1);
     samp_buffer_uint(&body->bytes,
                      (scan->has_frame_pointers ? HAS_FRAME_POINTERS : 0) |
-                         (scan->program_segment ? HAS_PROGRAM_SEGMENT : 0),
+                         (scan->program_segment ? HAS_PROGRAM_SEGMENT : 0) |
+                         (scan->has_only_addresses ? HAS_ONLY_ADDRESSES : 0),
                      1);
     if (scan->word_size == 2) {
         samp_buffer_uint(&body->bytes, scan->segment_shift, 2);
@@ -216,7 +229,9 @@ bool samp_scans_add(struct samp_scans_body *body, uint16_t thread, const samp_sc
         return false;
     if (is_first)
         put_fixed(body, thread, scan);
-    if (scan->word_size == 2)
+    if (scan->has_only_addresses)
+        samp_word_groups_put(&body->bytes, is_first, body->words, scan);
+    else if (scan->word_size == 2)
         samp_words_put(&body->bytes, is_first, body->words, scan);
     else
         put_candidates(&body->bytes, is_first ? 0 : scan->kept, scan);

@@ -8,20 +8,16 @@ enum {
     HEAD_SIZE = 4, /* of an entry, without its frame pointer */
     FLAGS_SHIFT = 12,
     RUN_SHIFT = 11,
-    LONGEST_RUN = 31
+    LONGEST_RUN = 31,
+    MOST_DEPTH = (1 << RUN_SHIFT) - 1
 };
 
-static uint16_t *word_at(struct samp_words *words, size_t height)
-{
-    return words->at + SAMP_MAX_WORDS - height;
-}
-
-static void deepen(struct samp_words *words, bool is_first, size_t depth)
+void samp_words_deepen(struct samp_words *words, bool is_first, size_t depth)
 {
     size_t known = is_first ? 0 : words->deepest;
 
     if (depth > known)
-        memset(word_at(words, depth), 0, (depth - known) * sizeof *words->at);
+        memset(samp_word_at(words, depth), 0, (depth - known) * sizeof *words->at);
     words->deepest = SAMP_MAX(known, depth);
 }
 
@@ -52,7 +48,7 @@ bool samp_words_are_sound(struct samp_cursor c, size_t count, bool has_frame_poi
         size_t following = samp_load_u16(head + 2, c.big_endian);
         const uint8_t *runs = samp_take(&c, 2 * following);
 
-        if (!runs || depth > SAMP_MAX_WORDS ||
+        if (!runs || depth > MOST_DEPTH ||
             !(i ? runs_are_sound(runs, following, depth, c.big_endian)
                 : following == depth))
             return false;
@@ -77,8 +73,9 @@ static void take_runs(struct samp_scans *s, const uint8_t *run, const uint8_t *e
             s->changed[changed] = (uint16_t)height;
             /* The entry is kept only if the word has changed. Adding the condition avoids
              * a branch that the processor could not predict. */
-            changed += word != *word_at(&s->words, height) && changed < SAMP_MAX_WORDS;
-            *word_at(&s->words, height) = word;
+            changed +=
+                word != *samp_word_at(&s->words, height) && changed < SAMP_MAX_WORDS;
+            *samp_word_at(&s->words, height) = word;
         }
         kept = SAMP_MIN(kept, above);
     }
@@ -90,9 +87,23 @@ static void take_runs(struct samp_scans *s, const uint8_t *run, const uint8_t *e
     s->is_first = changed == SAMP_MAX_WORDS;
 }
 
-void samp_words_take(struct samp_scans *s)
+void samp_words_take_head(struct samp_scans *s, unsigned flags, size_t depth,
+                          uint16_t frame_pointer)
 {
     samp_scan *scan = &s->scan;
+    bool has_true_top = scan->has_frame_pointers && !(flags & SAMP_SCAN_CAPPED);
+
+    scan->flags = (uint8_t)flags;
+    scan->kept = SAMP_MIN(scan->count, depth);
+    scan->count = scan->depth = (uint32_t)depth;
+    scan->words = samp_word_at(&s->words, depth);
+    scan->stack_top = has_true_top ? s->form.stack_top : 0;
+    scan->frame_pointer = has_true_top ? frame_pointer : 0;
+}
+
+void samp_words_take(struct samp_scans *s)
+{
+    const samp_scan *scan = &s->scan;
     bool big_endian = s->rest.big_endian;
     size_t head_size = HEAD_SIZE + 2U * scan->has_frame_pointers;
     const uint8_t *head = s->rest.data + s->rest.pos;
@@ -102,24 +113,18 @@ void samp_words_take(struct samp_scans *s)
     size_t depth = flags_and_depth % (1U << FLAGS_SHIFT);
 
     s->rest.pos += head_size + size;
-    scan->flags = (uint8_t)(flags_and_depth >> FLAGS_SHIFT);
-    scan->kept = SAMP_MIN(scan->count, depth);
-    scan->count = scan->depth = (uint32_t)depth;
-    scan->words = word_at(&s->words, depth);
-    if (scan->has_frame_pointers) {
-        bool is_capped = scan->flags & SAMP_SCAN_CAPPED;
-
-        scan->stack_top = is_capped ? 0 : s->form.stack_top;
-        scan->frame_pointer = is_capped ? 0 : samp_load_u16(head + HEAD_SIZE, big_endian);
-    }
+    samp_words_take_head(
+        s, flags_and_depth >> FLAGS_SHIFT, depth,
+        scan->has_frame_pointers ? samp_load_u16(head + HEAD_SIZE, big_endian) : 0);
     if (!s->is_first) {
-        deepen(&s->words, false, depth);
+        samp_words_deepen(&s->words, false, depth);
         take_runs(s, following, following + size);
         return;
     }
     s->words.deepest = depth;
     for (size_t i = 0; i < depth; i++)
-        *word_at(&s->words, depth - i) = samp_load_u16(following + 2 * i, big_endian);
+        *samp_word_at(&s->words, depth - i) =
+            samp_load_u16(following + 2 * i, big_endian);
 }
 
 static void put_run(struct samp_buffer *body, const uint16_t *from, uint16_t *to,
@@ -160,11 +165,11 @@ void samp_words_put(struct samp_buffer *body, bool is_first, struct samp_words *
 
     size_t start = body->count;
 
-    deepen(words, is_first, scan->count);
+    samp_words_deepen(words, is_first, scan->count);
     if (is_first)
-        put_run(body, scan->words, word_at(words, scan->count), scan->count);
+        put_run(body, scan->words, samp_word_at(words, scan->count), scan->count);
     else
-        put_runs(body, word_at(words, scan->count), scan);
+        put_runs(body, samp_word_at(words, scan->count), scan);
     if (!body->failed)
         samp_store_uint((uint8_t *)body->at + length_at, (body->count - start) / 2, 2,
                         false);

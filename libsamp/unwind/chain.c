@@ -221,10 +221,10 @@ static size_t unwind(struct samp_chain *chain, const struct samp_stack_frame *sa
         frame = &step->caller;
         if (is_known(chain, frame, callee) &&
             list->count + frames_kept(chain) <= SAMP_LONGEST_STACK &&
-            fresh + chain->entry_count <= SAMP_MAX_WORDS)
+            fresh + chain->entry_count <= SAMP_MOST_CHAIN_ENTRIES)
             return fresh;
         if (list->count + MOST_FRAMES_OF_STEP > SAMP_LONGEST_STACK ||
-            fresh == SAMP_MAX_WORDS) {
+            fresh == SAMP_MOST_CHAIN_ENTRIES) {
             end_chain(chain, list, SAMP_CUT_TOO_DEEP);
             return 0;
         }

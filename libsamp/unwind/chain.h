@@ -5,6 +5,10 @@
 #include "unwind/search_cache.h"
 #include "unwind/unwind.h"
 
+enum {
+    SAMP_MOST_CHAIN_ENTRIES = 2047 /* a stack with more callers is cut */
+};
+
 /* A frame other than the sample's, as far as it is needed to know it again. */
 struct samp_chain_entry {
     uint64_t address; /* as samp_pack_address() gives it */
@@ -18,12 +22,12 @@ struct samp_chain_entry {
 /* Zero one, and set `context.addresses.locator`. */
 struct samp_chain {
     /* Of the latest sample */
-    struct samp_chain_entry entries[SAMP_MAX_WORDS + 1]; /* outermost first */
+    struct samp_chain_entry entries[SAMP_MOST_CHAIN_ENTRIES + 1]; /* outermost first */
     size_t entry_count;
     enum samp_stack_end end;
     uint8_t scan_flags;
 
-    struct samp_chain_entry fresh[SAMP_MAX_WORDS + 1]; /* innermost first */
+    struct samp_chain_entry fresh[SAMP_MOST_CHAIN_ENTRIES + 1]; /* innermost first */
     struct samp_search_cache search;
     struct samp_unwind_context context;
 };

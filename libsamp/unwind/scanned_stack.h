@@ -1,5 +1,6 @@
-/* What smprec saw of the stack at one sample: all the words of a 16-bit stack, and those
- * of a 32-bit one that could be return addresses or saved frame pointers.
+/* What smprec saw of the stack at one sample: the words that could be return addresses or
+ * saved frame pointers. A 32-bit scan lists them. A 16-bit one has an array of all words,
+ * in which the others are 0, except in earlier recordings.
  *
  * A place on the stack is given by its height, the bytes from there up to the top. That
  * stays the same while the stack grows and shrinks. The top word has the least. */

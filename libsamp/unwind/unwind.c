@@ -9,7 +9,9 @@ enum {
     /* Slots that may be read. A real sample takes one or two, and one more for each word
      * that has changed. */
     SLOTS_PER_SAMPLE = 16,
-    SLOTS_PER_CHANGE = 4
+    SLOTS_PER_CHANGE = 4,
+    /* A first entry of a few bytes may stand for a deep stack of zeros. */
+    MOST_CHANGES = 2047
 };
 
 _Static_assert(SAMP_MAX_UNWINDING > SAMP_ALLOWANCE_KEPT, "searches get a part");
@@ -134,7 +136,8 @@ samp_status samp_unwind(struct samp_unwinder *u, samp_address sample,
     size_t changes =
         scan->words && !scans->is_first ? scans->changed_count : scan->count - scan->kept;
 
-    c->allowance += SLOTS_PER_SAMPLE + SLOTS_PER_CHANGE * (int64_t)changes;
+    c->allowance += SLOTS_PER_SAMPLE +
+                    SLOTS_PER_CHANGE * (int64_t)SAMP_MIN(changes, (size_t)MOST_CHANGES);
     u->ends[samp_chain_follow(&u->chain, sample, scans, frames, change)]++;
     if (c->allowance < 0)
         return samp_fail(err, SAMP_E_LIMIT,

@@ -24,6 +24,7 @@ Sample = namedtuple("Sample", "thread tick address stack")
 Scan = namedtuple("Scan", "candidates depth flags frame_pointer",
                   defaults=[(), 0, 0, None])
 # The same in 16-bit code, which has all words of the stack.
+ONLY_ADDRESSES = 4  # a feature of a 16-bit CANDIDATES block
 Words = namedtuple("Words",
                    "words flags shift paragraphs frame_pointer stack_top program",
                    defaults=[0, 0, 0, None, 0, 0])
@@ -240,8 +241,32 @@ class Recording:
             yield Words(words, flags, shift, paragraphs, frame_pointer, top, program)
         assert not list(numbers), "the entries fill the block"
 
+    def replay_word_groups(self, body):
+        count, _, features = self.unpack("HBB", body, 2)
+        numbers = iter(self.unpack(f"{len(body) // 2 - 3}H", body, 6))
+        shift, paragraphs = next(numbers), next(numbers)
+        top = next(numbers) if features & 1 else 0
+        program = next(numbers) if features & 2 else 0
+        known = []  # by height - 1
+        for _ in range(count):
+            flags, records = divmod(next(numbers), 4096)
+            depth, frame_pointer = next(numbers), next(numbers)
+            known += [0] * (depth + 16 - len(known))
+            for _ in range(records):
+                present, group = divmod(next(numbers), 1024)
+                mask = next(numbers)
+                assert present == bin(mask).count("1") and group * 16 < depth
+                words = [next(numbers) if mask >> i & 1 else 0 for i in range(16)]
+                known[group * 16:group * 16 + 16] = reversed(words)
+            yield Words(tuple(reversed(known[:depth])), flags, shift, paragraphs,
+                        frame_pointer, top, program)
+        assert not list(numbers), "the entries fill the block"
+
     def replay_scans(self, body):
         count, word_size, framed = self.unpack("HBB", body, 2)
+        if word_size == 2 and framed & ONLY_ADDRESSES:
+            yield from self.replay_word_groups(body)
+            return
         if word_size == 2:
             yield from self.replay_words(body)
             return

@@ -97,7 +97,7 @@ typedef struct samp_scan {
     uint32_t depth;    /* stack words from the stack pointer up to the top */
     uint8_t flags;     /* of enum samp_scan_flag */
     uint8_t word_size; /* 2 or 4 bytes */
-    /* In 16-bit code, every word is a candidate. Otherwise these are 0. */
+    /* In 16-bit code, the `count` words of the stack. Otherwise these are 0. */
     const uint16_t *words;
     uint16_t segment_shift;   /* to add to a word that is a segment, after a merge */
     uint16_t code_paragraphs; /* how much of the program, from its start, is code */
@@ -111,6 +111,9 @@ typedef struct samp_scan {
     /* In 16-bit code, the segment where the run's program starts, if a merge has made
      * another one the file's main image. Otherwise 0. */
     uint16_t program_segment;
+    /* In 16-bit code: `words` has only what could be return addresses and saved frame
+     * pointers, and 0 in place of the rest. Earlier recordings have every word. */
+    bool has_only_addresses;
 } samp_scan;
 
 /* The banner and the trailing header. */

@@ -1,0 +1,47 @@
+"""What a 16-bit recording holds of the stack, and how deep a stack it takes."""
+import struct
+
+from recorded import RecordingTest
+from targets import DOS16
+
+TARGETS = [DOS16[0], DOS16[-1]]
+
+
+class Stacks16(RecordingTest):
+    def whole_share(self):
+        stacks = self.stacks()
+        stacks.pop("[smprec]", None)
+        stacks = {stack: n for stack, n in stacks.items() if "smprec" not in stack}
+        return (sum(n for stack, n in stacks.items() if stack.startswith("main"))
+                / sum(stacks.values()))
+
+    def test_passwords_in_a_local_buffer_are_not_recorded(self):
+        def check(target):
+            target.build(self.folder, ["secret.c"], ["-onatx", "-oe=0"])
+            passwords = target.run(self.folder).encode("latin-1").split()
+            self.assertEqual(len(passwords), 200)
+            data = self.output.read_bytes()
+            self.assertEqual([text for text in passwords for i in range(len(text) - 3)
+                              if text[i:i + 4] in data], [])
+            recorded = {word for scan in self.sound_recording(self.output).scans()
+                        for word in scan.words}
+            pairs = [word for text in passwords for word in struct.unpack("<7H", text[:14])]
+            print(f"\n{target.name:16} {sum(word in recorded for word in pairs)} of"
+                  f" {len(pairs)} pairs of characters", end="", flush=True)
+            # A pair may equal an address that is on the stack in its own right.
+            self.assertLessEqual(sum(word in recorded for word in pairs), 5)
+            self.assertGreater(self.whole_share(), 0.98)
+        self.for_each(TARGETS, check)
+
+    def test_a_stack_of_16_kib_is_whole_and_a_deeper_one_is_cut(self):
+        def check(target):
+            target.build(self.folder, ["steady.c", "clock.c"], link=["option", "stack=32k"])
+            target.run(self.folder, "325")
+            depths = [len(scan.words) * 2
+                      for scan in self.sound_recording(self.output).scans()]
+            self.assertGreater(max(depths), 15000)
+            self.assertGreater(self.whole_share(), 0.95)
+            target.run(self.folder, "500")
+            self.assertLess(self.whole_share(), 0.05)
+            self.assertTrue(any(stack.startswith("[cut];dig;dig") for stack in self.stacks()))
+        self.for_each(TARGETS, check)
