@@ -9,9 +9,7 @@ TARGETS = [DOS16[0], DOS16[-1]]
 
 class Stacks16(RecordingTest):
     def whole_share(self):
-        stacks = self.stacks()
-        stacks.pop("[smprec]", None)
-        stacks = {stack: n for stack, n in stacks.items() if "smprec" not in stack}
+        stacks = {stack: n for stack, n in self.stacks().items() if "smprec" not in stack}
         return (sum(n for stack, n in stacks.items() if stack.startswith("main"))
                 / sum(stacks.values()))
 
@@ -25,7 +23,8 @@ class Stacks16(RecordingTest):
                               if text[i:i + 4] in data], [])
             recorded = {word for scan in self.sound_recording(self.output).scans()
                         for word in scan.words}
-            pairs = [word for text in passwords for word in struct.unpack("<7H", text[:14])]
+            pairs = [word for text in passwords
+                     for word in struct.unpack("<7H", text[:14])]
             print(f"\n{target.name:16} {sum(word in recorded for word in pairs)} of"
                   f" {len(pairs)} pairs of characters", end="", flush=True)
             # A pair may equal an address that is on the stack in its own right.
@@ -35,7 +34,8 @@ class Stacks16(RecordingTest):
 
     def test_a_stack_of_16_kib_is_whole_and_a_deeper_one_is_cut(self):
         def check(target):
-            target.build(self.folder, ["steady.c", "clock.c"], link=["option", "stack=32k"])
+            target.build(self.folder, ["steady.c", "clock.c"],
+                         link=["option", "stack=32k"])
             target.run(self.folder, "325")
             depths = [len(scan.words) * 2
                       for scan in self.sound_recording(self.output).scans()]
@@ -43,5 +43,6 @@ class Stacks16(RecordingTest):
             self.assertGreater(self.whole_share(), 0.95)
             target.run(self.folder, "500")
             self.assertLess(self.whole_share(), 0.05)
-            self.assertTrue(any(stack.startswith("[cut];dig;dig") for stack in self.stacks()))
+            self.assertTrue(any(stack.startswith("[cut];dig;dig")
+                                for stack in self.stacks()))
         self.for_each(TARGETS, check)
