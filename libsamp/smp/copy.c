@@ -4,6 +4,7 @@
 #include "smp/exit_block.h"
 #include "smp/jobs.h"
 #include "smp/reader.h"
+#include "smp/scrubbed_copy.h"
 #include "smp/writer.h"
 
 enum {
@@ -17,6 +18,7 @@ struct copier {
     struct samp_buffer banner;
     bool warned_of_unknown;
     const struct samp_candidate_editor *editor; /* NULL unless it is at work */
+    struct samp_scrubbed_copy scrubbed;
     uint8_t swapped[SAMP_MAX_BLOCK];
 
     /* For salvaging */
@@ -134,6 +136,7 @@ static samp_status copy_block(struct copier *c, samp_block block, samp_error *er
     const samp_header *original = &c->reader->header;
     samp_tally tallies[SAMP_KINDS] = {{0}};
 
+    SAMP_TRY(samp_scrub_block(&c->scrubbed, &block, original->big_endian, err));
     if (block.kind == SAMP_INFO && c->header.minor != original->minor)
         change_version(c, &block.as.info, tallies);
     if (block.kind >= SAMP_KINDS && c->header.big_endian != original->big_endian)
@@ -215,6 +218,7 @@ static samp_status copy_all(struct copier *c, samp_output *output,
 
 samp_status samp_smp_copy(samp_input *input, samp_output *output,
                           const struct samp_candidate_editor *editor,
+                          const struct samp_scrubbing *scrubbing,
                           const samp_options *options, samp_error *err)
 {
     struct copier *c = calloc(1, sizeof *c);
@@ -222,11 +226,15 @@ samp_status samp_smp_copy(samp_input *input, samp_output *output,
     if (!c)
         return samp_no_memory(err);
     options = samp_options_or_default(options);
+    c->scrubbed.scrubbing = scrubbing;
+    c->scrubbed.input = input;
+    c->scrubbed.options = options;
     samp_status status = samp_reader_open(input, options, &c->reader, err);
     if (status == SAMP_OK)
         status = engage_editor(c, editor, options, err);
     if (status == SAMP_OK)
         status = copy_all(c, output, options, err);
+    samp_scrubbed_copy_free(&c->scrubbed);
     samp_writer_close(c->writer);
     samp_reader_close(c->reader);
     free(c->banner.at);

@@ -3,6 +3,7 @@
 #define SAMP_SMP_JOBS_H
 
 #include "smp/builds.h"
+#include "smp/scrubbing.h"
 
 #include <samp/smp.h>
 
@@ -22,15 +23,17 @@ struct samp_candidate_editor {
 };
 
 /* Copies every byte, unless the options ask for another byte order or version, or for
- * salvaging, which does without the editor. */
+ * salvaging, which does without the editor; or unless there is something to scrub. */
 samp_status samp_smp_copy(samp_input *input, samp_output *output,
                           const struct samp_candidate_editor *editor,
+                          const struct samp_scrubbing *scrubbing,
                           const samp_options *options, samp_error *err);
 
 /* The inputs must allow being read more than once. Each has an id, for
  * samp_runs_identify(). */
 samp_status samp_smp_merge(samp_input *const *inputs, const uint64_t *ids, size_t count,
-                           samp_find_program_fn *find_program, samp_output *output,
+                           samp_find_program_fn *find_program,
+                           const struct samp_scrubbing *scrubbing, samp_output *output,
                            const samp_options *options, samp_error *err);
 
 #endif

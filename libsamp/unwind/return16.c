@@ -59,10 +59,11 @@ static bool has_interrupt_flags(struct samp_unwind_context *c, uint32_t slot)
            (flags & FIXED_FLAGS) == FIXED_FLAGS_SET;
 }
 
-bool samp_read_return_16(struct samp_unwind_context *c,
-                         const struct samp_stack_frame *callee, uint32_t slot,
-                         bool is_slot_known, struct samp_stack_frame *caller,
-                         struct samp_call_path *path)
+/* Returns how many words from `slot` on make up the return address, or 0 for none. */
+static uint32_t read_return(struct samp_unwind_context *c,
+                            const struct samp_stack_frame *callee, uint32_t slot,
+                            bool is_slot_known, struct samp_stack_frame *caller,
+                            struct samp_call_path *path)
 {
     const struct samp_routine *routine =
         samp_is_foreign(callee) ? NULL : samp_routine_of(&callee->info);
@@ -71,16 +72,31 @@ bool samp_read_return_16(struct samp_unwind_context *c,
     if (routine && routine->is_handler)
         return (read_far(c, slot, SAMP_AS_RETURN, caller) &&
                 caller->info.call.kind == SAMP_INTERRUPT_CALL) ||
-               read_interrupted(c, slot, caller);
+                       read_interrupted(c, slot, caller)
+                   ? 2
+                   : 0;
     if (!(routine && routine->returns_far) && read_near(c, callee, slot, caller) &&
         samp_call_leads_to(&caller->info, callee, is_slot_known, path))
-        return true;
+        return 1;
     if (routine && routine->returns_near)
-        return false;
+        return 0;
     if (read_far(c, slot, SAMP_AS_RETURN, caller) &&
         (caller->info.call.pushed > WORD || (routine && routine->returns_far)) &&
         samp_call_leads_to(&caller->info, callee, is_slot_known, path))
-        return true;
+        return 2;
     path->after_pointer.count = path->after_call.count = 0;
-    return !routine && has_interrupt_flags(c, slot) && read_interrupted(c, slot, caller);
+    return !routine && has_interrupt_flags(c, slot) && read_interrupted(c, slot, caller)
+               ? 3
+               : 0;
+}
+
+bool samp_read_return_16(struct samp_unwind_context *c,
+                         const struct samp_stack_frame *callee, uint32_t slot,
+                         bool is_slot_known, struct samp_stack_frame *caller,
+                         struct samp_call_path *path)
+{
+    uint32_t words = read_return(c, callee, slot, is_slot_known, caller, path);
+
+    samp_stack_use(&c->stack, slot, words);
+    return words > 0;
 }

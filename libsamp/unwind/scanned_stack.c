@@ -57,7 +57,11 @@ uint32_t samp_stack_frame_pointer(struct samp_scanned_stack *stack, uint32_t hei
     /* A far function sets bit 0 of the BP that it saves, as a flag. That bit is no part
      * of the address. */
     word &= 0xFFFE;
-    return word && word < scan->stack_top ? (uint32_t)(scan->stack_top - word) : 0;
+    /* A saved frame pointer points higher up than its own slot. */
+    if (word >= scan->stack_top || (uint32_t)(scan->stack_top - word) >= height)
+        return 0;
+    samp_stack_use(stack, height, 1);
+    return (uint32_t)(scan->stack_top - word);
 }
 
 bool samp_stack_is_beyond_scan(struct samp_scanned_stack *stack, uint32_t height)

@@ -29,7 +29,10 @@ struct samp_scanned_stack {
 
     uint8_t reader; /* who reads now: an enum samp_word_reader, or 0 */
     uint8_t readers[SAMP_MAX_WORDS + 1]; /* by height in words */
-    size_t deepest_read;                 /* likewise */
+    /* Likewise, the latest word that was taken for a part of a return address or for a
+     * saved frame pointer. */
+    uint16_t used[SAMP_MAX_WORDS + 1];
+    size_t deepest_read; /* likewise */
 };
 
 /* Moves on to the entry that `scans` has just taken. */
@@ -45,6 +48,14 @@ static inline bool samp_stack_word(struct samp_scanned_stack *stack, uint32_t he
     stack->deepest_read = SAMP_MAX(stack->deepest_read, height / 2);
     *word = stack->scan->words[(stack->height - height) / 2];
     return true;
+}
+
+/* Notes that `count` 16-bit words from `height` upwards, which the scan has, are used. */
+static inline void samp_stack_use(struct samp_scanned_stack *stack, uint32_t height,
+                                  uint32_t count)
+{
+    for (; count > 0; count--, height -= 2)
+        stack->used[height / 2] = stack->scan->words[(stack->height - height) / 2];
 }
 
 static inline uint32_t samp_candidate_height(const struct samp_scanned_stack *stack,

@@ -156,6 +156,28 @@ void samp_unwind_nothing(struct samp_unwinder *u, samp_address sample,
     u->ends[SAMP_CUT_NOT_RECORDED]++;
 }
 
+bool samp_unwinder_has_code(struct samp_unwinder *u, samp_address address)
+{
+    struct samp_address_cache *addresses = &u->chain.context.addresses;
+    const struct samp_locator *locator = addresses->locator;
+    const struct samp_loaded *loaded = samp_space_locate(locator->space, address).image;
+    const struct samp_unwind_image *image =
+        loaded ? samp_address_cache_image(addresses,
+                                          locator->image_of_load.at[loaded->index])
+               : NULL;
+
+    return image && samp_can_unwind(image);
+}
+
+void samp_unwinder_used_words(const struct samp_unwinder *u, uint16_t *words)
+{
+    const struct samp_scanned_stack *stack = &u->chain.context.stack;
+    const samp_scan *scan = stack->scan;
+
+    for (size_t i = 0; i < scan->count; i++)
+        words[i] = stack->used[scan->count - i] == scan->words[i] ? scan->words[i] : 0;
+}
+
 const uint64_t *samp_unwinder_ends(const struct samp_unwinder *u)
 {
     return u->ends;

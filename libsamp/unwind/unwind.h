@@ -36,6 +36,13 @@ samp_status samp_unwind(struct samp_unwinder *unwinder, samp_address sample,
 void samp_unwind_nothing(struct samp_unwinder *unwinder, samp_address sample,
                          samp_address *frames, samp_stack_change *change);
 
+/* Whether the image at this address is fit for unwinding, once prepared. */
+bool samp_unwinder_has_code(struct samp_unwinder *unwinder, samp_address address);
+
+/* Copies the words of the 16-bit scan that was unwound last, with 0 for each that
+ * unwinding has not taken for a part of a return address or for a saved frame pointer. */
+void samp_unwinder_used_words(const struct samp_unwinder *unwinder, uint16_t *words);
+
 /* How many stacks have ended in each way so far, by enum samp_stack_end. */
 const uint64_t *samp_unwinder_ends(const struct samp_unwinder *unwinder);
 

@@ -3,6 +3,7 @@
 #include "formats/smp/graphs.h"
 
 #include "base/input.h"
+#include "formats/smp/scrubber.h"
 #include "smp/clock.h"
 #include "smp/jobs.h"
 #include "smp/writer.h"
@@ -172,8 +173,9 @@ samp_status samp_copy_with_graphs(samp_input *input, samp_output *output,
     if (!g)
         return samp_no_memory(err);
 
-    samp_status status = samp_smp_copy(
-        input, output, &(struct samp_candidate_editor){start, edit, g}, options, err);
+    samp_status status =
+        samp_smp_copy(input, output, &(struct samp_candidate_editor){start, edit, g},
+                      &samp_scrubbing_by_unwinding, options, err);
 
     if (status == SAMP_OK)
         status = samp_allocated(!g->strings.failed, err);

@@ -1,6 +1,7 @@
 /* What is done to sample files block by block. */
 #include "formats/format.h"
 #include "formats/smp/graphs.h"
+#include "formats/smp/scrubber.h"
 #include "formats/smp/weights.h"
 #include "smp/jobs.h"
 
@@ -9,7 +10,8 @@ static samp_status merge(samp_input *const *inputs, const uint64_t *ids, size_t 
                          const samp_options *options, bool *is_done, samp_error *err)
 {
     *is_done = true;
-    return samp_smp_merge(inputs, ids, count, find_program, output, options, err);
+    return samp_smp_merge(inputs, ids, count, find_program, &samp_scrubbing_by_unwinding,
+                          output, options, err);
 }
 
 const struct samp_native_jobs samp_smp_native_jobs = {

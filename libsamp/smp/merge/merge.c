@@ -71,12 +71,14 @@ static samp_status run_steps(struct samp_merge *m, samp_output *output, samp_err
 }
 
 samp_status samp_smp_merge(samp_input *const *inputs, const uint64_t *ids, size_t count,
-                           samp_find_program_fn *find_program, samp_output *output,
+                           samp_find_program_fn *find_program,
+                           const struct samp_scrubbing *scrubbing, samp_output *output,
                            const samp_options *options, samp_error *err)
 {
     struct samp_merge m = {.options = options, .quiet = *options, .input_count = count};
 
     m.quiet.on_note = NULL;
+    m.scrubbing = scrubbing;
     m.builds.find_program = find_program;
     if (!(m.inputs = samp_zeroed(count, sizeof *m.inputs)))
         return samp_no_memory(err);

@@ -6,6 +6,7 @@
 #include "smp/builds.h"
 #include "smp/merge/stretch.h"
 #include "smp/player.h"
+#include "smp/scrubbing.h"
 
 /* One ADDR_MAP pair of the merged file. */
 struct samp_merged_section {
@@ -38,6 +39,7 @@ struct samp_merge_input {
 struct samp_merge {
     const samp_options *options;
     samp_options quiet; /* for passes after the first, which would repeat its notes */
+    const struct samp_scrubbing *scrubbing;
     struct samp_merge_input *inputs;
     size_t input_count, run_count;
     uint32_t rate;

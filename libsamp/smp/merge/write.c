@@ -25,6 +25,10 @@ struct merge_writer {
     uint64_t displaced_samples;
     uint64_t lost_carry; /* microseconds that rounding has left over */
 
+    struct samp_scrubber *scrubber; /* made for the input's first scans that need it */
+    bool has_new_loads;             /* which the scrubber is yet to follow */
+    bool is_scrubbing;              /* the record's block */
+
     bool has_packed_scans; /* the record's block goes to the recorder whole, in `scans` */
     struct samp_packed_scans scans;
     uint8_t packed[SAMP_MAX_BLOCK];
@@ -116,6 +120,10 @@ static samp_status write_with_scan(struct merge_writer *w,
 {
     samp_scan scan = *samp_record_scan(record, index);
 
+    if (w->is_scrubbing)
+        SAMP_TRY(w->merge->scrubbing->scrub(
+            w->scrubber, samp_unpack_address(samp_packed_at(record->packed, index)),
+            record->scans, &scan, err));
     samp_translate_scan(&w->translator, &scan);
     for (uint32_t copies = copies_of(w, address); copies > 0; copies--) {
         SAMP_TRY(samp_recorder_scan(w->recorder, record->thread, (*tick)++, address,
@@ -159,13 +167,41 @@ static samp_status record_samples(struct merge_writer *w,
     return SAMP_OK;
 }
 
-/* Scans that need not be repeated or split are copied undecoded, with their block's first
- * record. The recorder holds them back, so the marks among them still come before. */
+/* Decides, at the first record of a block, whether its scans are scrubbed. */
+static samp_status prepare_scrubbing(struct merge_writer *w,
+                                     const struct samp_record *record, samp_error *err)
+{
+    const struct samp_scrubbing *scrubbing = w->merge->scrubbing;
+
+    w->is_scrubbing = false;
+    if (!record->scans || !samp_has_all_words(&record->scans->form))
+        return SAMP_OK;
+    if (!w->scrubber)
+        SAMP_TRY(scrubbing->open(w->in->input, &w->player.space, w->merge->options,
+                                 &w->scrubber, err));
+    if (w->has_new_loads)
+        SAMP_TRY(scrubbing->follow(w->scrubber, err));
+    w->has_new_loads = false;
+    return scrubbing->prepare(w->scrubber, &record->scans->form, record->packed,
+                              record->count, &w->is_scrubbing, err);
+}
+
+static void end_scrubbing(struct merge_writer *w)
+{
+    w->merge->scrubbing->close(w->scrubber);
+    w->scrubber = NULL;
+}
+
+/* Scans that need not be scrubbed, repeated or split are copied undecoded, with their
+ * block's first record. The recorder holds them back, so the marks among them still come
+ * before. */
 static samp_status write_samples(struct merge_writer *w, const struct samp_record *record,
                                  samp_error *err)
 {
     if (!record->first_scan)
-        w->has_packed_scans = record->scans && record->is_gapless &&
+        SAMP_TRY(prepare_scrubbing(w, record, err));
+    if (!record->first_scan)
+        w->has_packed_scans = record->scans && !w->is_scrubbing && record->is_gapless &&
                               w->in->rate == w->merge->rate &&
                               samp_scans_pack(record->scans, &w->scans);
     if (!w->has_packed_scans)
@@ -301,12 +337,14 @@ static samp_status take_records(struct merge_writer *w, record_fn *take, samp_er
     w->displaced_samples = w->section = 0;
     do {
         SAMP_TRY(samp_player_next(&w->player, &record, err));
+        w->has_new_loads |= record.kind == SAMP_RECORD_LOAD;
         if (record.kind == SAMP_RECORD_LOAD)
             samp_translator_start(&w->translator, w->in, &w->player.space);
         if (record.kind == SAMP_RECORD_EVENT && record.block->kind == SAMP_OVL_LOAD)
             w->section = record.block->as.overlay.section;
         SAMP_TRY(take(w, &record, err));
     } while (record.kind != SAMP_RECORD_END);
+    end_scrubbing(w);
     samp_player_close(&w->player);
     return SAMP_OK;
 }
@@ -424,6 +462,7 @@ samp_status samp_merge_write(struct samp_merge *merge, samp_output *output,
     samp_address_pair *pairs = samp_zeroed(merge->section_count, sizeof *pairs);
     samp_status status = pairs ? write_all(w, pairs, output, err) : samp_no_memory(err);
 
+    end_scrubbing(w);
     samp_player_close(&w->player);
     samp_recorder_close(w->recorder);
     samp_translator_free(&w->translator);
