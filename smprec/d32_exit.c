@@ -2,8 +2,12 @@
  * program takes the clock for itself. */
 
 static volatile struct far_address dos32_next_break;
+static volatile unsigned dos32_next_real_break; /* segment << 16 | offset */
 
 unsigned dos32_break_code(void);
+unsigned dos32_break_callback_code(void);
+/* Returns a real-mode address that leads to `code`, as segment << 16 | offset, or 0. */
+unsigned dpmi_make_callback(unsigned code, struct real_registers *registers);
 
 /* clang-format off */
 #pragma aux dos32_break_code = \
@@ -12,14 +16,41 @@ unsigned dos32_break_code(void);
     "jmp fword ptr cs:dos32_next_break" \
     "past: pop eax" \
     value [eax] modify exact [eax];
+
+/* A real-mode callback. It goes on to the next handler by setting the real-mode CS:IP. */
+#pragma aux dos32_break_callback_code = \
+    "call past" \
+    ENTRY_CALL("mov dword ptr entry_reason,4") \
+    "mov eax,dword ptr cs:dos32_next_real_break" \
+    "mov es:[edi+2Ah],eax" \
+    "iretd" \
+    "past: pop eax" \
+    value [eax] modify exact [eax];
+
+#pragma aux dpmi_make_callback = "push es" "push ds" "push ds" "pop es" "push cs" "pop ds" \
+    "mov eax,303h" "int 31h" "pop ds" "pop es" "cmc" "sbb eax,eax" "shl ecx,16" \
+    "mov cx,dx" "and eax,ecx" parm [esi] [edi] value [eax] modify [ecx edx];
 /* clang-format on */
 
 /* DOS ends a program on Ctrl-C without running the library's finalizers. The hook stays
  * until the extender drops it, as the program may have hooked the vector after smprec. */
 static void dos32_hook_break(void)
 {
+    static struct real_registers registers;
+    unsigned callback;
+
+    dos32_next_real_break = DOS_LONG(0, BREAK_VECTOR * 4);
     dpmi_get_handler(BREAK_VECTOR, &dos32_next_break);
     dpmi_set_handler(BREAK_VECTOR, entry_code_selector, dos32_break_code());
+    if (DOS_LONG(0, BREAK_VECTOR * 4) == dos32_next_real_break)
+        return;
+    /* PMODE/W left Ctrl-C to DOS until now. Its own handler would pass it down to real
+     * mode, and so back to smprec's without end. So smprec hooks real mode instead. */
+    dpmi_set_handler(BREAK_VECTOR, dos32_next_break.selector, dos32_next_break.offset);
+    DOS_LONG(0, BREAK_VECTOR * 4) = dos32_next_real_break;
+    callback = dpmi_make_callback(dos32_break_callback_code(), &registers);
+    if (callback)
+        dos_hook(BREAK_VECTOR, callback);
 }
 
 /* Gives the machine back. The file stays open. */
