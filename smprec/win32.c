@@ -1,5 +1,5 @@
 /* The Win32 target: a thread of our own samples all the others. While it holds one
- * suspended it takes no lock, and it never needs the heap's or the loader's. */
+ * suspended it takes no lock, and it never needs the loader's. */
 
 #include <signal.h>
 #include <stdlib.h>
@@ -15,9 +15,9 @@
 
 #include "win_thrd.c"
 
-#include "win_exit.c"
-
 #include "win_exe.c"
+
+#include "win_exit.c"
 
 #include "win_dlls.c"
 
@@ -27,8 +27,10 @@
 static DWORD WINAPI win_sampler_main(void *unused)
 {
     (void)unused;
-    while (win_sample_threads())
+    while (win_sample_threads()) {
         win_wait_a_period();
+        win_record_dll_events();
+    }
     /* If the program's last thread has ended without ExitProcess(), the process ends with
      * this thread, which must therefore return the same exit code. */
     win_finish(smprec_complete, win_threads ? NULL : &win_last_exit_code, 0);
@@ -88,8 +90,8 @@ static void win_start(void)
     if (!win_create_sampler()) {
         smprec_refuse("it cannot start a thread");
     } else if (smprec_open()) {
-        win_watch_images();
         win_watch_exits();
+        win_watch_images();
         win_start_clock();
     }
     ResumeThread(win_sampler); /* with no file open, it ends at once */

@@ -4,13 +4,13 @@
 
 static const IMAGE_NT_HEADERS *win_headers(const char *base)
 {
-    return (const void *)(base + ((const IMAGE_DOS_HEADER *)base)->e_lfanew);
+    return (const IMAGE_NT_HEADERS *)(base + ((const IMAGE_DOS_HEADER *)base)->e_lfanew);
 }
 
 static const IMAGE_SECTION_HEADER *win_first_section(const IMAGE_NT_HEADERS *headers)
 {
-    return (const void *)((const char *)&headers->OptionalHeader +
-                          headers->FileHeader.SizeOfOptionalHeader);
+    return (const IMAGE_SECTION_HEADER *)((const char *)&headers->OptionalHeader +
+                                          headers->FileHeader.SizeOfOptionalHeader);
 }
 
 /* Watcom's linker may leave the virtual size at 0. */
@@ -49,9 +49,9 @@ static int win_add_to_checksum(struct smprec_checksum *sum, HANDLE image,
 
 /* Returns 0 if the file cannot be read, or is one of the system's: those are many
  * megabytes, and are not the ones that a programmer rebuilds. */
-static int win_checksum(const char *path, const char *base, struct smprec_checksum *sum)
+static int win_checksum(const char *path, const IMAGE_NT_HEADERS *headers,
+                        struct smprec_checksum *sum)
 {
-    const IMAGE_NT_HEADERS *headers = win_headers(base);
     const IMAGE_SECTION_HEADER *section = win_first_section(headers);
     unsigned left = headers->FileHeader.NumberOfSections;
     HANDLE image;

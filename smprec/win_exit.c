@@ -33,27 +33,53 @@ static void WINAPI win_finish_and_exit(UINT status)
     win_exit_process(status);
 }
 
+/* Changes a word of an image's read-only tables. */
+static void win_patch(DWORD *word, DWORD value)
+{
+    DWORD protection;
+
+    if (VirtualProtect(word, sizeof *word, PAGE_EXECUTE_READWRITE, &protection)) {
+        *word = value;
+        VirtualProtect(word, sizeof *word, protection, &protection);
+    }
+}
+
+/* The table of an IMAGE_DIRECTORY_ENTRY_, or NULL if the image has none. */
+static char *win_table(char *base, unsigned entry)
+{
+    DWORD offset = win_headers(base)->OptionalHeader.DataDirectory[entry].VirtualAddress;
+
+    return offset ? base + offset : NULL;
+}
+
 /* abort() and _exit() run no handlers, but they do call ExitProcess(), as many programs
  * do themselves. So an image's import of that function is pointed at ours. */
-static void win_divert_exit(char *base, const IMAGE_NT_HEADERS *headers)
+static void win_divert_exit_import(char *base)
 {
-    DWORD table = headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT]
-                      .VirtualAddress;
-    const IMAGE_IMPORT_DESCRIPTOR *library = (const void *)(base + table);
-    DWORD *import, protection;
+    const IMAGE_IMPORT_DESCRIPTOR *library =
+        (const IMAGE_IMPORT_DESCRIPTOR *)win_table(base, IMAGE_DIRECTORY_ENTRY_IMPORT);
+    DWORD *import;
 
-    if (!table || !win_find("kernel32", "ExitProcess", &win_exit_process))
-        return;
-    for (; library->Name; library++) {
-        for (import = (void *)(base + (DWORD)library->FirstThunk); *import; import++) {
-            if (*import == (DWORD)win_exit_process &&
-                VirtualProtect(import, sizeof *import, PAGE_EXECUTE_READWRITE,
-                               &protection)) {
-                *import = (DWORD)win_finish_and_exit;
-                VirtualProtect(import, sizeof *import, protection, &protection);
-            }
-        }
-    }
+    for (; library && library->Name; library++)
+        for (import = (DWORD *)(base + (DWORD)library->FirstThunk); *import; import++)
+            if (*import == (DWORD)win_exit_process)
+                win_patch(import, (DWORD)win_finish_and_exit);
+}
+
+/* DLLs that are loaded later, and GetProcAddress(), find the function in kernel32's
+ * exports. This must come before win_divert_exit_import(). */
+static void win_divert_exit_export(void)
+{
+    char *base = (char *)GetModuleHandleA("kernel32");
+    const IMAGE_EXPORT_DIRECTORY *exports =
+        (const IMAGE_EXPORT_DIRECTORY *)win_table(base, IMAGE_DIRECTORY_ENTRY_EXPORT);
+    DWORD *offsets = (DWORD *)(base + (DWORD)exports->AddressOfFunctions);
+    DWORD i;
+
+    win_find("kernel32", "ExitProcess", &win_exit_process);
+    for (i = 0; i < exports->NumberOfFunctions; i++)
+        if ((DWORD)base + offsets[i] == (DWORD)win_exit_process)
+            win_patch(offsets + i, (DWORD)win_finish_and_exit - (DWORD)base);
 }
 
 /* Windows asks the latest console handler first, so the program's own handlers come
@@ -77,6 +103,7 @@ static BOOL WINAPI win_console_event(DWORD event)
 
 static void win_watch_exits(void)
 {
+    win_divert_exit_export();
     atexit(win_at_exit);
     SetConsoleCtrlHandler(win_console_event, TRUE);
 }

@@ -22,6 +22,19 @@ static struct {
     smprec_u32 periods;
 } win_clock;
 
+/* Set while the sampling thread reads DLLs' code, which must stay mapped meanwhile. */
+static volatile int win_is_scanning;
+
+/* Makes this thread's stores visible before it loads anything more, without a call. */
+#ifdef __WATCOMC__
+void win_fence(void);
+/* clang-format off */
+#pragma aux win_fence = "lock or dword ptr [esp],0";
+/* clang-format on */
+#else
+#define win_fence() __sync_synchronize()
+#endif
+
 /* `out` points to a function pointer of any type. */
 static int win_find(const char *library, const char *name, void *out)
 {

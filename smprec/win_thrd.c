@@ -56,7 +56,8 @@ static void win_add_thread(HANDLE handle)
     if (win_api.query_thread(handle, 0, &info, sizeof info, NULL) != 0 ||
         info.id == win_sampler_id)
         return;
-    thread = VirtualAlloc(NULL, sizeof *thread, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+    thread = (struct win_thread *)VirtualAlloc(NULL, sizeof *thread,
+                                               MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
     if (!thread)
         return;
     DuplicateHandle(process, handle, process, &thread->handle, 0, FALSE,
@@ -172,7 +173,10 @@ static void win_add_samples(struct win_thread *thread)
         smprec_add_lost(thread->due, now - longest - thread->due);
         thread->due = now - longest;
     }
+    win_is_scanning = 1;
+    win_fence();
     win_scan(&thread->track, win_stack, win_copied_words(), win_stack_top);
+    win_is_scanning = 0;
     smprec_count_look((unsigned)(now - thread->due));
     for (smprec_now = thread->due; smprec_now != now; smprec_now++)
         smprec_add_sample(&thread->track);

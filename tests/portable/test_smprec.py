@@ -99,7 +99,7 @@ class Recording(ToolTest):
         return struct.unpack("<II", block.body)
 
     def test_ways_out(self):
-        for way in "exit", "_exit", "abort", "ExitProcess", "ExitThread":
+        for way in "exit", "_exit", "abort", "ExitProcess", "plugin_exit", "ExitThread":
             with self.subTest(way):
                 self.play(way, status=3)
                 self.assertEqual(self.marks(), ["start"])

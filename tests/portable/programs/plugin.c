@@ -2,6 +2,7 @@
 #include <windows.h>
 
 __declspec(dllexport) void __cdecl plugin_spin(DWORD milliseconds);
+__declspec(dllexport) void __cdecl plugin_exit(void);
 
 static volatile unsigned work;
 
@@ -12,6 +13,11 @@ void __cdecl plugin_spin(DWORD milliseconds)
     while (GetTickCount() - start < milliseconds)
         while (++work % 50000 != 0)
             continue;
+}
+
+void __cdecl plugin_exit(void)
+{
+    ExitProcess(3);
 }
 
 /* This holds the loader's lock for a while. */

@@ -138,6 +138,8 @@ int main(int argc, char **argv)
         abort();
     if (strcmp(scene, "ExitProcess") == 0)
         ExitProcess(3);
+    if (strcmp(scene, "plugin_exit") == 0)
+        GetProcAddress(LoadLibraryA("plugin.dll"), scene)();
     if (strcmp(scene, "ExitThread") == 0)
         ExitThread(3);
     if (strcmp(scene, "killed") == 0)
