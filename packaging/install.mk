@@ -14,7 +14,7 @@ SMPRECDIR ?= $(PREFIX)/share/smprec
 INSTALL ?= install
 
 MAN_PAGES := $(sort $(wildcard man/*.[135]))
-SMPREC_FILES := $(sort $(wildcard smprec/*.[ch]))
+SMPREC_FILES := $(sort $(wildcard smprec/*.[ch] smprec/*.cpp))
 SHARED_LINKS := $(if $(SHARED),libsamp.so.$(SOVERSION) libsamp.so)
 man_folder = $(MANDIR)/man$(subst .,,$(suffix $1))
 

@@ -15,8 +15,9 @@ typedef struct smprec_candidate *cands_pointer;
 #define CANDS_BYTES(count) ((count) * (unsigned)sizeof(struct smprec_candidate))
 #define CANDS_HEIGHT(word) (smprec_sample.depth - (unsigned)((word)-smprec_listing.words))
 
-/* These run every period, so they take arguments in registers and save none. */
-#ifdef __WATCOMC__
+/* These run every period, so they take arguments in registers and save none. In C++,
+ * such a pragma would declare a function of its own. */
+#if defined(__WATCOMC__) && !defined(__cplusplus)
 /* clang-format off */
 #pragma aux cands_list_saved parm [eax] modify [ecx];
 #pragma aux cands_find_unchanged parm [eax] modify [eax ebx ecx edx];

@@ -4,7 +4,7 @@
 static void smprec_checksum_add(struct smprec_checksum *sum, void SMPREC_FAR *bytes,
                                 unsigned size)
 {
-    const smprec_u32 SMPREC_FAR *word = bytes;
+    const smprec_u32 SMPREC_FAR *word = (const smprec_u32 SMPREC_FAR *)bytes;
     unsigned words_left = (size + 3) / 4;
     smprec_u32 low = sum->low, high = sum->high;
 

@@ -134,7 +134,8 @@ struct smprec_checksum {
 static unsigned SMPREC_NEAR smprec_rate;           /* in Hz: a power of two, 2 to 8192 */
 static volatile smprec_u32 SMPREC_NEAR smprec_now; /* periods that have passed; locked */
 static volatile int SMPREC_NEAR smprec_sampling;   /* recording, and not paused */
-static int SMPREC_NEAR smprec_recording; /* the file is open, and takes more blocks */
+/* The file is open, and takes more blocks. */
+static volatile int SMPREC_NEAR smprec_recording;
 static struct smprec_sample SMPREC_NEAR smprec_sample;
 
 /* A feature of a 16-bit CANDIDATES block: its entries list groups of picked words. */

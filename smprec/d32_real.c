@@ -63,7 +63,7 @@ static int real_prepare(void)
     real_load(memory & 0xFFFF);
     real.psp = real_current_psp();
     in_dos = real_ask_dos(0x34);
-    dos_busy_flags = DOS_MEMORY(in_dos->es, (in_dos->ebx & 0xFFFF) - 1);
+    dos_busy_flags = &DOS_BYTE(in_dos->es, (in_dos->ebx & 0xFFFF) - 1);
     return 1;
 }
 

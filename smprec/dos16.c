@@ -59,7 +59,7 @@ static int dos16_has_overlays(void)
     unsigned segment = program.first_segment, word;
 
     for (; PROGRAM_IS_CODE(segment); segment++) {
-        const unsigned __far *table = DOS_MEMORY(segment, 0);
+        const unsigned __far *table = (const unsigned __far *)DOS_MEMORY(segment, 0);
 
         for (word = 0; word < 8; word++, table++)
             if (table[0] == OVERLAY_TABLE_VERSION && table[1] == FP_OFF(dos16_entry) &&
@@ -126,8 +126,9 @@ static void dos16_start_recording(void)
 static const char __far *dos16_setting(void)
 {
     static const char name[] = "SMPREC=";
-    const unsigned __far *segment = DOS_MEMORY(program.psp, PSP_ENVIRONMENT);
-    const char __far *item = DOS_MEMORY(*segment, 0);
+    const unsigned __far *segment =
+        (const unsigned __far *)DOS_MEMORY(program.psp, PSP_ENVIRONMENT);
+    const char __far *item = (const char __far *)DOS_MEMORY(*segment, 0);
 
     while (*item && _fmemcmp(item, name, sizeof name - 1) != 0)
         item += _fstrlen(item) + 1;

@@ -19,7 +19,9 @@ void smprec_end_of_code(void);
 #define DOS32_CODE_START ((unsigned)&dos32_first_code & ~15U)
 #define DOS32_CODE_END ((unsigned)smprec_end_of_code)
 
-/* These run every period, and the entry code has saved the registers already. */
+/* These run every period, and the entry code has saved the registers already. In C++,
+ * such a pragma would declare a function of its own. */
+#ifndef __cplusplus
 /* clang-format off */
 #pragma aux entry_handle modify [eax ebx ecx edx esi edi];
 #pragma aux ticks_on_clock modify [eax ebx ecx edx esi edi];
@@ -28,6 +30,7 @@ void smprec_end_of_code(void);
 #pragma aux scan_collect parm [eax] modify [eax ebx ecx edx esi edi];
 #pragma aux scan_join_known parm [eax] [edx] [ebx] [ecx] modify [eax ebx ecx edx esi edi];
 /* clang-format on */
+#endif
 
 /* Each of these uses only those above it. */
 #include "d32_low.c"

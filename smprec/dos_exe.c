@@ -132,7 +132,8 @@ static smprec_u32 exe_add_program(void)
 /* Gives the entry point's offset in the code. */
 static smprec_u32 exe_add_program(void)
 {
-    const struct mz_header SMPREC_FAR *header = exe_read(0, sizeof *header);
+    const struct mz_header SMPREC_FAR *header =
+        (const struct mz_header SMPREC_FAR *)exe_read(0, sizeof *header);
     smprec_u32 entry = header->cs * 16UL + header->ip;
 
     exe_add_part(header->header_paragraphs * 16UL, exe_mz_size(*header));

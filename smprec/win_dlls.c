@@ -145,7 +145,7 @@ static void WINAPI win_on_dll(DWORD reason, const void *data, void *unused)
     else
         win_set_code((DWORD)dll->base, dll->size, 0);
     win_fence();
-    while (*(volatile int *)&smprec_recording && WIN_DLL_RING_IS_FULL() && spins > 0)
+    while (smprec_recording && WIN_DLL_RING_IS_FULL() && spins > 0)
         spins--;
     while (win_is_scanning && spins > 0)
         spins--;

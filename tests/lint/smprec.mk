@@ -11,10 +11,10 @@ SMPREC_TIDY_CHECKS := -performance-no-int-to-ptr,-misc-definitions-in-headers
 lint: lint-smprec
 
 lint-smprec:
-	$(Q)clang-format --dry-run --Werror smprec/*.[ch] tests/portable/programs/*.c
+	$(Q)clang-format --dry-run --Werror smprec/*.[ch] smprec/*.cpp tests/portable/programs/*.c
 	$(Q)$(MINGW32)gcc $(SMPREC_LINT_FLAGS) -O2 -S smprec/smprec.c -o /dev/null
 	$(Q)clang $(SMPREC_CLANG_FLAGS) -fsyntax-only smprec/smprec.c
 	$(Q)output=$$(clang-tidy --quiet --header-filter=smprec/ --checks=$(SMPREC_TIDY_CHECKS) \
 		smprec/smprec.c -- $(SMPREC_CLANG_FLAGS) 2>&1) || { echo "$$output"; false; }
-	$(Q)! ls smprec | grep -Ev '^[a-z0-9_]{1,8}\.[ch]$$' || \
+	$(Q)! ls smprec | grep -Ev '^[a-z0-9_]{1,8}\.(c|h|cpp)$$' || \
 		{ echo 'smprec is compiled under DOS too, so its files need 8.3 names'; false; }

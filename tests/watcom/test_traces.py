@@ -3,11 +3,11 @@ import re
 
 from realdos import Machine
 from recorded import RealDosTest
-from targets import DOS16, DOS32
+from targets import CAUSEWAY, DOS16, DOS32
 
 import smpfile
 
-TARGETS = [DOS16[0], DOS16[-1], *DOS32[::2]]
+TARGETS = [DOS16[0], DOS16[-1], *DOS32[::2], CAUSEWAY]
 UNRECORDED = "set SMPREC=off"
 RECORDED = "set SMPREC="
 
