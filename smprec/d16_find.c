@@ -347,7 +347,9 @@ static unsigned __near find_in_group(stack_word words)
     static unsigned __near kept;
     unsigned returns;
 
-    find.first = words < find.start ? find.start : words;
+    find.first = words;
+    if (words < find.start)
+        find.first = find.start;
     find.count = GROUP_WORDS - (find.first - words);
     find.cost = FIND_GROUP_COST + find.count * 10;
     kept = find.is_in_doubt = 0;

@@ -64,7 +64,8 @@ static struct irqs_block __far *__near irqs;
 
 static void irqs_start(void)
 {
-    irqs = MK_FP(FP_SEG(irqs_memory) + (FP_OFF(irqs_memory) + 15) / 16, 0);
+    irqs = (struct irqs_block __far *)MK_FP(
+        FP_SEG(irqs_memory) + (FP_OFF(irqs_memory) + 15) / 16, 0);
     _fmemcpy(irqs->on_dos, irqs_dos_code, sizeof irqs_dos_code);
     irqs->next_dos = dos_hook(DOS_VECTOR, (smprec_u32)irqs->on_dos);
 }
