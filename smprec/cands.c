@@ -19,7 +19,7 @@ typedef struct smprec_candidate *cands_pointer;
  * such a pragma would declare a function of its own. */
 #if defined(__WATCOMC__) && !defined(__cplusplus)
 /* clang-format off */
-#pragma aux cands_list_saved parm [eax] modify [ecx];
+#pragma aux cands_list_saved parm [eax] modify exact [ebx ecx];
 #pragma aux cands_find_unchanged parm [eax] modify [eax ebx ecx edx];
 /* clang-format on */
 #endif
@@ -63,11 +63,12 @@ static void smprec_list_frame_pointers(const unsigned *word)
     smprec_listing.seen = word;
     if (word < smprec_listing.reach)
         word = smprec_listing.reach;
-    while (next > word) {
-        next--;
-        if (*next >= cands_stack_pointer && *next < smprec_listing.top)
+    if (next <= word)
+        return;
+    do {
+        if (*--next >= cands_stack_pointer && *next < smprec_listing.top)
             cands_list_saved(next);
-    }
+    } while (next != word);
 }
 
 static void smprec_list_return(const unsigned *word)

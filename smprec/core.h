@@ -238,8 +238,8 @@ static void smprec_add_sample(struct smprec_track *track);
 /* These run every period, so they take arguments in registers and save none. */
 #ifdef __WATCOMC__
 /* clang-format off */
-#pragma aux smprec_list_frame_pointers parm [eax] modify [eax ecx edx];
-#pragma aux smprec_list_return parm [eax] modify [eax ecx edx];
+#pragma aux smprec_list_frame_pointers parm [eax] modify [eax ebx ecx edx];
+#pragma aux smprec_list_return parm [eax] modify [eax ebx ecx edx];
 #pragma aux smprec_count_listed parm [eax] modify [eax ebx ecx edx];
 #pragma aux smprec_add_sample parm [eax] modify [eax ebx ecx edx esi edi];
 /* clang-format on */
