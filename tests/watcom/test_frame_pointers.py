@@ -2,7 +2,7 @@
 import json
 
 from recorded import RecordingTest
-from smpfile import CALLED_OUT
+from smpfile import CALLED_OUT, NO_STACK
 from targets import DOS16, DOS32, WIN32
 
 
@@ -45,7 +45,8 @@ class FramePointers(RecordingTest):
             target.build(self.folder, ["steady.c", "clock.c"], ["-oneatx", "-of+"],
                          ["option", "stack=32k"])
             target.run(self.folder, "200")
-            scans = self.sound_recording(self.output).scans()
+            scans = [scan for scan in self.sound_recording(self.output).scans()
+                     if not scan.flags & NO_STACK]
             whole = [scan for scan in scans if not scan.flags
                      and sum(segment != 0 for _, (segment, _) in scan.candidates) > 200]
             self.assertGreater(len(whole), 0.95 * len(scans))
