@@ -148,11 +148,6 @@ void scan_copy(void *to, const void *from, unsigned words);
 #pragma aux scan_find_half = "repne scasw" "sub edi,2" \
     parm [edi] [ecx] [eax] value [edi] modify exact [ecx edi];
 #pragma aux scan_copy = "rep movsd" parm [edi] [esi] [ecx] modify exact [esi edi ecx];
-/* These run every period, so they take arguments in registers and save few. */
-#pragma aux scan_search parm [eax] [edx] modify [eax ebx ecx edx esi edi];
-#pragma aux scan_pass_known parm [eax] modify [eax ebx edx];
-#pragma aux scan_keep_known parm [eax] modify [eax ebx ecx edx edi];
-#pragma aux scan_changes parm [eax] modify [eax ebx ecx edx esi edi];
 /* clang-format on */
 
 /* Lists the candidates from `start` up to before `end`, and copies those words. Returns

@@ -27,8 +27,10 @@ void smprec_end_of_code(void);
 #pragma aux ticks_on_clock modify [eax ebx ecx edx esi edi];
 #pragma aux sample_add_inside parm [eax] modify [eax ebx ecx edx esi edi];
 #pragma aux scan_stack parm [eax] [edx] [ebx] modify [eax ebx ecx edx esi edi];
-#pragma aux scan_collect parm [eax] modify [eax ebx ecx edx esi edi];
-#pragma aux scan_join_known parm [eax] [edx] [ebx] [ecx] modify [eax ebx ecx edx esi edi];
+#pragma aux scan_search parm [eax] [edx] modify [eax ebx ecx edx esi edi];
+#pragma aux scan_pass_known parm [eax] modify [eax ebx edx];
+#pragma aux scan_keep_known parm [eax] modify [eax ebx ecx edx edi];
+#pragma aux scan_changes parm [eax] modify [eax ebx ecx edx esi edi];
 /* clang-format on */
 #endif
 
