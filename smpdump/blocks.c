@@ -180,14 +180,27 @@ static void print_callgraph(struct dumper *d, const samp_block *block)
     }
 }
 
+static bool are_all_zero(const uint16_t *words, size_t count)
+{
+    while (count > 0 && !words[count - 1])
+        count--;
+    return count == 0;
+}
+
+/* Where only addresses were recorded, lines without any are left out. */
 static void print_words(const samp_scan *scan)
 {
     size_t fresh = scan->count - scan->kept;
 
-    for (size_t i = 0; i < fresh; i++) {
-        if (i % 8 == 0)
-            printf("      height %5zu ", scan->count - i);
-        printf(" %04x%s", scan->words[i], i % 8 == 7 || i + 1 == fresh ? "\n" : "");
+    for (size_t i = 0; i < fresh; i += 8) {
+        size_t count = fresh - i < 8 ? fresh - i : 8;
+
+        if (scan->has_only_addresses && are_all_zero(scan->words + i, count))
+            continue;
+        printf("      height %5zu ", scan->count - i);
+        for (size_t k = 0; k < count; k++)
+            printf(" %04x", scan->words[i + k]);
+        putchar('\n');
     }
 }
 

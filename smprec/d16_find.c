@@ -49,8 +49,12 @@ unsigned find_in_range(stack_word words, unsigned count, unsigned first, unsigne
  * of the right distances before them. Only `size` bytes are looked at. */
 unsigned find_after_opcode(stack_word words, unsigned count, unsigned segment,
                            unsigned size);
+/* How many of `count` words are left after the first that differs from `value`. */
+unsigned find_left_after_other(stack_word words, unsigned count, unsigned value);
 
 /* clang-format off */
+#pragma aux find_left_after_other = "push ss" "pop es" "repe scasw" \
+    parm [di] [cx] [ax] value [cx] modify exact [cx di es];
 #pragma aux find_in_range = "xor di,di" \
     "again: lods word ptr ss:[si]" "sub ax,bx" "cmp ax,dx" "rcr di,1" "loop again" \
     parm [si] [cx] [bx] [dx] value [di] modify exact [ax cx si di];
@@ -353,6 +357,13 @@ static unsigned __near find_in_group(stack_word words)
     find.count = GROUP_WORDS - (find.first - words);
     find.cost = FIND_GROUP_COST + find.count * 10;
     kept = find.is_in_doubt = 0;
+    /* Buffers are often filled with one value, which needs only one test. */
+    if (words > find.start &&
+        !find_left_after_other(words - 1, GROUP_WORDS + 3, *words) && !find_far(words) &&
+        !find_is_near(words)) {
+        SMPREC_CHARGE(FIND_GROUP_COST + FIND_WORD_COST);
+        return 0;
+    }
     /* The segment and flags of an address that starts in the group below. */
     if (words > find.start)
         kept = find_far(words - 1) >> 1;

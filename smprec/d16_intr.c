@@ -2,7 +2,8 @@
  * interrupted stack may be nearly full, and need not be in DGROUP as compiled code
  * expects. */
 
-#define HANDLER_TICK_WORDS 192
+/* Unoptimised, the deepest calls of a scan take about 240 words. */
+#define HANDLER_TICK_WORDS 300
 /* Writing lets interrupts in, so the program's own handlers run on the write stack too.
  */
 #define HANDLER_WRITE_WORDS 512

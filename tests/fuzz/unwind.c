@@ -121,6 +121,7 @@ static void add_words(struct trial *t, samp_scan scan)
     scan.words = words;
     scan.count = t->depth;
     scan.stack_top = scan.has_frame_pointers ? STACK_TOP : 0;
+    scan.has_only_addresses = scan.has_frame_pointers;
     REQUIRE(samp_scans_add(&t->body, 1, &scan));
 }
 

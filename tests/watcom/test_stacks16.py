@@ -46,3 +46,10 @@ class Stacks16(RecordingTest):
             self.assertTrue(any(stack.startswith("[cut];dig;dig")
                                 for stack in self.stacks()))
         self.for_each(TARGETS, check)
+
+    def test_an_unoptimised_smprec_has_stack_enough(self):
+        def check(target):
+            target.build(self.folder, ["secret.c"], ["-od"])
+            self.assertEqual(len(target.run(self.folder).split()), 200)
+            self.assertGreater(self.whole_share(), 0.98)
+        self.for_each(TARGETS[-1:], check)
