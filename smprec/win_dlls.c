@@ -92,7 +92,7 @@ static void win_add_image(const char *path, DWORD base, const IMAGE_NT_HEADERS *
 }
 
 /* Returns 0 if the loader knows of no image there. */
-static int win_add_loaded_image(const char *base)
+static int win_add_loaded_image(char *base)
 {
     char path[SMPREC_MAX_PATH];
 
