@@ -6,6 +6,8 @@
 /* What every tick costs, and what a look adds to that besides its scan. */
 #define BUDGET_TICK_COST 560
 #define BUDGET_LOOK_COST 120
+/* A tick's ports take the same time on any machine: this part of a millisecond. */
+#define BUDGET_PORT_PARTS 150
 
 /* The shortest period for a rate of our choice, and for one that SMPREC asks for. */
 #define BUDGET_USUAL_PERIOD 20000
@@ -15,20 +17,21 @@
 #define BUDGET_SLOW_DISK_RATE (sizeof(unsigned) == 2 ? 64 : 256)
 
 /* The parts of a period that recording may take in those two cases. */
-#define BUDGET_USUAL_PARTS 25
+#define BUDGET_USUAL_PARTS 24
 #define BUDGET_EXPLICIT_PARTS 2
 
 /* The mean cost is that of about so many looks. The more they are, the less the distance
  * between looks follows what the program is doing. */
-#define BUDGET_MEAN_LOOKS 32
+#define BUDGET_MEAN_LOOKS 16
 #define BUDGET_LONGEST_STRIDE 1024
 
 static struct {
     smprec_u32 period;    /* 0 if the machine's speed is unknown */
     smprec_u32 allowance; /* for BUDGET_MEAN_LOOKS looks, if there is one each period */
     smprec_u32 recent;    /* the cost of as many looks, as a moving average */
-    smprec_u32 own;       /* what was spent, and no sample of [smprec] stands for yet */
+    long own;             /* what was spent, and no sample of [smprec] stands for yet */
     smprec_u32 write_periods, write_bytes;
+    unsigned tick_cost;
     unsigned byte_cost;      /* of writing */
     unsigned bytes_before;   /* the track's entry_bytes before the latest look */
     unsigned repeats_left;   /* of the latest look */
@@ -68,7 +71,9 @@ static void budget_start(void)
     budget.period = budget_period_at(smprec_machine.speed);
     share =
         budget.period / (settings_has_rate ? BUDGET_EXPLICIT_PARTS : BUDGET_USUAL_PARTS);
-    share = share > BUDGET_TICK_COST + BUDGET_LOOK_COST ? share - BUDGET_TICK_COST
+    budget.tick_cost =
+        BUDGET_TICK_COST + (unsigned)(smprec_machine.speed / BUDGET_PORT_PARTS);
+    share = share > budget.tick_cost + BUDGET_LOOK_COST ? share - budget.tick_cost
                                                         : BUDGET_LOOK_COST;
     /* Scans are mostly string instructions, which a real processor takes longer over. */
     if (smprec_machine.string_percent > 100)
@@ -117,8 +122,7 @@ static void budget_pay_for_look(const struct smprec_track SMPREC_NEAR *track)
 
     smprec_charged = 0;
     budget.has_just_looked = 0;
-    /* Only one tick can wait for the end of a scan, so a longer scan has no more. */
-    budget.own += cost < budget.period ? cost : budget.period;
+    budget.own += (long)cost;
     if (bytes >= budget.bytes_before)
         bytes -= budget.bytes_before;
     if (budget.byte_cost)
@@ -145,12 +149,25 @@ static void smprec_add_own_sample(void)
     smprec_add_without_stack(SMPREC_OWN_SEGMENT, SMPREC_OWN_OFFSET, SMPREC_OUTSIDE);
 }
 
+static smprec_u32 smprec_claim_gap(smprec_u32 periods)
+{
+    /* The charge is only an estimate, so the scan may have taken half as long again. */
+    smprec_u32 longest = smprec_charged + smprec_charged / 2;
+
+    if (!budget.has_just_looked || !budget.period || !smprec_sampling)
+        return periods;
+    for (; periods > 0 && longest >= budget.period; periods--, smprec_now++) {
+        longest -= budget.period;
+        budget.own -= (long)budget.period;
+        smprec_add_own_sample();
+    }
+    return periods;
+}
+
 static int smprec_wants_look(const struct smprec_track SMPREC_NEAR *track)
 {
     if (budget.has_just_looked)
         budget_pay_for_look(track);
-    if (track->next_tick != smprec_now) /* no look reaches across a pause */
-        budget.repeats_left = 0;
     if (queue.is_writing) {
         smprec_add_own_sample();
         return 0;
@@ -159,9 +176,9 @@ static int smprec_wants_look(const struct smprec_track SMPREC_NEAR *track)
         return 1;
     /* No tick can arrive inside the handler of another, so without this the handler's
      * time would pass for the program's. */
-    budget.own += BUDGET_TICK_COST;
-    if (budget.own >= budget.period) {
-        budget.own -= budget.period;
+    budget.own += budget.tick_cost;
+    if (budget.own >= (long)budget.period) {
+        budget.own -= (long)budget.period;
         smprec_add_own_sample();
         return 0;
     }

@@ -288,6 +288,10 @@ static int smprec_wants_look(const struct smprec_track SMPREC_NEAR *track);
  * repeated afterwards. */
 static void smprec_add_without_stack(unsigned segment, unsigned offset, unsigned kind);
 
+/* Locked. So many periods have had no tick. Lets those pass that the latest scan took
+ * itself, as smprec's own time, and returns how many are left. */
+static smprec_u32 smprec_claim_gap(smprec_u32 periods);
+
 /* Locked. Adds a sample of smprec's own time. */
 static void smprec_add_own_sample(void);
 #endif

@@ -260,7 +260,7 @@ static smprec_u32 gaps_measure(unsigned ticks)
     gaps.unchecked += ticks + missing;
     if (missing || gaps.unchecked >= smprec_rate / 16)
         missing += gaps_audit(missing && !gaps.is_coarse);
-    return missing;
+    return missing ? smprec_claim_gap(missing) : 0;
 }
 
 /* Lets periods pass of which nothing is known. */

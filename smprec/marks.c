@@ -56,6 +56,9 @@ void smprec_frame(void)
 void smprec_pause(void)
 {
     smprec_sampling = 0;
+#ifdef SMPREC_HAS_BUDGET
+    budget.repeats_left = 0; /* no look reaches across a pause */
+#endif
 }
 
 void smprec_resume(void)

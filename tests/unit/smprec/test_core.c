@@ -560,6 +560,7 @@ static unsigned open_at(const char *setting, smprec_u32 speed)
 {
     reset();
     machine.speed = speed;
+    smprec_charged = 0;
     assert_true(smprec_configure(setting, "GAME.EXE"));
     assert_true(smprec_open());
     return smprec_rate;
@@ -601,7 +602,20 @@ static void check_budget(unsigned turn)
             smprec_write_out();
     }
     assert_in_range(1000 * samples[1] / (samples[0] + samples[1]), 470, 520);
-    assert_in_range(1000 * spent / (periods * 29297.0), 10, 35);
+    assert_in_range(1000 * spent / (periods * 29297.0), 5, 20);
+}
+
+TEST(a_gap_is_smprecs_own_as_far_as_its_scan_explains_it)
+{
+    open_at("", 30000);
+    smprec_sample = (struct smprec_sample){.address.segment = 0x170};
+    assert_true(smprec_wants_look(&track));
+    SMPREC_CHARGE(3 * 29297);
+    smprec_add_sample(&track);
+    smprec_now++;
+    assert_int_equal(smprec_claim_gap(50), 46);
+    assert_int_equal(smprec_now, 5);
+    assert_int_equal(track.addresses[4].segment, SMPREC_OWN_SEGMENT);
 }
 
 TEST(dear_stacks_are_looked_at_seldom_and_weigh_no_more)
@@ -632,6 +646,7 @@ int main(void)
         cmocka_unit_test(settings_name_the_file_and_the_rate),
         cmocka_unit_test(a_bad_setting_gets_one_line),
         cmocka_unit_test(the_rate_follows_the_machine_unless_it_is_asked_for),
+        cmocka_unit_test(a_gap_is_smprecs_own_as_far_as_its_scan_explains_it),
         cmocka_unit_test(dear_stacks_are_looked_at_seldom_and_weigh_no_more),
     };
 
