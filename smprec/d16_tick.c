@@ -33,17 +33,15 @@ static int ticks_repeat(const struct interrupt_frame __far *frame)
 }
 
 /* Accounts for the periods that went by without a tick. Returns whether this tick too has
- * been accounted for, because it fell due in a handler of the program's. */
+ * been accounted for. */
 static int ticks_fill_gap(const struct interrupt_frame __far *frame, smprec_u32 missing)
 {
     smprec_u32 handler = irqs_take_holder();
 
     if (!handler || gaps.is_coarse || !smprec_sampling) {
-        if (missing)
-            gaps_lose(missing);
         if (PROGRAM_IS_CODE(frame->cs))
             irqs_wrap_handlers();
-        return 0;
+        return missing && gaps_lose(missing);
     }
     gaps_give_to_handler((unsigned)(handler >> 16), (unsigned)handler,
                          (unsigned)missing + 1);

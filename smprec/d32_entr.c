@@ -5,10 +5,10 @@
  * and so yields its address instead of running: the compiler can then put no prologue
  * before it, whatever its options. */
 
-/* Why entry_handle() is called. The assembly code has these as numbers. ENTRY_CALLING is
- * for service calls that may set the clock's vector, 70h. */
+/* Why entry_handle() is called. The assembly code has these as numbers. */
 #define ENTRY_TICK 0
-#define ENTRY_CALLING 1 /* a service call is about to be made with 70h in AL or BL */
+#define ENTRY_CALLING                                                                    \
+    1 /* a service call that may read or set a vector is about to be made */
 #define ENTRY_RETURNED                                                                   \
     2                  /* a service call is over, and ticks were counted in real mode    \
                         */

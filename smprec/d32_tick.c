@@ -23,23 +23,22 @@ static void ticks_collect(int has_returned)
 }
 
 /* Acknowledges the tick, and accounts for all periods before it. Returns whether the tick
- * too has been accounted for, because it fell due in a device's handler. */
-static int ticks_catch_up(void)
+ * too has been accounted for. */
+static int ticks_catch_up(int is_in_program)
 {
     smprec_u32 missing = gaps_measure(1 + ticks_unmeasured + *wrap_real_ticks);
-    int was_held = irqs_holder && !gaps.is_coarse && smprec_sampling && !service_call;
-    unsigned handler = was_held ? irqs_find_handler(irqs_holder) : 0;
+    int was_held = vectors_holder && !gaps.is_coarse && smprec_sampling && !service_call;
+    unsigned handler = was_held ? vectors_visit(vectors_holder, NULL) : 0;
 
-    irqs_holder = 0;
+    if (gaps.was_late && !vectors_holder && is_in_program && tick_source != &idt_source)
+        vectors_wrap();
+    vectors_holder = 0;
     dos_clock_acknowledge();
     if (*wrap_real_ticks)
         ticks_collect(0);
     ticks_unmeasured = 0;
-    if (!was_held) {
-        if (missing)
-            gaps_lose(missing);
-        return 0;
-    }
+    if (!was_held)
+        return missing && gaps_lose(missing);
     if (handler)
         gaps_give_to_handler(entry_code_selector, handler, missing + 1);
     else
@@ -59,7 +58,7 @@ static void ticks_on_clock(void)
     if (service_call && is_program && SCAN_IS_ON_STACK(stack) &&
         SCAN_IS_ON_STACK(&service_call->eip) && stack > &service_call->flags)
         service_call = NULL;
-    if (ticks_catch_up())
+    if (ticks_catch_up(is_program && stack && !service_call))
         return;
     if (smprec_sampling && smprec_wants_look(&sample_track)) {
         if (is_program)

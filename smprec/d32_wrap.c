@@ -62,6 +62,10 @@ unsigned wrap_dos_code(void);
     "ret 4" \
     "watch: mov dword ptr ss:service_caller_ebp,ebp" \
     "mov dword ptr ss:service_call,esp" \
+    "cmp ah,25h" "je calling" \
+    "cmp ah,35h" "je calling" \
+    "cmp ax,204h" "je calling" \
+    "cmp ax,205h" "je calling" \
     "cmp al,70h" \
     "je calling" \
     "cmp bl,70h" \

@@ -57,6 +57,8 @@ void smprec_end_of_code(void);
 
 #include "d32_smpl.c"
 
+#include "d32_vect.c"
+
 #include "d32_irqs.c"
 
 #include "d32_writ.c"
@@ -176,5 +178,7 @@ static void entry_handle(void)
     } else if (dos32_call_takes_clock()) {
         smprec_cut_short_reason = CLOCK_WAS_TAKEN;
         dos32_stop_recording();
+    } else if (vectors_are_wrapped && vectors_are_asked_for()) {
+        entry_run_interruptibly(vectors_unwrap);
     }
 }

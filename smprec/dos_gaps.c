@@ -263,12 +263,16 @@ static smprec_u32 gaps_measure(unsigned ticks)
     return missing ? smprec_claim_gap(missing) : 0;
 }
 
-/* Lets periods pass of which nothing is known. */
-static void gaps_lose(smprec_u32 periods)
+/* Lets periods pass of which nothing is known. After a short gap the tick that ends it is
+ * lost too, since it may have been held by a handler, and would then be blamed on the
+ * code that was interrupted. Returns whether it is. */
+static int gaps_lose(smprec_u32 periods)
 {
+    periods += !gaps.is_coarse;
     if (smprec_sampling)
         smprec_add_lost(smprec_now, periods);
     smprec_now += periods;
+    return !gaps.is_coarse;
 }
 
 /* Lets periods pass as samples at the first instruction of an interrupt handler. */

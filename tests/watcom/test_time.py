@@ -2,9 +2,9 @@
 import struct
 
 from recorded import RecordingTest, seconds
-from targets import DOS16, DOS32
+from targets import CAUSEWAY, DOS16, DOS32
 
-TARGETS = [DOS16[0], DOS16[-1], *DOS32[::2]]
+TARGETS = [DOS16[0], DOS16[-1], *DOS32[::2], CAUSEWAY]
 LOST, EXIT, CUT_SHORT = 0x5302, 0x5305, 8
 
 
@@ -26,18 +26,19 @@ class Time(RecordingTest):
     def test_a_handler_with_interrupts_off_is_a_root(self):
         def check(target):
             target.build(self.folder, ["timing.c"])
-            times = self.play(target, "quiet-mixer")
-            stacks = self.stacks()
-            self.assertEqual([s for s in stacks if ";on_timer" in s], [])
-            self.assertAlmostEqual(stacks["on_timer"] / sum(stacks.values()),
-                                   times["mixing"] / times["whole"], delta=0.03)
-            self.assertLess(self.lost_seconds(), 0.015)
+            for choice in ["quiet-mixer"] + ["dpmi-mixer"] * (target not in DOS16):
+                times = self.play(target, choice)
+                stacks = self.stacks()
+                self.assertEqual([s for s in stacks if ";on_timer" in s], [])
+                self.assertAlmostEqual(stacks["on_timer"] / sum(stacks.values()),
+                                       times["mixing"] / times["whole"], delta=0.03)
+                self.assertLess(self.lost_seconds(), 0.02)
         self.for_each(TARGETS, check)
 
     def test_time_without_ticks_is_lost(self):
         def check(target):
             target.build(self.folder, ["timing.c"])
-            cases = {"speaker": 0, "mask": 1, "speaker-mask": 1, "critical": 0.4}
+            cases = {"speaker": 0, "mask": 1, "speaker-mask": 1, "critical": 0.5}
             if target in DOS16:
                 cases["borrow"] = 1
             for choice, lost in cases.items():

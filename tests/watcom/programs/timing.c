@@ -70,6 +70,45 @@ static void set_timer(unsigned mode, unsigned divisor)
     outp(0x40, divisor >> 8);
 }
 
+#ifdef __386__
+void dpmi_get(unsigned vector, unsigned *handler);
+void dpmi_set(unsigned vector, unsigned selector, unsigned offset);
+
+/* clang-format off */
+#pragma aux dpmi_get = "mov eax,204h" "int 31h" "mov [esi],edx" "mov [esi+4],cx" \
+    parm [ebx] [esi] modify [eax ecx edx];
+#pragma aux dpmi_set = "mov eax,205h" "int 31h" parm [ebx] [ecx] [edx] modify [eax];
+/* clang-format on */
+
+static int uses_dpmi;
+#endif
+
+typedef void(__interrupt __far *handler)();
+
+static handler timer_vector(void)
+{
+#ifdef __386__
+    unsigned address[2] = {0, 0};
+
+    if (uses_dpmi) {
+        dpmi_get(8, address);
+        return (handler)MK_FP(address[1], address[0]);
+    }
+#endif
+    return _dos_getvect(8);
+}
+
+static void set_timer_vector(handler next)
+{
+#ifdef __386__
+    if (uses_dpmi) {
+        dpmi_set(8, FP_SEG(next), FP_OFF(next));
+        return;
+    }
+#endif
+    _dos_setvect(8, next);
+}
+
 static void play(const char *choice)
 {
     unsigned i, mask = inp(0xA1);
@@ -116,18 +155,21 @@ int main(int argc, char **argv)
 {
     unsigned long start;
 
-    bios_handler = _dos_getvect(8);
+#ifdef __386__
+    uses_dpmi = strstr(argv[argc - 1], "dpmi") != NULL;
+#endif
+    bios_handler = timer_vector();
     set_timer(0x34, DIVISOR);
-    _dos_setvect(8, on_timer);
+    set_timer_vector(on_timer);
     draw(2);
     start = elapsed;
     smprec_mark("begin");
     play(argv[argc - 1]);
     smprec_mark("end");
     printf("whole %lu\nmixing %lu\n", elapsed - start, mixing);
-    if (_dos_getvect(8) == on_timer)
+    if (timer_vector() == on_timer)
         puts("the vector is mine");
     set_timer(0x36, 0);
-    _dos_setvect(8, bios_handler);
+    set_timer_vector(bios_handler);
     return 0;
 }
