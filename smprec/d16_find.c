@@ -38,6 +38,7 @@ static struct {
     stack_word first;
     unsigned count;
     unsigned cost;   /* of the group so far */
+    unsigned saved;  /* the mask of its saved frame pointers */
     int is_in_doubt; /* a word was left out that a later sample may bear out */
 } __near find;
 
@@ -356,7 +357,7 @@ static unsigned __near find_in_group(stack_word words)
         find.first = find.start;
     find.count = GROUP_WORDS - (find.first - words);
     find.cost = FIND_GROUP_COST + find.count * 10;
-    kept = find.is_in_doubt = 0;
+    kept = find.saved = find.is_in_doubt = 0;
     /* Buffers are often filled with one value, which needs only one test. */
     if (words > find.start &&
         !find_left_after_other(words - 1, GROUP_WORDS + 3, *words) && !find_far(words) &&
@@ -370,7 +371,7 @@ static unsigned __near find_in_group(stack_word words)
     if (words > find.start + 1)
         kept |= find_far(words - 2) >> 2;
     returns = find_returns(words, &kept);
-    kept |= find_saved(words, returns);
+    find.saved = find_saved(words, returns) & ~kept;
     SMPREC_CHARGE(find.cost);
-    return kept;
+    return kept | find.saved;
 }

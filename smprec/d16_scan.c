@@ -8,6 +8,14 @@
 #define STACK_GROUPS 528
 #define STACK_CAPPED_WORDS 256
 
+/* Deep recursion repeats the same few groups, and would not fit in a block. So on a stack
+ * of more than STACK_PLAIN_WORDS, contents that come twice are given once as a pattern,
+ * to which groups then refer. A pattern's record is like that of a group beyond the
+ * stack. */
+#define STACK_PLAIN_WORDS 1024
+#define STACK_PATTERNS 32
+#define STACK_FIRST_PATTERN 992
+
 #define STACK_FLAGS_SHIFT 12
 #define STACK_COUNT_SHIFT 10
 
@@ -23,17 +31,20 @@ struct stack_entry {
     unsigned flags_and_records, depth, frame_pointer;
 };
 
-/* The words of the mask follow. */
+/* The words of the mask follow. A reference has none: it has a pattern's number for a
+ * count, and its mask is of the frame pointers, which the pattern has as distances from
+ * the group's start. */
 struct stack_record {
     unsigned count_and_group, mask;
 };
 
 typedef struct stack_record __near *record_pointer;
 
-#define RECORD_COUNT(record) ((record)->count_and_group >> STACK_COUNT_SHIFT)
+#define RECORD_REFERENCE 0x8000u
+#define RECORD_IS_REFERENCE(record) ((record)->count_and_group >= RECORD_REFERENCE)
+#define RECORD_COUNT(record) ((record)->count_and_group >> STACK_COUNT_SHIFT & 31)
 #define RECORD_GROUP(record) ((record)->count_and_group % (1 << STACK_COUNT_SHIFT))
 #define RECORD_WORDS(record) ((unsigned __near *)((record) + 1))
-#define RECORD_END(record) ((record_pointer)(RECORD_WORDS(record) + RECORD_COUNT(record)))
 
 struct stack_group {
     /* Fletcher's checksum, of the group and the word on either side of it. */
@@ -55,6 +66,9 @@ static struct {
     unsigned records;
     unsigned overfull_depth; /* from which on stacks are capped in this block, or 0 */
     struct stack_group groups[STACK_GROUPS];
+    record_pointer patterns[STACK_PATTERNS];
+    unsigned pattern_count;
+    unsigned seen[STACK_PATTERNS], seen_count; /* a ring of sums of the latest records */
 } __near stack;
 
 #define STACK_GROUP_COUNT() ((stack.depth + GROUP_WORDS - 1) / GROUP_WORDS)
@@ -62,9 +76,9 @@ static struct {
 
 #define STACK_ENTRY(offset)                                                              \
     ((struct stack_entry __near *)(stack_track.entries + (offset)))
-/* Up to here, there is room for the longest record. */
+/* Up to here, there is room for the longest record and a reference to it. */
 #define STACK_FULL                                                                       \
-    ((record_pointer)STACK_ENTRY(SMPREC_BLOCK_BYTES - sizeof(struct stack_record) -      \
+    ((record_pointer)STACK_ENTRY(SMPREC_BLOCK_BYTES - 2 * sizeof(struct stack_record) -  \
                                  GROUP_WORDS * 2))
 
 /* Goes outwards through `count` groups, of which there must be one, until a checksum
@@ -88,30 +102,60 @@ unsigned stack_skip_unchanged(stack_word words, struct stack_group __near *group
     parm [si] [di] [cx] value [cx] modify exact [ax cx dx di];
 /* clang-format on */
 
+static record_pointer __near stack_record_end(record_pointer record)
+{
+    return (record_pointer)(RECORD_WORDS(record) +
+                            (RECORD_IS_REFERENCE(record) ? 0 : RECORD_COUNT(record)));
+}
+
+/* The record that has the words of a group's record, which may be 0. */
+static record_pointer __near stack_contents(record_pointer record)
+{
+    return record && RECORD_IS_REFERENCE(record) ? stack.patterns[RECORD_COUNT(record)]
+                                                 : record;
+}
+
+/* Whether a record of the block before still holds. If so, its owner is told that it will
+ * be at the end of the entry in the making. */
+static int __near stack_still_holds(record_pointer record)
+{
+    unsigned index = RECORD_GROUP(record);
+    struct stack_group __near *group;
+
+    if (index >= STACK_FIRST_PATTERN) {
+        stack.patterns[index - STACK_FIRST_PATTERN] = stack.end;
+        return 1;
+    }
+    group = stack.groups + index;
+    if (group->record != record)
+        return 0;
+    if (RECORD_COUNT(record) + RECORD_IS_REFERENCE(record) > 0 &&
+        index < STACK_GROUP_COUNT()) {
+        group->record = stack.end;
+        return 1;
+    }
+    group->record = 0;
+    GROUP_FORGET(group);
+    return 0;
+}
+
 /* Moves those of `count` records that still hold to the end of the entry in the making,
  * which lies before them. Returns where they ended. */
 static record_pointer __near stack_carry_over(record_pointer record, unsigned count)
 {
-    SMPREC_CHARGE((smprec_u32)count * (STACK_RECORD_COST / 4));
+    SMPREC_CHARGE((smprec_u32)count * (STACK_RECORD_COST / 2));
     for (; count > 0; count--) {
-        struct stack_group __near *group = stack.groups + RECORD_GROUP(record);
         unsigned __near *from = (unsigned __near *)record;
-        int is_latest = group->record == record;
-        int holds = record->mask && RECORD_GROUP(record) < STACK_GROUP_COUNT();
+        unsigned __near *to = (unsigned __near *)stack.end;
+        int holds = stack_still_holds(record);
 
-        record = RECORD_END(record);
-        if (is_latest && holds) {
-            unsigned __near *to = (unsigned __near *)stack.end;
-
-            group->record = stack.end;
-            while (from < (unsigned __near *)record)
-                *to++ = *from++;
-            stack.end = (record_pointer)to;
-            stack.records++;
-        } else if (is_latest) {
-            group->record = 0;
-            GROUP_FORGET(group);
-        }
+        record = stack_record_end(record);
+        if (!holds)
+            continue;
+        while (from < (unsigned __near *)record)
+            *to++ = *from++;
+        stack.end = (record_pointer)to;
+        stack.records++;
     }
     return record;
 }
@@ -147,15 +191,77 @@ static void __near stack_end_entry(void)
     stack.records = 0;
 }
 
+/* Whether the record in the making has the same mask and words as another. */
+static int __near stack_says_the_same(record_pointer other)
+{
+    stack_word word = &stack.end->mask, end = (stack_word)stack_record_end(stack.end);
+    stack_word old = &other->mask;
+
+    if ((stack.end->count_and_group ^ other->count_and_group) >> STACK_COUNT_SHIFT)
+        return 0;
+    while (word < end)
+        if (*word++ != *old++)
+            return 0;
+    return 1;
+}
+
+/* Makes a record at the entry's end, without adding it yet. The words of the mask
+ * `relative` become distances from the group's start. Returns the sum of its contents. */
+static unsigned __near stack_make_record(unsigned index, unsigned mask, unsigned relative)
+{
+    stack_word start = STACK_GROUP_WORDS(index), word = start;
+    unsigned __near *to = RECORD_WORDS(stack.end);
+    unsigned sum = stack.end->mask = mask;
+
+    SMPREC_CHARGE(STACK_RECORD_COST);
+    for (; mask; mask >>= 1, relative >>= 1, word++)
+        if (mask & 1)
+            sum += *to++ = *word - (relative & 1 ? (unsigned)start : 0);
+    stack.end->count_and_group =
+        (to - RECORD_WORDS(stack.end)) << STACK_COUNT_SHIFT | index;
+    return sum;
+}
+
+static record_pointer __near stack_add_record(void)
+{
+    record_pointer record = stack.end;
+
+    stack.end = stack_record_end(record);
+    stack.records++;
+    return record;
+}
+
+/* Makes the group's record a reference, to a new pattern if its contents were seen
+ * lately. Returns 0 if there is no pattern for them. */
+static int __near stack_make_reference(unsigned index, unsigned mask)
+{
+    unsigned sum = stack_make_record(index, mask, find.saved);
+    unsigned number = 0, i = 0;
+
+    while (number < stack.pattern_count && (stack.patterns[number]->mask != mask ||
+                                            !stack_says_the_same(stack.patterns[number])))
+        number++;
+    SMPREC_CHARGE(STACK_RECORD_COST + number * 10);
+    if (number == stack.pattern_count) {
+        while (i < STACK_PATTERNS && stack.seen[i] != sum)
+            i++;
+        stack.seen[stack.seen_count++ % STACK_PATTERNS] = sum;
+        if (i == STACK_PATTERNS || number == STACK_PATTERNS)
+            return 0;
+        stack.end->count_and_group += STACK_FIRST_PATTERN + number - index;
+        stack.patterns[stack.pattern_count++] = stack_add_record();
+    }
+    stack.end->count_and_group = RECORD_REFERENCE | number << STACK_COUNT_SHIFT | index;
+    stack.end->mask = find.saved;
+    return 1;
+}
+
 /* Adds a record for the group, unless its latest says the same. Returns 0 if not even a
  * new block has room for it. */
 static int __near stack_record_group(unsigned index)
 {
     struct stack_group __near *group = stack.groups + index;
-    stack_word word = STACK_GROUP_WORDS(index), old;
-    unsigned mask = find_in_group(word);
-    unsigned __near *to;
-    record_pointer record;
+    unsigned mask = find_in_group(STACK_GROUP_WORDS(index));
 
     if (find.is_in_doubt)
         GROUP_FORGET(group);
@@ -165,23 +271,10 @@ static int __near stack_record_group(unsigned index)
         stack_start_block();
     if (stack.end > STACK_FULL)
         return 0;
-    SMPREC_CHARGE(STACK_RECORD_COST);
-    record = stack.end;
-    record->mask = mask;
-    for (to = RECORD_WORDS(record); mask; mask >>= 1, word++)
-        if (mask & 1)
-            *to++ = *word;
-    record->count_and_group = (to - RECORD_WORDS(record)) << STACK_COUNT_SHIFT | index;
-    if (group->record) {
-        for (word = &record->mask, old = &group->record->mask;
-             word < to && *word == *old;)
-            word++, old++;
-        if (word == to)
-            return 1;
-    }
-    group->record = record;
-    stack.end = (record_pointer)to;
-    stack.records++;
+    if (stack.depth <= STACK_PLAIN_WORDS || !mask || !stack_make_reference(index, mask))
+        stack_make_record(index, mask, 0);
+    if (!group->record || !stack_says_the_same(group->record))
+        group->record = stack_add_record();
     return 1;
 }
 
@@ -195,9 +288,12 @@ static void __near stack_recall(const struct stack_group __near *last, unsigned 
         if (group->record)
             found++;
     SMPREC_CHARGE((unsigned)(group - last) * 12);
-    while (group-- > last)
-        if (group->record)
-            find_pass(RECORD_WORDS(group->record), RECORD_COUNT(group->record));
+    while (group-- > last) {
+        record_pointer record = stack_contents(group->record);
+
+        if (record)
+            find_pass(RECORD_WORDS(record), RECORD_COUNT(record));
+    }
 }
 
 /* As stack_skip_unchanged(), for the innermost group, of which only `count` words are on
@@ -244,7 +340,7 @@ static int __near stack_scan(stack_word words, unsigned depth)
     return 1;
 }
 
-/* Forgets all groups. No entry of the block may have been ended yet. */
+/* Forgets all groups and patterns. No entry of the block may have been ended yet. */
 static void __near stack_reset(void)
 {
     struct stack_group __near *group;
@@ -255,7 +351,21 @@ static void __near stack_reset(void)
     }
     stack.entry = STACK_ENTRY(0);
     stack.end = (record_pointer)(stack.entry + 1);
-    stack.records = 0;
+    stack.records = stack.pattern_count = 0;
+}
+
+/* Scans a stack that is not capped. If its records do not fit, that may be for patterns
+ * of earlier stacks, so it is tried again without them. */
+static int __near stack_scan_whole(stack_word words, unsigned depth)
+{
+    int tries;
+
+    for (tries = 0; tries < 2; tries++) {
+        if (stack_scan(words, depth))
+            return 1;
+        stack_reset();
+    }
+    return 0;
 }
 
 /* Records smprec_sample with a stack of `depth` words, innermost first. */
@@ -264,9 +374,7 @@ static void stack_add(stack_word words, unsigned depth)
     int is_capped = depth > STACK_GROUPS * GROUP_WORDS ||
                     (stack.overfull_depth && depth >= stack.overfull_depth);
 
-    if (is_capped || !stack_scan(words, depth)) {
-        if (!is_capped)
-            stack_reset();
+    if (is_capped || !stack_scan_whole(words, depth)) {
         smprec_sample.flags |= SMPREC_CAPPED;
         smprec_sample.frame_pointer = 0;
         stack_scan(words, depth < STACK_CAPPED_WORDS ? depth : STACK_CAPPED_WORDS);
@@ -301,15 +409,16 @@ static int stack_is_in_same_call(void)
     if (!has_call)
         call = stack.top - stack.depth;
     while (index-- > 0) {
-        record_pointer record = stack.groups[index].record;
+        record_pointer own = stack.groups[index].record, record = stack_contents(own);
+        unsigned relative = own != record ? own->mask : 0;
         stack_word word = STACK_GROUP_WORDS(index), kept = RECORD_WORDS(record);
         unsigned mask = record ? record->mask : 0;
 
         if (has_call && call >= word && call < word + GROUP_WORDS &&
             !(mask >> (call - word) & 1))
             return 0;
-        for (; mask; mask >>= 1, word++)
-            if (mask & 1 && *kept++ != *word && word >= call)
+        for (; mask; mask >>= 1, relative >>= 1, word++)
+            if (mask & 1 && *kept++ != *word && word >= call && !(relative & 1))
                 return 0;
     }
     return 1;

@@ -2,7 +2,6 @@
 #include "smp/scans.h"
 #include "base/array.h"
 #include "smp/block.h"
-#include "smp/word_groups.h"
 
 /* What a block has that the earliest ones do not. */
 enum {

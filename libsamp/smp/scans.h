@@ -3,7 +3,7 @@
 #define SAMP_SMP_SCANS_H
 
 #include "smp/block.h"
-#include "smp/words.h"
+#include "smp/word_groups.h"
 
 enum {
     SAMP_SCANS_FIXED_SIZE = 6,
@@ -22,6 +22,7 @@ struct samp_scans {
     samp_scan scan;
     samp_candidate stack[SAMP_MAX_CANDIDATES]; /* the outermost is always the last */
     struct samp_words words;
+    struct samp_word_patterns patterns;
     bool is_first; /* nothing is known from the entry before: all words are new */
     /* Otherwise, the heights of the 16-bit words that the entry changed. A word beyond
      * the depth of the entry before is compared with what the block last had at its

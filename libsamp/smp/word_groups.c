@@ -1,4 +1,6 @@
-/* A record replaces a whole group. Its mask says which words follow; the others are 0. */
+/* A record replaces a whole group. Its mask says which words follow; the others are 0.
+ * Or it refers to a pattern, and its mask says to which words the group's address is
+ * added. */
 #include "smp/word_groups.h"
 
 #include "base/array.h"
@@ -7,28 +9,33 @@
 enum {
     HEAD_SIZE = 6,
     RECORD_HEAD_SIZE = 4,
-    GROUP_WORDS = 16,
     FLAGS_SHIFT = 12,
-    COUNT_SHIFT = 10
+    COUNT_SHIFT = 10,
+    FIRST_PATTERN = 992, /* in place of a group's number */
+    IS_REFERENCE = 0x8000
 };
 
-_Static_assert(SAMP_MAX_WORDS % GROUP_WORDS == 0, "the deepest group is whole");
+_Static_assert(SAMP_MAX_WORDS % SAMP_GROUP_WORDS == 0, "the deepest group is whole");
 
 static size_t groups_in(size_t words)
 {
-    return (words + GROUP_WORDS - 1) / GROUP_WORDS;
+    return (words + SAMP_GROUP_WORDS - 1) / SAMP_GROUP_WORDS;
 }
 
 static bool record_is_sound(struct samp_cursor *c, size_t depth)
 {
     size_t head = samp_take_u16(c);
+    unsigned mask = samp_take_u16(c);
+    size_t group = head % (1U << COUNT_SHIFT);
     size_t count = 0;
 
-    for (unsigned mask = samp_take_u16(c); mask; mask &= mask - 1)
+    if (head & IS_REFERENCE)
+        return !c->overrun && group < groups_in(depth);
+    for (; mask; mask &= mask - 1)
         count++;
     samp_take(c, 2 * count);
     return !c->overrun && count == head >> COUNT_SHIFT &&
-           head % (1U << COUNT_SHIFT) < groups_in(depth);
+           (group < groups_in(depth) || group >= FIRST_PATTERN);
 }
 
 bool samp_word_groups_are_sound(struct samp_cursor c, size_t count)
@@ -47,14 +54,11 @@ bool samp_word_groups_are_sound(struct samp_cursor c, size_t count)
     return !samp_left(&c);
 }
 
-static void take_record(struct samp_scans *s)
+static void replace_group(struct samp_scans *s, size_t group, const uint16_t *words)
 {
-    size_t group = samp_take_u16(&s->rest) % (1U << COUNT_SHIFT);
-    unsigned mask = samp_take_u16(&s->rest);
-
-    for (size_t i = 0; i < GROUP_WORDS; i++) {
-        size_t height = (group + 1) * GROUP_WORDS - i;
-        uint16_t word = mask >> i & 1 ? samp_take_u16(&s->rest) : 0;
+    for (size_t i = 0; i < SAMP_GROUP_WORDS; i++) {
+        size_t height = (group + 1) * SAMP_GROUP_WORDS - i;
+        uint16_t word = words[i];
 
         if (word == *samp_word_at(&s->words, height))
             continue;
@@ -71,13 +75,35 @@ static void take_record(struct samp_scans *s)
     }
 }
 
+static void take_record(struct samp_scans *s)
+{
+    unsigned head = samp_take_u16(&s->rest);
+    unsigned mask = samp_take_u16(&s->rest);
+    size_t group = head % (1U << COUNT_SHIFT);
+    const uint16_t *pattern = s->patterns.at[(head >> COUNT_SHIFT) % SAMP_WORD_PATTERNS];
+    size_t address = s->form.stack_top - (group + 1) * SAMP_GROUP_WORDS * 2;
+    uint16_t words[SAMP_GROUP_WORDS];
+
+    for (size_t i = 0; i < SAMP_GROUP_WORDS; i++, mask >>= 1)
+        if (head & IS_REFERENCE)
+            words[i] = (uint16_t)(pattern[i] + (mask & 1 ? address : 0));
+        else
+            words[i] = mask & 1 ? samp_take_u16(&s->rest) : 0;
+    if (group >= FIRST_PATTERN)
+        memcpy(s->patterns.at[group - FIRST_PATTERN], words, sizeof words);
+    else
+        replace_group(s, group, words);
+}
+
 void samp_word_groups_take(struct samp_scans *s)
 {
     unsigned head = samp_take_u16(&s->rest);
     size_t depth = samp_take_u16(&s->rest);
 
     samp_words_take_head(s, head >> FLAGS_SHIFT, depth, samp_take_u16(&s->rest));
-    samp_words_deepen(&s->words, s->is_first, groups_in(depth) * GROUP_WORDS);
+    samp_words_deepen(&s->words, s->is_first, groups_in(depth) * SAMP_GROUP_WORDS);
+    if (s->is_first)
+        s->patterns = (struct samp_word_patterns){0};
     s->changed_count = 0;
     for (size_t records = head % (1U << FLAGS_SHIFT); records > 0; records--)
         take_record(s);
@@ -87,12 +113,12 @@ void samp_word_groups_take(struct samp_scans *s)
 static bool put_record(struct samp_buffer *body, struct samp_words *words,
                        const samp_scan *scan, size_t group)
 {
-    size_t height = (group + 1) * GROUP_WORDS;
-    uint16_t fresh[GROUP_WORDS] = {0};
+    size_t height = (group + 1) * SAMP_GROUP_WORDS;
+    uint16_t fresh[SAMP_GROUP_WORDS] = {0};
     size_t mask = 0;
     size_t count = 0;
 
-    for (size_t i = 0; i < GROUP_WORDS; i++)
+    for (size_t i = 0; i < SAMP_GROUP_WORDS; i++)
         if (height - i <= scan->count &&
             (fresh[i] = scan->words[scan->count - (height - i)])) {
             mask |= (size_t)1 << i;
@@ -103,7 +129,7 @@ static bool put_record(struct samp_buffer *body, struct samp_words *words,
     memcpy(samp_word_at(words, height), fresh, sizeof fresh);
     samp_buffer_uint(body, count << COUNT_SHIFT | group, 2);
     samp_buffer_uint(body, mask, 2);
-    for (size_t i = 0; i < GROUP_WORDS; i++)
+    for (size_t i = 0; i < SAMP_GROUP_WORDS; i++)
         if (fresh[i])
             samp_buffer_uint(body, fresh[i], 2);
     return true;
@@ -118,8 +144,8 @@ void samp_word_groups_put(struct samp_buffer *body, bool is_first,
     samp_buffer_uint(body, 0, 2);
     samp_buffer_uint(body, scan->count, 2);
     samp_buffer_uint(body, scan->frame_pointer, 2);
-    samp_words_deepen(words, is_first, groups_in(scan->count) * GROUP_WORDS);
-    for (size_t group = is_first ? 0 : scan->kept / GROUP_WORDS;
+    samp_words_deepen(words, is_first, groups_in(scan->count) * SAMP_GROUP_WORDS);
+    for (size_t group = is_first ? 0 : scan->kept / SAMP_GROUP_WORDS;
          group < groups_in(scan->count); group++)
         records += put_record(body, words, scan, group);
     if (!body->failed)
@@ -129,6 +155,6 @@ void samp_word_groups_put(struct samp_buffer *body, bool is_first,
 
 size_t samp_word_groups_most_bytes(const samp_scan *scan)
 {
-    return HEAD_SIZE + (groups_in(scan->count) - scan->kept / GROUP_WORDS) *
-                           (RECORD_HEAD_SIZE + 2 * GROUP_WORDS);
+    return HEAD_SIZE + (groups_in(scan->count) - scan->kept / SAMP_GROUP_WORDS) *
+                           (RECORD_HEAD_SIZE + 2 * SAMP_GROUP_WORDS);
 }

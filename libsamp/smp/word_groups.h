@@ -6,6 +6,16 @@
 
 #include "smp/words.h"
 
+enum {
+    SAMP_GROUP_WORDS = 16,
+    SAMP_WORD_PATTERNS = 32
+};
+
+/* Contents that several groups have, as in deep recursion. */
+struct samp_word_patterns {
+    uint16_t at[SAMP_WORD_PATTERNS][SAMP_GROUP_WORDS]; /* innermost word first */
+};
+
 /* Whether `count` entries fill the cursor, and all their groups lie on their stacks. */
 bool samp_word_groups_are_sound(struct samp_cursor entries, size_t count);
 

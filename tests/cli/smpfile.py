@@ -247,7 +247,7 @@ class Recording:
         shift, paragraphs = next(numbers), next(numbers)
         top = next(numbers) if features & 1 else 0
         program = next(numbers) if features & 2 else 0
-        known = []  # by height - 1
+        known, patterns = [], {}  # the first by height - 1
         for _ in range(count):
             flags, records = divmod(next(numbers), 4096)
             depth, frame_pointer = next(numbers), next(numbers)
@@ -255,9 +255,17 @@ class Recording:
             for _ in range(records):
                 present, group = divmod(next(numbers), 1024)
                 mask = next(numbers)
-                assert present == bin(mask).count("1") and group * 16 < depth
-                words = [next(numbers) if mask >> i & 1 else 0 for i in range(16)]
-                known[group * 16:group * 16 + 16] = reversed(words)
+                if present >= 32:
+                    words = [(word + (mask >> i & 1) * (top - 32 * group - 32)) % 65536
+                             for i, word in enumerate(patterns[present - 32])]
+                else:
+                    assert present == bin(mask).count("1")
+                    words = [next(numbers) if mask >> i & 1 else 0 for i in range(16)]
+                if group >= 992:
+                    patterns[group - 992] = words
+                else:
+                    assert group * 16 < depth
+                    known[group * 16:group * 16 + 16] = reversed(words)
             yield Words(tuple(reversed(known[:depth])), flags, shift, paragraphs,
                         frame_pointer, top, program)
         assert not list(numbers), "the entries fill the block"

@@ -1,10 +1,11 @@
 """Earlier 16-bit recordings hold all words of the stack. What is written from them does
 not, and has the form of today's recordings."""
 import shutil
+import struct
 
 import smpfile
 from smpfile import CANDIDATES, ONLY_ADDRESSES
-from support import ROOT, ToolTest, needs_decoder
+from support import ROOT, ToolTest, dos_run, needs_decoder
 
 RECORDINGS = ["alloca16", "stacks-small", "stacks-large", "waits-small"]
 PASSWORD = b"Tr0ub4dor&3!"
@@ -84,8 +85,22 @@ class Scrubbing(ToolTest):
         data = output.read_bytes()
         block = smpfile.parse(data).of_kind(CANDIDATES)[0]
         record = block.offset + 8 + 10 + 2 * (block.body[5] & 1) + 6
-        for change in 0x02, 0x04:
+        for change in 0x01, 0x04:
             damaged = bytearray(data)
             damaged[record + 1] ^= change
             output.write_bytes(damaged)
             self.assertIn("garbled", self.smpdump("--check", output, status=1).errors)
+
+
+class Patterns(ToolTest):
+    def test_a_reference_has_the_words_of_its_pattern_and_its_own_frame_pointer(self):
+        form = 1, 1, 2 | (1 | ONLY_ADDRESSES) << 8, 0, 0x900, 0x8000
+        pattern = 2 * 1024 + 992 + 3, 0b110, 34, 0x1234
+        references = (32 + 3) * 1024 + 1, 0b010, (32 + 3) * 1024, 0
+        numbers = *form, 3, 32, 0, *pattern, *references
+        run = dos_run().samples([(0x2000, 1)])
+        run.add(CANDIDATES, 0, struct.pack(f"<{len(numbers)}H", *numbers))
+        blocks = self.dump_json(self.write("a.smp", run))["blocks"]
+        scan, = (scan for block in blocks for scan in block.get("scans", ()))
+        self.assertEqual(scan["words"], [0, 0x8000 - 64 + 34, 0x1234, *[0] * 13,
+                                         0, 34, 0x1234, *[0] * 13])

@@ -53,3 +53,15 @@ class Stacks16(RecordingTest):
             self.assertEqual(len(target.run(self.folder).split()), 200)
             self.assertGreater(self.whole_share(), 0.98)
         self.for_each(TARGETS[-1:], check)
+
+    def test_recursion_of_1000_calls_is_whole(self):
+        def check(target):
+            target.build(self.folder, ["recurse.c"], ["-onatx", "-oe=0", "-of+"],
+                         ["option", "stack=32k"])
+            target.run(self.folder)
+            self.sound_recording(self.output).scans()
+            stacks = self.stacks()
+            deep = [n for stack, n in stacks.items()
+                    if stack.startswith("main;" + "dig;" * 1001 + "idle")]
+            self.assertGreater(sum(deep) / sum(stacks.values()), 0.85)
+        self.for_each(TARGETS, check)
