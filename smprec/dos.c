@@ -8,6 +8,8 @@
 
 #include "dos_rtc.c"
 
+#include "dos_pit.c"
+
 #include "dos_gaps.c"
 
 #include "dos_idle.c"

@@ -9,21 +9,9 @@
  *
  * Times are in the timer chip's counts. All of this needs interrupts off. */
 
-#define TIMER_HERTZ 1193182UL
-#define TIMER_COUNT_PORT 0x42
-#define TIMER_COMMAND_PORT 0x43
-#define TIMER_LATCH_STATUS 0xE8
-#define TIMER_MODE_BITS 0x3F
 /* Mode 4 counts on for ever. Programs have no use for it, so any other mode shows that
  * the program has taken the channel. */
 #define TIMER_STOPWATCH 0xB8
-#define TIMER_BEEP 0xB6
-#define TIMER_BEEP_COUNT 1331
-
-#define SPEAKER_PORT 0x61
-#define SPEAKER_GATE 1 /* lets channel 2 count */
-#define SPEAKER_ON 2
-#define SPEAKER_WRITABLE_BITS 0x0F
 
 #define BIOS_TICKS DOS_LONG(0x40, 0x6C)
 /* A greater step of the BIOS's count is midnight, or the program setting the time. */
@@ -55,32 +43,15 @@ static struct {
     int is_coarse; /* its gap was more than the stopwatch alone can tell */
 } SMPREC_NEAR gaps;
 
-/* Returns the stopwatch's count. */
-smprec_u16 gaps_read_count(void);
-
-/* clang-format off */
-#pragma aux gaps_read_count = "mov al,80h" "out 43h,al" "in al,42h" "mov ah,al" \
-    "in al,42h" "xchg al,ah" value [ax] modify exact [ax];
-/* clang-format on */
-
 #define GAPS_OWNS_CHANNEL()                                                              \
     (dos_out(TIMER_COMMAND_PORT, TIMER_LATCH_STATUS),                                    \
      ((dos_in(TIMER_COUNT_PORT) ^ TIMER_STOPWATCH) & TIMER_MODE_BITS) == 0)
-
-static void gaps_set_channel(unsigned char mode, unsigned count, unsigned char gate)
-{
-    dos_out(SPEAKER_PORT,
-            (dos_in(SPEAKER_PORT) & SPEAKER_WRITABLE_BITS & ~SPEAKER_GATE) | gate);
-    dos_out(TIMER_COMMAND_PORT, mode);
-    dos_out(TIMER_COUNT_PORT, (unsigned char)count);
-    dos_out(TIMER_COUNT_PORT, (unsigned char)(count >> 8));
-}
 
 /* Leaves channel 2 as a BIOS does, unless the program has taken it. */
 static void gaps_release_channel(unsigned char gate)
 {
     if (gaps.has_stopwatch && GAPS_OWNS_CHANNEL())
-        gaps_set_channel(TIMER_BEEP, TIMER_BEEP_COUNT, gate);
+        timer_set(TIMER_BEEP, TIMER_BEEP_COUNT, gate);
     gaps.has_stopwatch = 0;
 }
 
@@ -93,7 +64,7 @@ static int gaps_check_gate(void)
     if (bits & SPEAKER_ON) {
         gaps_release_channel(bits & SPEAKER_GATE);
     } else if (!bits) {
-        gaps_set_channel(TIMER_STOPWATCH, 0, SPEAKER_GATE);
+        timer_set(TIMER_STOPWATCH, 0, SPEAKER_GATE);
         gaps.count = gaps.lateness = 0;
     }
     return bits == SPEAKER_GATE;
@@ -165,7 +136,7 @@ static void gaps_start(void)
     gaps.gate_before = speaker & SPEAKER_GATE;
     gaps.has_stopwatch = gaps.period < GAPS_LONGEST_PERIOD && !(speaker & SPEAKER_ON);
     if (gaps.has_stopwatch)
-        gaps_set_channel(TIMER_STOPWATCH, 0, SPEAKER_GATE);
+        timer_set(TIMER_STOPWATCH, 0, SPEAKER_GATE);
     gaps.bios_ticks = BIOS_TICKS;
     gaps.is_dosbox = (unsigned char)gaps_is_dosbox();
     while (dos_clock_read(CLOCK_RATE_REGISTER) & CALENDAR_UPDATING)
@@ -246,7 +217,7 @@ static smprec_u32 gaps_measure(unsigned ticks)
     gaps.bios_steps += steps;
     gaps.was_late = gaps.is_coarse = 0;
     if (gaps.has_stopwatch && GAPS_OWNS_CHANNEL()) {
-        smprec_u16 elapsed = gaps.count - gaps_read_count();
+        smprec_u16 elapsed = gaps.count - timer_read();
 
         gaps.count -= elapsed;
         if (ticks == 1 && GAPS_IS_ON_TIME(elapsed))

@@ -1,15 +1,6 @@
-/* Measures the machine before the program starts. The processor is timed by channel 2 of
- * the timer chip, the speaker's, which leaves the system's time alone. */
+/* Measures the machine before the program starts. The processor is timed by the timer
+ * chip. */
 
-#define PROBE_COUNTER_PORT 0x42
-#define PROBE_MODE_PORT 0x43
-#define PROBE_GATE_PORT 0x61
-#define PROBE_GATE 1
-#define PROBE_SPEAKER 2
-#define PROBE_LATCH 0x80
-#define PROBE_COUNT_DOWN 0xB0
-#define PROBE_SQUARE_WAVE 0xB6
-#define PROBE_BEEP 0x533 /* the count that the BIOS leaves */
 #define PROBE_COUNTS_PER_10_MS 11932UL
 
 /* A loop is timed for at least so many counts, which is right to within 1%. */
@@ -59,30 +50,14 @@ void probe_divisions(unsigned turns);
 #endif
 /* clang-format on */
 
-static void probe_set_timer(unsigned char mode, unsigned count)
-{
-    dos_out(PROBE_MODE_PORT, mode);
-    dos_out(PROBE_COUNTER_PORT, (unsigned char)count);
-    dos_out(PROBE_COUNTER_PORT, (unsigned char)(count >> 8));
-}
-
-static unsigned probe_read_timer(void)
-{
-    unsigned low;
-
-    dos_out(PROBE_MODE_PORT, PROBE_LATCH);
-    low = dos_in(PROBE_COUNTER_PORT);
-    return low | dos_in(PROBE_COUNTER_PORT) << 8;
-}
-
 /* The timer's counts for so many turns of a loop. */
 static long probe_time(enum probe_loop loop, unsigned turns)
 {
     unsigned flags = dos_disable_interrupts(), counts;
 
-    probe_set_timer(PROBE_COUNT_DOWN, 0xFFFF);
-    dos_in(PROBE_GATE_PORT); /* the timer takes its new count a microsecond later */
-    counts = probe_read_timer();
+    timer_set(TIMER_COUNT_DOWN, 0xFFFF, SPEAKER_GATE);
+    dos_in(SPEAKER_PORT); /* the timer takes its new count a microsecond later */
+    counts = timer_read();
     if (loop == PROBE_MIX)
         probe_mix(turns);
     else if (loop == PROBE_STRINGS)
@@ -91,7 +66,7 @@ static long probe_time(enum probe_loop loop, unsigned turns)
         probe_moves(turns);
     else
         probe_divisions(turns);
-    counts -= probe_read_timer();
+    counts -= timer_read();
     dos_restore_interrupts(flags);
     return (long)(counts & 0xFFFF);
 }
@@ -143,15 +118,15 @@ static int probe_disk_is_slow(void)
 
 static void smprec_measure(void)
 {
-    unsigned char gate = dos_in(PROBE_GATE_PORT) & 0x0F;
+    unsigned char gate = dos_in(SPEAKER_PORT) & SPEAKER_WRITABLE_BITS;
 
-    dos_out(PROBE_GATE_PORT, (unsigned char)((gate & ~PROBE_SPEAKER) | PROBE_GATE));
+    dos_out(SPEAKER_PORT, (unsigned char)(gate & ~SPEAKER_ON));
     smprec_machine.target = sizeof(unsigned) == 2 ? SMPREC_DOS16 : SMPREC_DOS32;
     smprec_machine.speed = probe_speed(PROBE_MIX);
     smprec_machine.string_percent = probe_percent(PROBE_STRINGS, smprec_machine.speed);
     smprec_machine.division_percent =
         probe_percent(PROBE_DIVISIONS, probe_speed(PROBE_MOVES));
-    probe_set_timer(PROBE_SQUARE_WAVE, PROBE_BEEP);
-    dos_out(PROBE_GATE_PORT, gate);
+    timer_set(TIMER_BEEP, TIMER_BEEP_COUNT, 0);
+    dos_out(SPEAKER_PORT, gate);
     smprec_machine.has_slow_disk = probe_disk_is_slow();
 }
