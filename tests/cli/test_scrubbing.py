@@ -4,6 +4,7 @@ import shutil
 import struct
 
 import smpfile
+import truth
 from smpfile import CANDIDATES, ONLY_ADDRESSES
 from support import ROOT, ToolTest, dos_run, needs_decoder
 
@@ -92,15 +93,25 @@ class Scrubbing(ToolTest):
             self.assertIn("garbled", self.smpdump("--check", output, status=1).errors)
 
 
-class Patterns(ToolTest):
+def run_with_a_pattern():
+    form = 1, 1, 2 | (1 | ONLY_ADDRESSES) << 8, 0, 0x900, 0x8000
+    pattern = 2 * 1024 + 992 + 3, 0b110, 34, 0x1234
+    references = (32 + 3) * 1024 + 1, 0b010, (32 + 3) * 1024, 0
+    numbers = *form, 3, 32, 0, *pattern, *references
+    run = dos_run().samples([(0x2000, 1)])
+    return run.add(CANDIDATES, 0, struct.pack(f"<{len(numbers)}H", *numbers))
+
+
+class OnlyAddresses(ToolTest):
     def test_a_reference_has_the_words_of_its_pattern_and_its_own_frame_pointer(self):
-        form = 1, 1, 2 | (1 | ONLY_ADDRESSES) << 8, 0, 0x900, 0x8000
-        pattern = 2 * 1024 + 992 + 3, 0b110, 34, 0x1234
-        references = (32 + 3) * 1024 + 1, 0b010, (32 + 3) * 1024, 0
-        numbers = *form, 3, 32, 0, *pattern, *references
-        run = dos_run().samples([(0x2000, 1)])
-        run.add(CANDIDATES, 0, struct.pack(f"<{len(numbers)}H", *numbers))
-        blocks = self.dump_json(self.write("a.smp", run))["blocks"]
+        blocks = self.dump_json(self.write("a.smp", run_with_a_pattern()))["blocks"]
         scan, = (scan for block in blocks for scan in block.get("scans", ()))
         self.assertEqual(scan["words"], [0, 0x8000 - 64 + 34, 0x1234, *[0] * 13,
                                          0, 34, 0x1234, *[0] * 13])
+
+    @needs_decoder
+    def test_a_real_recording_has_true_stacks(self):
+        path = ROOT / "testdata" / "smprec" / "addresses-large" / "game.smp"
+        stacks = truth.read_folded(self.smpconv("--to-folded", "-o", "-", path).text)
+        del stacks["[smprec]"]
+        self.assertEqual(truth.judge(stacks)["true"], stacks)

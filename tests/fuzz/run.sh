@@ -25,10 +25,11 @@ seed_recordings() {
     "$build/smpconv" --to-smp --byte-order big --smp-version 2.1 \
         "$corpus/seed-dos16-callgraph" -o "$corpus/seed-big-endian"
     for run in 'small_run()' 'real_run(0x2000)' 'framed_flat_run()' \
-        'framed_real_run()' 'summed_run(7)'; do
+        'framed_real_run()' 'summed_run(7)' 'run_with_a_pattern()'; do
         PYTHONPATH=tests/cli python3 -B -c "import sys
 from test_candidates import *
 from test_checksum import summed_run
+from test_scrubbing import run_with_a_pattern
 sys.stdout.buffer.write($run.to_bytes())" >"$corpus/seed-${run%%(*}"
     done
 }

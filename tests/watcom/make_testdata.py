@@ -21,6 +21,7 @@ RUNS = ["game.smp", "run2.smp", "run3.smp"]
 RECORDINGS = {
     "stacks-small": (DOS16[0], STACKS, RUNS[:1]),
     "stacks-large": (DOS16[3], STACKS, RUNS[:1]),
+    "addresses-large": (DOS16[3], STACKS, RUNS[:1]),
     "stacks-flat": (DOS32[2], STACKS, RUNS[:1]),
     "game": (DOS32[2], [*GAME, DATA / "game" / "light.c"], RUNS),
     "game-fixed": (DOS32[2], [*GAME, DATA / "game-fixed" / "light.c"], RUNS),
