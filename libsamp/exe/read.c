@@ -7,7 +7,8 @@ enum {
     MOST_STUBS = 16,
     MZ_NEW_HEADER = 0x3C,
     MZ_WIN386_PROGRAM = 0x38,
-    BW_NEXT_HEADER = 0x1C
+    BW_NEXT_HEADER = 0x1C,
+    CAUSEWAY_HEADER_SIZE = 0x40
 };
 
 static samp_status refuse_pmw1(struct samp_loader *l)
@@ -23,6 +24,13 @@ static samp_status refuse_lc(struct samp_loader *l)
 static samp_status refuse_win386(struct samp_loader *l)
 {
     return samp_fail(l->err, SAMP_E_UNSUPPORTED, "Win386 programs cannot be read");
+}
+
+static samp_status refuse_3p(struct samp_loader *l)
+{
+    return samp_fail(l->err, SAMP_E_UNSUPPORTED,
+                     "CauseWay's 3P format cannot be read; wlink's 'system causeway' "
+                     "writes LE, which can");
 }
 
 static bool is_mz(const struct samp_cursor *c)
@@ -44,6 +52,12 @@ static samp_loader_fn *reader_at(struct samp_loader *l, uint32_t offset)
         return refuse_pmw1;
     if (SAMP_HAS_MAGIC(header, 0, "LC\0\0"))
         return refuse_lc;
+    /* The letters 3P alone could be chance, so the size behind them must cover a header
+     * and fit the file. */
+    if (SAMP_HAS_MAGIC(header, 0, "3P") &&
+        samp_u32_at(header, 2) >= CAUSEWAY_HEADER_SIZE &&
+        samp_u32_at(header, 2) <= header->size)
+        return refuse_3p;
     /* The letters NE alone could be chance, as a plain MZ file's relocations may lie
      * where the header's offset would. So the usual offset of the segment table is
      * required too. */
