@@ -84,6 +84,27 @@ class RealDosRing3(RealDosTest):
             self.assertRegex(self.printed("OUT"), r"own ticks: 1[23]\d\b")
         self.under_each_host(self.build_hazards, check)
 
+    def test_ctrl_c_ends_the_program_as_unrecorded_and_completes_the_file(self):
+        def check(machine):
+            # Under CWSDPMI, DOS/4GW hangs on Ctrl-C even unrecorded.
+            if machine.host == "cwsdpmi":
+                return
+            # Each needs a fresh machine, as HDPMI does not survive PMODE/W's Ctrl-C.
+            unrecorded = self.run_on(machine, "set SMPREC=off", "GAME.EXE ctrl-c")
+            result = self.run_on(machine, "GAME.EXE ctrl-c")
+            self.assertEqual(result.statuses, unrecorded.statuses)
+            self.assertNotIn("traces", result.screen)
+            self.sound_recording(self.output)
+        self.under_each_host(lambda target: target.build(self.folder, ["traces.c"]),
+                             check)
+
+    def test_the_options_of_the_program_will_do(self):
+        for options in ["-d2", "-od", "-of+"], ["-3s", "-zp1", "-os"], ["-zp8", "-zu"]:
+            with self.subTest(options):
+                CAUSEWAY.build(self.folder, ["hazards.c", "clock.c"], options)
+                self.run_on(Machine(), "GAME.EXE files > OUT.TXT")
+                self.assert_true_time()
+
     def test_an_unknown_host_is_refused_with_its_reason(self):
         self.build_hazards(CAUSEWAY, "oddhost.c")
         for oddity, reason in REFUSALS.items():
