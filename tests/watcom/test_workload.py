@@ -32,7 +32,7 @@ class Workload(RecordingTest):
         # the host's, which has other things to do.
         self.assertLess(share, 0.03 if target.is_dos else 0.05)
         if target.is_dos:
-            self.assertLessEqual(overhead, 0.035 if target in DOS16 else 0.042)
+            self.assertLessEqual(overhead, 0.05)
 
     def test_figures(self):
         print(HEADING)

@@ -1,0 +1,65 @@
+"""The rate and the cost on slow machines, with busy stacks and with a slow disk."""
+from realdos import SPEED_486DX2_66, Machine
+from recorded import RealDosTest, RecordingTest, seconds
+from targets import DOS16, DOS32, dosbox
+
+import truth
+
+TARGETS = [DOS16[0], DOS32[0]]
+
+
+def build_pair(target, folder):
+    target.build(folder, ["pair.c", "clock.c"], link=["option", "stack=32k"])
+
+
+def both_ways(turns):
+    return ["set SMPREC=off", f"GAME.EXE {turns} > PLAIN.TXT",
+            "set SMPREC=", f"GAME.EXE {turns} > RECORDED.TXT"]
+
+
+def overhead(folder):
+    plain, recorded = (seconds((folder / name).read_text("latin-1"))["whole"]
+                       for name in ("PLAIN.TXT", "RECORDED.TXT"))
+    return recorded / plain - 1
+
+
+class Budget(RecordingTest):
+    def check_pair(self, cycles, rate):
+        def check(target):
+            build_pair(target, self.folder)
+            dosbox(self.folder, f"cycles fixed {cycles}", "set DOS4G=quiet",
+                   *both_ways(cycles // 2 + 2000))
+            stacks = self.stacks()
+            busy, calm = (truth.share(stacks, name) for name in ("on_stack", "on_heap"))
+            print(f"\n{target.name:16} {cycles} cycles: {overhead(self.folder):+.1%},"
+                  f" {busy:.1%} and {calm:.1%}", end="", flush=True)
+            self.assertIn(f", {rate} Hz", self.smpdump(self.output).text)
+            self.assertLessEqual(overhead(self.folder), 0.05)
+            # The last look at the busy function may reach into the other's time. In 16
+            # bits on the slow machine, a look stands for a twelfth of this run.
+            is_coarse = target in DOS16 and cycles == 3000
+            self.assertAlmostEqual(busy, calm, delta=0.2 if is_coarse else 0.03)
+            self.assertAlmostEqual(truth.share(stacks, "[smprec]"), overhead(self.folder),
+                                   delta=0.03 if is_coarse else 0.015)
+        self.for_each(TARGETS, check)
+
+    def test_a_busy_stack(self):
+        self.check_pair(30000, 1024)
+
+    def test_a_busy_stack_on_a_slow_machine(self):
+        self.check_pair(3000, 128)
+
+
+class RealDosBudget(RealDosTest):
+    def test_a_slow_disk(self):
+        def check(target):
+            DOS16[0].build(self.folder, ["slowdisk.c"], smprec=False)
+            (self.folder / "GAME.EXE").rename(self.folder / "SLOW.EXE")
+            build_pair(target, self.folder)
+            self.run_on(Machine("qemu", SPEED_486DX2_66), "SLOW.EXE", *both_ways(30000))
+            print(f"\n{target.name:16} {overhead(self.folder):+.1%}", end="", flush=True)
+            self.assertIn("slow disk", self.smpdump(self.output).text)
+            self.assertLessEqual(overhead(self.folder), 0.10)
+            self.assertFalse(self.sound_recording(self.output).losses())
+            self.assertGreater(truth.share(self.stacks(), "[smprec]"), 0.02)
+        self.for_each(TARGETS, check)
