@@ -121,10 +121,13 @@ static int __near find_is_in_text(stack_word word)
     return count > 0 && count + find_text_run(word - 1, -1) >= 3;
 }
 
-/* Whether the word lies above more text than saved registers are likely to make up. */
+/* Whether the word lies above more text than saved registers are likely to make up, or
+ * in the midst of a text. */
 static int __near find_is_deep_in_text(stack_word word)
 {
-    return find_is_in_text(word) && find_text_run(word - 1, -1) == 4;
+    unsigned below = find_is_in_text(word) ? find_text_run(word - 1, -1) : 0;
+
+    return below == 4 || (below >= 2 && find_text_run(word, 1) >= 3);
 }
 
 /* Whether `next` may follow a call of any kind. */
