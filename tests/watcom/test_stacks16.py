@@ -22,13 +22,13 @@ class Stacks16(RecordingTest):
             self.assertEqual([text for text in passwords for i in range(len(text) - 3)
                               if text[i:i + 4] in data], [])
             recorded = {word for scan in self.sound_recording(self.output).scans()
-                        for word in scan.words}
+                        for word in scan.words if not 0 < scan.stack_top - word < 256}
             pairs = [word for text in passwords
                      for word in struct.unpack("<7H", text[:14])]
             print(f"\n{target.name:16} {sum(word in recorded for word in pairs)} of"
                   f" {len(pairs)} pairs of characters", end="", flush=True)
-            # A pair may equal an address that is on the stack in its own right.
-            self.assertLessEqual(sum(word in recorded for word in pairs), 5)
+            # A pair may equal a return address, just as it may a frame pointer.
+            self.assertLessEqual(sum(word in recorded for word in pairs), 2)
             self.assertGreater(self.whole_share(), 0.98)
         self.for_each(TARGETS, check)
 
