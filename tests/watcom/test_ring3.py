@@ -25,6 +25,11 @@ class RealDosRing3(RealDosTest):
                 with self.subTest(target.name, host=host):
                     check(Machine(speed=2 * SPEED_386DX_33, host=host))
 
+    def run_on(self, machine, *commands):
+        # CauseWay would otherwise do without a resident host.
+        setting = "DPMI" if machine.host else ""
+        return super().run_on(machine, f"set CAUSEWAY={setting}", *commands)
+
     def printed(self, name):
         return (self.folder / f"{name}.TXT").read_text("latin-1")
 
@@ -71,8 +76,9 @@ class RealDosRing3(RealDosTest):
                     self.assertNotIn("smprec", self.play(machine, choice).screen)
                     stacks = self.stacks()
                     self.assertTrue(max(stacks, key=stacks.get).endswith(busiest), stacks)
-                    # QEMU's two clocks disagree while the processor is halted.
-                    if choice != "wait":
+                    # Starting a child may keep interrupts off for so long that the
+                    # program's own clock falls behind.
+                    if choice != "child":
                         self.assert_true_time()
             self.play(machine, "fault")
         self.under_each_host(self.build_hazards, check)
