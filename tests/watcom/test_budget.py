@@ -30,15 +30,19 @@ class Budget(RecordingTest):
             dosbox(self.folder, f"cycles fixed {cycles}", "set DOS4G=quiet",
                    *both_ways(cycles // 2 + 2000))
             stacks = self.stacks()
-            busy, calm = (truth.share(stacks, name) for name in ("on_stack", "on_heap"))
+            # This is about weights, so a sample counts even if its stack is cut.
+            calm = truth.share(stacks, "on_heap")
+            busy = truth.share(stacks, "sum") - calm
             print(f"\n{target.name:16} {cycles} cycles: {overhead(self.folder):+.1%},"
                   f" {busy:.1%} and {calm:.1%}", end="", flush=True)
             self.assertIn(f", {rate} Hz", self.smpdump(self.output).text)
             self.assertLessEqual(overhead(self.folder), 0.05)
             # The last look at the busy function may reach into the other's time. In 16
-            # bits on the slow machine, a look stands for a twelfth of this run.
+            # bits it stands for up to a fortieth of this run, or on the slow machine a
+            # twelfth.
             is_coarse = target in DOS16 and cycles == 3000
-            self.assertAlmostEqual(busy, calm, delta=0.2 if is_coarse else 0.03)
+            margin = 0.2 if is_coarse else 0.06 if target in DOS16 else 0.03
+            self.assertAlmostEqual(busy, calm, delta=margin)
             self.assertAlmostEqual(truth.share(stacks, "[smprec]"), overhead(self.folder),
                                    delta=0.03 if is_coarse else 0.015)
         self.for_each(TARGETS, check)
