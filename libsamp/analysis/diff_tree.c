@@ -1,4 +1,6 @@
-/* Stacks are matched by their functions, as the rows of a comparison are. */
+/* The call trees of two profiles as one. Stacks are matched by their functions, as the
+ * rows of a comparison are. Such a row is called a change, even if both sides are equal.
+ */
 #include "analysis/diff_tree.h"
 
 #include "base/number.h"
@@ -14,7 +16,7 @@ static samp_status add_stacks(struct samp_diff_tree *t, const samp_profile *p,
         node_of[i] = parent != SAMP_NONE && t->has_stacks ? node_of[parent] : 0;
         if (parent == SAMP_NONE)
             continue;
-        /* A function without a change is on no stack that has weight. */
+        /* A function that has no row is on no stack that has weight. */
         if (change_of[i] == SAMP_NONE)
             node_of[i] = SAMP_NONE;
         if (node_of[i] != SAMP_NONE)
@@ -50,6 +52,9 @@ static bool weigh_side(struct samp_diff_tree *t, const struct samp_diff *d, int 
     return true;
 }
 
+/* Gives each node both sides' amounts, and a single weight by which to prune and order
+ * the tree: its greater self, as a fixed-point share. A comparison never has two empty
+ * sides. */
 static samp_status weigh(struct samp_diff_tree *t, const struct samp_diff *d,
                          uint32_t *const node_of[2], samp_error *err)
 {

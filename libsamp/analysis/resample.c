@@ -19,7 +19,8 @@ enum {
 struct rounder {
     samp_profile *profile;
     double factor;
-    uint64_t *before; /* by function: the weight rounded so far, its own and below */
+    /* By function: its weight rounded so far, and all that of lower-numbered ones. */
+    uint64_t *before;
 };
 
 static void start_rounding(const struct rounder *r)
@@ -81,6 +82,7 @@ static samp_status rescale_weights(samp_profile *p, double factor, samp_error *e
 {
     struct samp_node *nodes = p->stacks.nodes.at;
     size_t count = p->stacks.nodes.count;
+    /* One allocation serves `before`, then an array by node, then one by thread. */
     struct rounder r = {
         p, factor,
         samp_zeroed(p->shared.functions.count + 1 + count + p->threads.count,

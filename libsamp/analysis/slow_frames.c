@@ -11,7 +11,8 @@
  * the median frame if that is less. */
 #define NOTABLE_SHARE 0.1
 
-/* The weights of pairs of things, in order of arrival. A zeroed one is empty. */
+/* Weights by a pair of indexes, such as a caller and its callee, in order of arrival. A
+ * zeroed one is empty. */
 struct pair {
     struct samp_contrast weight;
     uint32_t first, second;
@@ -39,7 +40,9 @@ struct slow_analysis {
     uint32_t *charged;             /* by node: a function, or SAMP_NONE for a root */
     uint32_t *thread_of;           /* by node */
     bool *is_idle;                 /* by thread */
-    /* By sample, up to the last one in the log, whose nodes do not tell the callers. */
+    /* Where stacks are too varied for the tree, a sample's node is only its innermost
+     * frame, and its callers are in the profile's log of callers. These two are by
+     * sample, up to the last such one. */
     uint8_t *frame_kinds;
     uint32_t *charged_samples;
     struct pairs by_thread, calls, by_charge;
@@ -244,7 +247,8 @@ static double notable_part(const struct samp_game_frames *f, double extra)
     return NOTABLE_SHARE * SAMP_MIN(extra, f->median);
 }
 
-/* Whether this call is what slow frames add to a function that others call anyway. */
+/* Whether the caller, rather than the callee, is to blame: in typical frames the callee
+ * is mostly called by others, and in slow ones this call takes over twice as long. */
 static bool is_new_use(const struct slow_analysis *a, uint32_t caller, uint32_t callee,
                        double all_extra)
 {
@@ -419,8 +423,9 @@ static void blame_for_frame(const struct samp_game_frames *f, double frame_extra
     }
 }
 
-/* Judges each slow frame by itself. A function's typical weight is taken off its blame at
- * the end, so that a frame costs nothing for the functions that it lacks. */
+/* A function's blame is its share of each slow frame's extra time, summed over those
+ * frames. Its typical weight is taken off at the end, so that judging a frame need not
+ * visit the functions that it lacks. */
 static bool blame_suspects(const struct slow_analysis *a,
                            struct samp_suspect *by_function)
 {

@@ -1,4 +1,5 @@
-/* Finding the runs, and how much they differ. */
+/* How much the runs of a merged profile differ. The first run's weights are not stored:
+ * they are what is left of the profile's once the other runs are taken off. */
 #include "analysis/spread.h"
 
 /* Counts each run's weights anew from the order of the samples. After a filter by time,

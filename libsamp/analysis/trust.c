@@ -1,5 +1,6 @@
 /* Whatever takes samples away makes a program look faster, and wrong names move its time
- * to other functions. Each check here looks for one such cause. */
+ * to other functions. Each check here looks for one such cause, and raises a doubt: a
+ * reason why --fail-above must give no verdict. Only the first doubt is kept. */
 #include "analysis/trust.h"
 
 #include "analysis/failed_runs.h"

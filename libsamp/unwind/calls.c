@@ -1,6 +1,11 @@
-/* The calls that do not go straight to the frame's routine. */
+/* A word on the stack is taken for a return address only if the call before it can have
+ * led to the frame further in. This decides that for calls that do not go straight to
+ * the frame's routine: through tail calls, through a pointer, or out of the known code.
+ */
 #include "unwind/calls.h"
 
+/* Whether tail calls lead from one routine to another; if so, `jumps` gets them. A `to`
+ * of SAMP_NONE asks for a way to any jump through a pointer. */
 static bool find_jumps(struct samp_unwind_image *image, uint32_t from, uint32_t to,
                        struct samp_tail_calls *jumps)
 {
@@ -34,6 +39,8 @@ static bool goes_through_pointer(const struct samp_address_info *call,
     return call->call.kind != SAMP_INTERRUPT_CALL;
 }
 
+/* Whether the call can have reached a frame whose code we do not have. DOS, the BIOS and
+ * the extender lie in other segments, which no near call reaches. */
 static bool leaves_code(const struct samp_address_info *call,
                         const struct samp_stack_frame *callee,
                         struct samp_call_path *path)
@@ -62,7 +69,9 @@ bool samp_call_leads_on_to(const struct samp_address_info *call,
     if ((call->image == info->image && call->call.kind == SAMP_IMPORT_CALL) ||
         !goes_through_pointer(call, path))
         return false;
-    /* The near pointers of 16-bit code look like any number, and so are easily missed. */
+    /* The near pointers of 16-bit code look like any number, and so are easily missed.
+     * There it is enough that the return address lies just where the callee's code says
+     * that it must. */
     return samp_pointer_leads_to(callee, path) ||
            (is_slot_known && !info->image->code->exe.is_flat);
 }

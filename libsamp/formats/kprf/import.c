@@ -1,5 +1,5 @@
-/* Data set to profile. Each function becomes a stack of one frame, weighing its self
- * time; the rest of its figures go to profile->measured.calls. */
+/* Makes a profile of a kProfiler data set. Each function becomes a stack of one frame,
+ * weighing its self time; the rest of its figures go to profile->measured.calls. */
 #include "base/limits.h"
 #include "base/path.h"
 #include "formats/common/import_symbols.h"
@@ -55,7 +55,10 @@ static uint32_t number_of(const struct kprf_importer *im,
 }
 
 /* Recovers an image's zone and addressing from a segment's path and number, where
- * export.c has encoded them. */
+ * export.c has encoded them. A path such as "[DOS]" names a zone. Without a sidecar map
+ * (no stamp), a number that no linker gives means real mode. SAMP_KPRF_MOVED_ELF, or
+ * segment 1 at base 0, means an ELF file's own addresses. Made-up segments say nothing.
+ */
 static void recover_kind(const struct kprf_importer *im, const samp_kprf_segment *segment,
                          struct samp_profile_image *image)
 {
