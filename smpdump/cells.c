@@ -31,7 +31,7 @@ double real_at(const samp_table *table, size_t row, const char *column)
 
 bool has_fraction(double value)
 {
-    return isfinite(value) && value != trunc(value);
+    return fabs(value) < HUGE_VAL && value != trunc(value);
 }
 
 const char *seconds_text(double seconds, char buffer[CELL_SIZE])

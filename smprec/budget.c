@@ -176,7 +176,7 @@ static int smprec_wants_look(const struct smprec_track SMPREC_NEAR *track)
         return 1;
     /* No tick can arrive inside the handler of another, so without this the handler's
      * time would pass for the program's. */
-    budget.own += budget.tick_cost;
+    budget.own += (long)budget.tick_cost;
     if (budget.own >= (long)budget.period) {
         budget.own -= (long)budget.period;
         smprec_add_own_sample();

@@ -153,7 +153,7 @@ bool samp_span_real(struct samp_span *s, double *value)
     double scale = exponent ? pow(10, fabs((double)exponent)) : 1;
 
     *value = exponent < 0 ? digits / scale : digits * scale;
-    if (whole + fraction == 0 || isinf(*value))
+    if (whole + fraction == 0 || *value == HUGE_VAL)
         return false;
     *s = rest;
     return true;
