@@ -22,8 +22,8 @@
 
 /* About how many instructions each step takes. */
 #define FIND_GROUP_COST 130
-#define FIND_OPCODE_COST 13
-#define FIND_WORD_COST 110
+#define FIND_OPCODE_COST 16
+#define FIND_WORD_COST 150
 #define FIND_SEARCH_COST 8
 
 /* What the scan has met on its way out from the stack pointer. */
@@ -80,17 +80,23 @@ static unsigned __near find_code_size(unsigned segment)
 #define FIND_IS_IN_CODE(segment, offset)                                                 \
     ((offset)-FIND_CALL_BYTES < find_code_size(segment))
 
-/* Whether `next` may follow a call through a register or memory. `kind` is the middle
- * field of the ModRM byte: 10h for a near call and 18h for a far one. */
-static int __near find_follows_indirect(const smprec_u8 __far *next, unsigned kind)
+/* The middle field of an indirect call's ModRM byte is 10h if it is near, and 18h if it
+ * is far. These are the bits to compare with 10h, to accept the first or both. */
+#define FIND_NEAR_ONLY 0x38
+#define FIND_NEAR_OR_FAR 0x30
+
+/* Whether `next` may follow a call through a register or memory. `kinds` is one of the
+ * two above. */
+static int __near find_follows_indirect(const smprec_u8 __far *next, smprec_u8 kinds)
 {
-    if (next[-2] == 0xFF && (next[-1] & 0x38) == kind &&
+    if (next[-2] == 0xFF && (next[-1] & kinds) == 0x10 &&
         (next[-1] >= 0xC0 || (next[-1] < 0x40 && (next[-1] & 7) != 6)))
         return 1;
-    if (next[-3] == 0xFF && (next[-2] & 0xF8) == (0x40 | kind))
+    kinds |= 0xC0;
+    if (next[-3] == 0xFF && (next[-2] & kinds) == 0x50)
         return 1;
     return next[-4] == 0xFF &&
-           ((next[-3] & 0xF8) == (0x80 | kind) || next[-3] == (6 | kind));
+           ((next[-3] & kinds) == 0x90 || (next[-3] & (kinds | 7)) == 0x16);
 }
 
 #define FIND_IS_PRINTABLE(value) ((unsigned)(value) - ' ' <= '~' - ' ')
@@ -134,7 +140,7 @@ static int __near find_is_deep_in_text(stack_word word)
 static int __near find_follows_call(const smprec_u8 __far *next)
 {
     return SMPREC_FOLLOWS_NEAR_CALL(next) || SMPREC_FOLLOWS_FAR_CALL(next) ||
-           find_follows_indirect(next, 0x10) || find_follows_indirect(next, 0x18);
+           find_follows_indirect(next, FIND_NEAR_OR_FAR);
 }
 
 #define FIND_CALLEE_START(word)                                                          \
@@ -179,7 +185,7 @@ static int __near find_is_near(stack_word word)
              find_has_callee(word, *segment, *word + FIND_OPERAND(next, 2))))
             return 1;
         /* Few offsets follow an indirect call, so that is evidence enough. */
-        if (find_follows_indirect(next, 0x10) && !find_is_deep_in_text(word))
+        if (find_follows_indirect(next, FIND_NEAR_ONLY) && !find_is_deep_in_text(word))
             return 1;
     }
     return 0;
@@ -199,8 +205,7 @@ static int __near find_follows_far_call(stack_word word)
     if (SMPREC_FOLLOWS_NEAR_CALL(next))
         return !find_is_in_text(word + 1) ||
                find_has_callee(word, word[1], *word + FIND_OPERAND(next, 2));
-    return (SMPREC_FOLLOWS_INT(next) || find_follows_indirect(next, 0x18) ||
-            find_follows_indirect(next, 0x10)) &&
+    return (SMPREC_FOLLOWS_INT(next) || find_follows_indirect(next, FIND_NEAR_OR_FAR)) &&
            !find_is_deep_in_text(word + 1);
 }
 
@@ -273,13 +278,13 @@ static unsigned __near find_returns(stack_word words, unsigned __near *kept)
 {
     unsigned maybe = find_in_range(find.first + 1, find.count, program.first_segment,
                                    program.segment_count);
-    unsigned returns = 0, bit, i;
+    unsigned maybe_near = 0, returns = 0, bit, i;
     stack_word word = words;
 
     for (i = 0; i < FIND_SEGMENTS; i++)
         if (find.segments[i])
-            maybe |= find_maybe_near(find.segments[i]);
-    for (bit = 1; maybe; maybe &= ~bit, bit <<= 1, word++) {
+            maybe_near |= find_maybe_near(find.segments[i]);
+    for (bit = 1; (maybe = (maybe | maybe_near) & (0 - bit)) != 0; bit <<= 1, word++) {
         unsigned mask;
 
         for (; !(maybe & bit); bit <<= 1)
@@ -287,8 +292,8 @@ static unsigned __near find_returns(stack_word words, unsigned __near *kept)
         find.cost += FIND_WORD_COST;
         mask = find_far(word);
         if (mask && find_note_segment(word[1]))
-            maybe |= find_maybe_near(word[1]) & (0 - bit);
-        if (mask || (mask = find_is_near(word)) != 0) {
+            maybe_near |= find_maybe_near(word[1]);
+        if (mask || (maybe_near & bit && (mask = find_is_near(word)) != 0)) {
             returns |= bit;
             *kept |= mask * bit;
         }
@@ -338,7 +343,7 @@ static unsigned __near find_saved(stack_word words, unsigned returns)
     for (bit = 1; maybe; maybe &= ~bit, bit <<= 1, word++) {
         for (; !(maybe & bit); bit <<= 1)
             word++;
-        find.cost += FIND_WORD_COST / 2;
+        find.cost += FIND_WORD_COST;
         if (*word > (unsigned)word &&
             (returns & ((bit << (FIND_SAVED_WORDS + 1)) - bit) ||
              find_is_below_return(word, words + GROUP_WORDS)) &&

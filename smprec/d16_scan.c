@@ -23,9 +23,9 @@
 #define STACK_RECALLED_GROUPS 3
 
 /* About how many instructions each step takes. */
-#define STACK_ENTRY_COST 200
+#define STACK_ENTRY_COST 380
 #define STACK_CHECKSUM_COST 43
-#define STACK_RECORD_COST 160
+#define STACK_RECORD_COST 280
 
 struct stack_entry {
     unsigned flags_and_records, depth, frame_pointer;
