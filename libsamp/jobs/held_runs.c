@@ -26,7 +26,8 @@ static uint32_t hash_text(uint32_t hash, struct samp_span text)
 }
 
 /* A hash of the relative path from `folder` to the file. It stays the same when both are
- * moved or copied together, or when the file is compressed. Both paths are absolute. */
+ * moved or copied together, also between Windows and Unix, or when the file is
+ * compressed. Both paths are absolute. */
 static uint32_t hash_way(const char *folder, const char *path)
 {
     size_t shared = 0;
@@ -39,7 +40,14 @@ static uint32_t hash_way(const char *folder, const char *path)
     for (const char *c = folder + shared; *c; c++)
         if (is_separator(*c))
             hash = hash_text(hash, samp_span_of("/.."));
-    return hash_text(hash, samp_without_gz(samp_span_of(path + shared)));
+
+    struct samp_span rest = samp_without_gz(samp_span_of(path + shared));
+
+    for (size_t i = 0; i < rest.size; i++)
+        hash = hash_text(hash, is_separator(rest.at[i])
+                                   ? samp_span_of("/")
+                                   : (struct samp_span){rest.at + i, 1});
+    return hash;
 }
 
 /* Makes an input's id from its path and its first bytes. Those hold its totals or its

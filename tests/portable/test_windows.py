@@ -153,9 +153,18 @@ class Windows(ToolTest):
 
     def test_merging_into_an_input(self):
         self.copy(DOS16, "all.smp")
+        self.smpmerge("all.smp", DOS16, "-o", "all.smp")
+        merged = contents(self.folder)
+        self.copy(DOS16, "all.smp")
         self.wine("smpmerge", "all.smp", DOS16, "-o", "all.smp")
-        self.assertEqual(contents(self.folder),
-                         {"all.smp": self.smpmerge(DOS16, DOS16, "-o", "-").data})
+        self.assertEqual(contents(self.folder), merged)
+
+    def test_a_run_that_was_merged_on_unix_is_not_added_again(self):
+        (self.folder / "runs").mkdir()
+        runs = [self.copy(DOS16, f"runs/{name}.smp") for name in "ab"]
+        self.smpmerge(*runs, "-o", "all.smp")
+        refusal = self.wine("smpmerge", "all.smp", runs[0], "-o", "all.smp", status=1)
+        self.assertIn("already holds", refusal.errors)
 
     def test_converting_onto_the_input_in_another_case_is_refused(self):
         self.copy(DOS16)
