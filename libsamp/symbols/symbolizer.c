@@ -108,7 +108,7 @@ static samp_status judge_builds(samp_symbolizer *s, const samp_samples_body *sam
                                 samp_error *err)
 {
     for (size_t i = 0; i < samples->count; i++) {
-        uint8_t packed[SAMP_ADDRESS_SIZE];
+        uint8_t packed[sizeof(uint64_t)] = {0}; /* samp_packed_at() loads that much */
 
         samp_store_uint(packed, samples->addresses[i].offset, 4, false);
         samp_store_uint(packed + 4, samples->addresses[i].segment, 2, false);
