@@ -131,6 +131,47 @@ static void print_candidates(samp_reader *reader, const samp_candidates_body *bo
     putchar(']');
 }
 
+static void print_weights(const samp_weights_body *weights)
+{
+    printf(", \"weight\": %" PRIu64 ", \"sample_count\": %" PRIu64
+           ", \"unit\": %u, \"unit_nanoseconds\": %.17g, \"decimals\": %u"
+           ", \"made_up_order\": %s",
+           weights->weight, weights->samples, weights->unit, weights->unit_nanoseconds,
+           weights->decimals, weights->has_made_up_order ? "true" : "false");
+}
+
+static void print_overlay(const samp_overlay_body *overlay)
+{
+    printf(", \"section\": %u, \"by_return\": %s", overlay->section,
+           overlay->by_return ? "true" : "false");
+    print_address(", \"address\": ", overlay->address);
+    print_bytes("state", overlay->state, overlay->state_size);
+}
+
+static void print_load(const samp_load_body *load)
+{
+    printf(", \"time_stamp\": %" PRIu32, load->time_stamp);
+    print_address(", \"overlay_table\": ", load->overlay_table);
+    fputs(", \"path\": ", stdout);
+    json_string(load->path);
+}
+
+static void print_run(const samp_run_body *run)
+{
+    printf(", \"id\": \"%016" PRIx64 "\", \"has_samples\": %s, \"is_salvaged\": %s",
+           run->id, run->has_samples ? "true" : "false",
+           run->is_salvaged ? "true" : "false");
+}
+
+static void print_ending(const samp_exit_body *ending)
+{
+    if (ending->flags & SAMP_EXIT_HAS_STATUS)
+        printf(", \"status\": %" PRIu32, ending->status);
+    else
+        printf(", \"status\": null");
+    printf(", \"flags\": %" PRIu32, ending->flags);
+}
+
 static void print_body(samp_reader *reader, const samp_block *block)
 {
     switch (block->kind) {
@@ -147,17 +188,11 @@ static void print_body(samp_reader *reader, const samp_block *block)
         json_string(block->as.mark.text);
         break;
     case SAMP_OVL_LOAD:
-        printf(", \"section\": %u, \"by_return\": %s", block->as.overlay.section,
-               block->as.overlay.by_return ? "true" : "false");
-        print_address(", \"address\": ", block->as.overlay.address);
-        print_bytes("state", block->as.overlay.state, block->as.overlay.state_size);
+        print_overlay(&block->as.overlay);
         break;
     case SAMP_CODE_LOAD:
     case SAMP_MAIN_LOAD:
-        printf(", \"time_stamp\": %" PRIu32, block->as.load.time_stamp);
-        print_address(", \"overlay_table\": ", block->as.load.overlay_table);
-        fputs(", \"path\": ", stdout);
-        json_string(block->as.load.path);
+        print_load(&block->as.load);
         break;
     case SAMP_ADDR_MAP:
         print_pairs(&block->as.map);
@@ -169,13 +204,7 @@ static void print_body(samp_reader *reader, const samp_block *block)
         print_callgraph(&block->as.callgraph);
         break;
     case SAMP_WEIGHTS:
-        printf(", \"weight\": %" PRIu64 ", \"sample_count\": %" PRIu64
-               ", \"unit\": %u, \"unit_nanoseconds\": %.17g, \"decimals\": %u"
-               ", \"made_up_order\": %s",
-               block->as.weights.weight, block->as.weights.samples,
-               block->as.weights.unit, block->as.weights.unit_nanoseconds,
-               block->as.weights.decimals,
-               block->as.weights.has_made_up_order ? "true" : "false");
+        print_weights(&block->as.weights);
         break;
     case SAMP_CANDIDATES:
         print_candidates(reader, &block->as.candidates);
@@ -184,9 +213,7 @@ static void print_body(samp_reader *reader, const samp_block *block)
         printf(", \"lost\": %" PRIu32, block->as.lost.samples);
         break;
     case SAMP_RUN:
-        printf(", \"id\": \"%016" PRIx64 "\", \"has_samples\": %s, \"is_salvaged\": %s",
-               block->as.run.id, block->as.run.has_samples ? "true" : "false",
-               block->as.run.is_salvaged ? "true" : "false");
+        print_run(&block->as.run);
         break;
     case SAMP_RECORDER:
         print_recorder(&block->as.recorder);
@@ -196,11 +223,7 @@ static void print_body(samp_reader *reader, const samp_block *block)
                block->as.repeats.samples, block->as.repeats.pairs);
         break;
     case SAMP_EXIT:
-        if (block->as.ending.flags & SAMP_EXIT_HAS_STATUS)
-            printf(", \"status\": %" PRIu32, block->as.ending.status);
-        else
-            printf(", \"status\": null");
-        printf(", \"flags\": %" PRIu32, block->as.ending.flags);
+        print_ending(&block->as.ending);
         break;
     case SAMP_CHECKSUM:
         printf(", \"checksum\": \"%016" PRIx64 "\"", block->as.checksum.value);
