@@ -111,8 +111,10 @@ static record_pointer __near stack_record_end(record_pointer record)
 /* The record that has the words of a group's record, which may be 0. */
 static record_pointer __near stack_contents(record_pointer record)
 {
-    return record && RECORD_IS_REFERENCE(record) ? stack.patterns[RECORD_COUNT(record)]
-                                                 : record;
+    /* Not by ?:, whose result the C++ compiler would make a far pointer. */
+    if (record && RECORD_IS_REFERENCE(record))
+        return stack.patterns[RECORD_COUNT(record)];
+    return record;
 }
 
 /* Whether a record of the block before still holds. If so, its owner is told that it will
