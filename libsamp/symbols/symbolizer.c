@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/system.h"
 #include "smp/late_loads.h"
+#include "smp/writer.h"
 #include "symbols/build_check.h"
 #include "symbols/locator.h"
 
@@ -110,8 +111,7 @@ static samp_status judge_builds(samp_symbolizer *s, const samp_samples_body *sam
     for (size_t i = 0; i < samples->count; i++) {
         uint8_t packed[sizeof(uint64_t)] = {0}; /* samp_packed_at() loads that much */
 
-        samp_store_uint(packed, samples->addresses[i].offset, 4, false);
-        samp_store_uint(packed + 4, samples->addresses[i].segment, 2, false);
+        samp_store_address(packed, samples->addresses[i], false);
         SAMP_TRY(samp_locator_judge_builds(&s->locator, &(struct samp_overlays){0},
                                            packed, 1, err));
     }
