@@ -2,13 +2,15 @@
 #include "base/path.h"
 
 #include <samp/base.h>
+#include <string.h>
 
-/* Whether the text starts with what samp_escape() writes for a byte. */
-static bool starts_with_escape(struct samp_span text)
+bool samp_starts_with_escape(struct samp_span text)
 {
+    static const char digits[] = "0123456789abcdef";
     uint64_t byte;
 
-    return samp_span_skip(&text, "\\x") && text.size >= 2 &&
+    return samp_span_skip(&text, "\\x") && text.size >= 2 && strchr(digits, text.at[0]) &&
+           strchr(digits, text.at[1]) &&
            samp_span_is_number(samp_span_head(text, 2), 16, &byte) &&
            (byte < ' ' || byte > '~');
 }
@@ -20,7 +22,7 @@ static size_t folder_length(struct samp_span path, bool is_escaped)
 
         if (last == '/' || (length == 2 && last == ':') ||
             (last == '\\' &&
-             !(is_escaped && starts_with_escape(samp_span_from(path, length - 1)))))
+             !(is_escaped && samp_starts_with_escape(samp_span_from(path, length - 1)))))
             return length;
     }
     return 0;

@@ -67,6 +67,16 @@ class HtmlDetail(ToolTest):
                 self.assertNotIn("secret", text.lower())
                 self.assertIn(kept, text)
 
+    def test_a_file_name_that_only_looks_like_an_escape_keeps_no_folder(self):
+        for name in "x64emu.exe", "xABC.exe":
+            path = f"C:\\SECRET\\{name}"
+            run = dos_run(path=path).samples([(0x2000, 1)])
+            run.mark(0, f"load {path}")
+            text = self.page(self.write("a.smp", run)).text
+            with self.subTest(name):
+                self.assertFalse("SECRET" in text)
+                self.assertTrue(f"load {name}" in text)
+
     def test_no_source_keeps_the_heat_of_lines(self):
         page = self.page("--source", GAME, "--no-source", GAME / "game.smp")
         self.assertNotIn(SOURCE_TEXT, page.text)

@@ -1,15 +1,9 @@
 /* Finding the folders in a text. */
 #include "formats/html/folder_names.h"
 
+#include "base/path.h"
+
 #include <string.h>
-
-static bool is_separator(const char *text)
-{
-    bool starts_escape =
-        text[0] == '\\' && text[1] == 'x' && strspn(text + 2, "0123456789abcdef") >= 2;
-
-    return *text == '/' || (*text == '\\' && !starts_escape);
-}
 
 /* The length of "C:\", "\\", "~/", "../" or the "/" of "/home/", if one starts here. */
 static size_t root_length(const char *text)
@@ -34,9 +28,10 @@ static const char *pass_folders(const char *after_root)
 {
     const char *name = after_root;
 
-    for (const char *at = after_root; *at && !strchr(":;\"|<>", *at); at++)
-        if (is_separator(at))
-            name = at + 1;
+    for (struct samp_span rest = {after_root, strcspn(after_root, ":;\"|<>")}; rest.size;
+         rest = samp_span_from(rest, 1))
+        if (*rest.at == '/' || (*rest.at == '\\' && !samp_starts_with_escape(rest)))
+            name = rest.at + 1;
     return name;
 }
 
